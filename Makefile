@@ -1,0 +1,80 @@
+# make         build/porthole
+# make run     a desktop with a terminal on it, and its links
+# make test    unit and end-to-end tests, under ASan and UBSan
+# make lint    formatters, linters and type checkers
+# make bench   Porthole beside its peers
+# make deps    install what all of these but bench need
+
+VERSION := 0.1.0
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+CFLAGS ?= -O2 -g
+LIBRARIES := $(shell awk '$$1 == "build" && $$3 == "pc" { print $$4 }' scripts/packages.txt)
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Expanded late, since `make deps` may install pkg-config first. Libraries' warnings are theirs.
+COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -iquote gateway -pthread \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(WARNINGS) $(CPPFLAGS)
+LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES))
+
+SOURCES := $(wildcard gateway/*/*.c)
+OBJECTS := $(SOURCES:.c=.o) build/assets.o
+NPM_STAMP := node_modules/.package-lock.json
+
+.PHONY: all run test lint bench deps clean check-libraries
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: build/porthole
+
+build/porthole: $(OBJECTS:%=build/release/%)
+	@echo LINK $@
+	@$(CC) $(CFLAGS) $^ -o $@ $(LINK_FLAGS)
+
+build/sanitized/porthole: $(OBJECTS:%=build/sanitized/%)
+	@echo LINK $@
+	@$(CC) $(CFLAGS) $(SANITIZERS) $^ -o $@ $(LINK_FLAGS)
+
+build/release/%.o: %.c Makefile | check-libraries
+	@mkdir -p $(@D)
+	@echo CC $<
+	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+build/sanitized/%.o: %.c Makefile | check-libraries
+	@mkdir -p $(@D)
+	@echo CC $< '(sanitized)'
+	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
+
+build/assets.c: $(wildcard web/*) $(NPM_STAMP)
+	@mkdir -p $(@D)
+	node web/build.mjs $@
+
+$(NPM_STAMP): package-lock.json | check-libraries
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+check-libraries:
+	@scripts/deps.sh check build
+
+DEPS ?= build run test lint
+deps:
+	@scripts/deps.sh install $(DEPS)
+	@$(MAKE) -s $(NPM_STAMP)
+
+run:
+	@$(MAKE) deps DEPS='build run'
+	@$(MAKE) all
+	@build/porthole desktop --print-links $(FLAGS) -- xterm -fa 'DejaVu Sans Mono' -fs 12 -geometry 100x30+80+60
+
+clean:
+	rm -rf build
+
+-include tests/tests.mk bench/bench.mk scripts/lint.mk
+-include $(wildcard build/*/*/*.d build/*/*/*/*.d)

@@ -1,0 +1,16 @@
+/* cli/command.h: what `porthole COMMAND` runs. */
+#pragma once
+
+#include "cli/options.h"
+
+enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_WRONG_USAGE = 2,
+};
+
+/* Unless it is done, it sets `error`, or leaves that empty if the log has said why. */
+typedef enum exit_status command_function(const struct options *options, struct error *error);
+
+command_function command_serve;
+command_function command_desktop;

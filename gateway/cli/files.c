@@ -1,0 +1,53 @@
+#include "cli/files.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
+                      struct error *error)
+{
+    char content[4 * SECRET_MAX_LENGTH];
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(content, 1, sizeof content, file) : 0;
+    int failure = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (failure)
+        return error_set(error, "cannot read %s: %s", path, strerror(failure));
+
+    const char *start = content;
+    const char *end = content + length;
+    if (length >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0)
+        start += 3;
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (start < end && isspace((unsigned char)end[-1]))
+        end--;
+
+    for (const char *c = start; c < end; c++)
+        if (!isgraph((unsigned char)*c))
+            return error_set(error, "%s must hold one word of printable ASCII, saved as UTF-8",
+                             path);
+    if (end - start < SECRET_FILE_MIN_LENGTH || end - start > SECRET_MAX_LENGTH)
+        return error_set(error,
+                         "%s holds %td characters, and needs %d to %d; `openssl rand -hex 16` "
+                         "makes a good secret",
+                         path, end - start, SECRET_FILE_MIN_LENGTH, SECRET_MAX_LENGTH);
+    snprintf(secret, SECRET_MAX_LENGTH + 1, "%.*s", (int)(end - start), start);
+    return true;
+}
+
+bool write_private_file(const char *path, const void *bytes, size_t count, struct error *error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    bool written = fd >= 0 && write(fd, bytes, count) == (ssize_t)count;
+    if (!written)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return written;
+}

@@ -1,0 +1,151 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/spelling.h"
+#include "cli/values.h"
+
+struct option {
+    const char *name;
+    const char *value_name; /* NULL for a switch */
+    unsigned groups;
+    value_parser *parse;
+    size_t offset;
+    const char *fallback;
+    const char *help;
+};
+
+#define FIELD(member) offsetof(struct options, member)
+
+/* clang-format off */
+static const struct option table[] = {
+    {"size", "WxH", OPTIONS_DESKTOP, parse_size, FIELD(size), "1280x800",
+     "the size of the new screen"},
+    {"display", ":N", OPTIONS_GATEWAY, parse_text, FIELD(display), NULL,
+     "the X display (default: $DISPLAY; for `desktop`, the first free one)"},
+    {"listen", "HOST:PORT", OPTIONS_GATEWAY, parse_endpoint, FIELD(listen), "127.0.0.1:6080",
+     "where to serve; port 0 takes a free one"},
+    {"public-url", "URL", OPTIONS_GATEWAY, parse_url, FIELD(public_url), NULL,
+     "the base of printed links, with any path prefix (default: from --listen)"},
+    {"allow-origin", "ORIGIN", OPTIONS_GATEWAY, parse_origins, FIELD(origins), NULL,
+     "a site that may embed and connect; repeat it, or use commas"},
+    {"view-only", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(view_only), NULL,
+     "no viewer may control, whatever its key"},
+    {"no-auth", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(no_auth), NULL,
+     "a viewer with no key may control; foreign origins and hosts are refused"},
+    {"control-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(control_key_file), NULL,
+     "the standing control key, for a link that outlives a restart"},
+    {"view-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(view_key_file), NULL,
+     "the standing view key"},
+    {"print-links", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(print_links), NULL,
+     "print the links even though stdout is not a terminal"},
+};
+/* clang-format on */
+
+#define FOR_EACH_OPTION(option, wanted_groups)                                                     \
+    for (const struct option *option = table; option < table + ARRAY_LENGTH(table); option++)      \
+        if (option->groups & (wanted_groups))
+
+enum {
+    MAX_NAME = 64
+};
+
+static bool set(struct options *self, const struct option *option, const char *source,
+                const char *text, struct error *error)
+{
+    struct error cause;
+    return option->parse((char *)self + option->offset, text, &cause) ||
+           error_set(error, "%s '%.100s': %s", source, text, cause.text);
+}
+
+static bool read_environment(struct options *self, const struct option *option, struct error *error)
+{
+    char name[MAX_NAME];
+    snprintf(name, sizeof name, "PORTHOLE_%s", option->name);
+    for (char *c = name; *c; c++)
+        *c = *c == '-' ? '_' : (char)toupper(*c);
+
+    const char *text = getenv(name);
+    if (!text || !*text)
+        text = option->fallback;
+    return !text || set(self, option, name, text, error);
+}
+
+static const struct option *find(unsigned groups, const char *name, size_t length,
+                                 struct error *error)
+{
+    struct spelling spelling = {.typed = name, .typed_length = length};
+    FOR_EACH_OPTION (option, groups) {
+        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
+            return option;
+        spelling_consider(&spelling, option->name);
+    }
+    if (spelling.best)
+        error_set(error, "unknown flag --%.*s; did you mean --%s?", (int)length, name,
+                  spelling.best);
+    else
+        error_set(error, "unknown flag --%.*s", (int)length, name);
+    return NULL;
+}
+
+/* Takes `--name`, `--name=value` or `--name value`, and leaves `*argv` at the last word it took. */
+static bool read_flag(struct options *self, unsigned groups, char ***argv, struct error *error)
+{
+    const char *name = **argv + strlen("--");
+    size_t length = strcspn(name, "=");
+    const struct option *option = find(groups, name, length, error);
+    if (!option)
+        return false;
+
+    const char *text = "true";
+    if (name[length] == '=')
+        text = name + length + 1;
+    else if (option->value_name && (*argv)[1] && strncmp((*argv)[1], "--", 2) != 0)
+        text = *++*argv;
+    else if (option->value_name)
+        return error_set(error, "--%s needs a value: --%s %s", option->name, option->name,
+                         option->value_name);
+
+    char source[MAX_NAME];
+    snprintf(source, sizeof source, "--%s", option->name);
+    return set(self, option, source, text, error);
+}
+
+bool options_parse(struct options *self, unsigned groups, char **argv, struct error *error)
+{
+    *self = (struct options){.operands = argv};
+    FOR_EACH_OPTION (option, groups)
+        if (!read_environment(self, option, error))
+            return false;
+
+    for (bool flags_ended = false; *argv; argv++) {
+        char *word = *argv;
+        if (flags_ended || word[0] != '-' || !word[1] || isdigit((unsigned char)word[1]))
+            self->operands[self->operand_count++] = word;
+        else if (strcmp(word, "--") == 0)
+            flags_ended = true;
+        else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+            self->help = true;
+        else if (word[1] != '-')
+            return error_set(error, "unknown flag %.60s; flags start with two dashes", word);
+        else if (!read_flag(self, groups, &argv, error))
+            return false;
+    }
+    self->operands[self->operand_count] = NULL;
+    return true;
+}
+
+void options_print_help(unsigned groups, FILE *out)
+{
+    FOR_EACH_OPTION (option, groups) {
+        char usage[MAX_NAME];
+        snprintf(usage, sizeof usage, "--%s %s", option->name,
+                 option->value_name ? option->value_name : "");
+        fprintf(out, "  %-24s %s", usage, option->help);
+        if (option->fallback)
+            fprintf(out, " (default: %s)", option->fallback);
+        fputc('\n', out);
+    }
+}

@@ -1,0 +1,13 @@
+/* cli/values.h: the kinds of value that a flag can take. Each writes to its own type of field. */
+#pragma once
+
+#include "util/error.h"
+
+typedef bool value_parser(void *field, const char *text, struct error *error);
+
+value_parser parse_switch;   /* bool */
+value_parser parse_text;     /* const char * */
+value_parser parse_endpoint; /* struct endpoint */
+value_parser parse_url;      /* struct url */
+value_parser parse_origins;  /* struct origins, to which it adds */
+value_parser parse_size;     /* struct size */

@@ -1,0 +1,31 @@
+/*
+ * encode/classic.h: Raw, RRE, Hextile, Zlib and ZRLE in any pixel format, by libvncserver.
+ *
+ * The library serves as an encoder alone and never sees a viewer's bytes. It writes to what it
+ * takes for the viewer's socket, which is a file in memory.
+ */
+#pragma once
+
+#include "encode/rects.h"
+#include "rfb/format.h"
+#include "rfb/protocol.h"
+#include "screen/frame.h"
+#include "util/error.h"
+
+struct classic;
+
+/* One viewer's zlib streams, which run on from one update to the next. */
+struct classic_session;
+
+/* Call it early: the library aborts on a descriptor of 1024 or more. */
+struct classic *classic_new(struct error *error);
+void classic_free(struct classic *self);
+
+/* These three belong to the event loop's thread. */
+struct classic_session *classic_session_new(struct classic *classic);
+struct classic_session *classic_session_ref(struct classic_session *self);
+void classic_session_unref(struct classic_session *self);
+
+/* On any thread, but one call at a time among all the sessions. */
+void classic_encode(struct classic_session *self, const struct frame *frame, box_t box,
+                    enum rfb_encoding encoding, const struct rfb_format *format, struct rects *out);

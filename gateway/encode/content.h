@@ -1,0 +1,9 @@
+/* encode/content.h: which parts of a box are photographs, where JPEG's errors do not show. */
+#pragma once
+
+#include "screen/frame.h"
+#include "screen/kernels.h"
+
+/* Adds them to `photos`. The rest of the box is text, lines or flat colour. */
+void content_find_photos(const struct kernels *kernels, const struct frame *frame, box_t box,
+                         region_t *photos);

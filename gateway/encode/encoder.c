@@ -1,0 +1,125 @@
+#include "encode/encoder.h"
+
+/* Up to here an update takes well under a millisecond, and waking a thread would add to that. */
+enum {
+    MAX_INLINE_AREA = 64 * 1024
+};
+
+bool encoder_init(struct encoder *self, struct loop *loop, const struct kernels *kernels,
+                  loop_callback *on_progress, void *context, struct error *error)
+{
+    *self = (struct encoder){.on_progress = on_progress, .context = context};
+    self->classic = classic_new(error);
+    if (!self->classic)
+        return false;
+    if (!workers_init(&self->classic_worker, loop, 1, error))
+        goto free_classic;
+    if (!workers_init(&self->tight_workers, loop, workers_for_this_machine(), error))
+        goto stop_classic_worker;
+    for (int i = 0; i <= self->tight_workers.count; i++)
+        self->tights[i] = tight_new(kernels);
+    return true;
+
+stop_classic_worker:
+    workers_destroy(&self->classic_worker);
+free_classic:
+    classic_free(self->classic);
+    return false;
+}
+
+void encoder_destroy(struct encoder *self)
+{
+    workers_destroy(&self->tight_workers);
+    workers_destroy(&self->classic_worker);
+    encoder_forget(self);
+    for (int i = 0; i <= self->tight_workers.count; i++)
+        tight_free(self->tights[i]);
+    classic_free(self->classic);
+}
+
+static void run_piece(struct job *job, int worker)
+{
+    struct piece *piece = CONTAINER_OF(job, struct piece, job);
+    piece_encode(piece, piece->update->encoder->tights[worker]);
+}
+
+static void on_piece_done(struct job *job)
+{
+    struct piece *piece = CONTAINER_OF(job, struct piece, job);
+    struct update *update = piece->update;
+    struct encoder *self = update->encoder;
+    if (update->recipe.encoding != RFB_ENCODING_TIGHT)
+        self->classic_jobs--;
+    piece_finish(piece);
+    update_unref(update);
+    self->on_progress(self->context);
+}
+
+static struct update *start_on_workers(struct encoder *self, struct workers *workers,
+                                       struct frame *frame, const struct recipe *recipe)
+{
+    struct update *update = update_new(frame, recipe, BOXES_MAX_AREA / 2);
+    update->encoder = self;
+    for (int i = 0; i < update->piece_count; i++) {
+        update->pieces[i].job = (struct job){.run = run_piece, .done = on_piece_done};
+        update_ref(update);
+        workers_submit(workers, &update->pieces[i].job);
+    }
+    return update;
+}
+
+static struct update *start_tight(struct encoder *self, struct frame *frame,
+                                  const struct recipe *recipe)
+{
+    if (region_area(&recipe->changed) + region_area(&recipe->refined) > MAX_INLINE_AREA)
+        return start_on_workers(self, &self->tight_workers, frame, recipe);
+
+    struct update *update = update_new(frame, recipe, SIZE_MAX);
+    piece_encode(update->pieces, self->tights[self->tight_workers.count]);
+    piece_finish(update->pieces);
+    return update;
+}
+
+static struct update *find_shared(const struct encoder *self, const struct recipe *recipe)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
+        struct update *update = self->shared[i];
+        if (update && update->recipe.quality == recipe->quality &&
+            region_equal(&update->recipe.changed, &recipe->changed) &&
+            region_equal(&update->recipe.refined, &recipe->refined))
+            return update;
+    }
+    return NULL;
+}
+
+bool encoder_can_start(const struct encoder *self, const struct frame *frame,
+                       enum rfb_encoding encoding)
+{
+    return encoding == RFB_ENCODING_TIGHT || self->classic_jobs == 0 ||
+           self->classic_frame == frame;
+}
+
+struct update *encoder_start(struct encoder *self, struct frame *frame, const struct recipe *recipe)
+{
+    if (recipe->encoding != RFB_ENCODING_TIGHT) {
+        struct update *update = start_on_workers(self, &self->classic_worker, frame, recipe);
+        self->classic_frame = frame;
+        self->classic_jobs += update->piece_count;
+        return update;
+    }
+    struct update *update = find_shared(self, recipe);
+    if (!update) {
+        struct update **slot = &self->shared[self->next_shared++ % ARRAY_LENGTH(self->shared)];
+        update_unref(*slot);
+        update = *slot = start_tight(self, frame, recipe);
+    }
+    return update_ref(update);
+}
+
+void encoder_forget(struct encoder *self)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
+        update_unref(self->shared[i]);
+        self->shared[i] = NULL;
+    }
+}

@@ -1,0 +1,228 @@
+#include "encode/tight.h"
+
+#include <assert.h>
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+#include <turbojpeg.h>
+
+#include "encode/boxes.h"
+#include "encode/content.h"
+#include "encode/palette.h"
+#include "rfb/messages.h"
+
+enum {
+    CONTROL_RESET_STREAM_0 = 0x01,
+    CONTROL_FILTER_FOLLOWS = 0x40,
+    CONTROL_FILL = 0x80,
+    CONTROL_JPEG = 0x90,
+    FILTER_PALETTE = 1,
+    MIN_COMPRESSED_SIZE = 12, /* the protocol sends anything shorter as it is */
+    MAX_LENGTH_SIZE = 3,
+};
+
+/* Rows that have a palette of their own must be at least this many pixels to pay for it. */
+enum {
+    MIN_PALETTE_AREA = 8192,
+    COLOURFUL_ROWS = 32
+};
+
+static const struct {
+    int quality;
+    int subsampling;
+} jpeg_settings[] = {
+    [TIGHT_HIGH] = {92, TJSAMP_444},
+    [TIGHT_NORMAL] = {80, TJSAMP_444},
+    [TIGHT_LOW] = {60, TJSAMP_420},
+    [TIGHT_LOWEST] = {30, TJSAMP_420},
+};
+
+struct tight {
+    const struct kernels *kernels;
+    tjhandle jpeg;
+    struct palette palette;
+    struct isal_zstream deflater;
+    uint8_t deflater_memory[ISAL_DEF_LVL1_DEFAULT];
+    uint8_t filtered[3 * BOXES_MAX_AREA];
+};
+
+enum tight_quality tight_quality_for(int level)
+{
+    static const enum tight_quality by_level[] = {
+        TIGHT_LOWEST, TIGHT_LOWEST, TIGHT_LOWEST, TIGHT_LOW,  TIGHT_LOW,
+        TIGHT_LOW,    TIGHT_NORMAL, TIGHT_NORMAL, TIGHT_HIGH, TIGHT_HIGH,
+    };
+    return level == RFB_NO_JPEG ? TIGHT_EXACT : by_level[level];
+}
+
+struct tight *tight_new(const struct kernels *kernels)
+{
+    struct tight *self = must_calloc(1, sizeof *self);
+    self->kernels = kernels;
+    self->jpeg = must_have(tjInitCompress());
+    return self;
+}
+
+void tight_free(struct tight *self)
+{
+    tjDestroy(self->jpeg);
+    free(self);
+}
+
+static void start_rect(struct rects *out, box_t box, unsigned control)
+{
+    rfb_write_rect_head(&out->bytes, box, RFB_ENCODING_TIGHT);
+    buffer_put_u8(&out->bytes, control);
+    out->count++;
+}
+
+static void put_colour(struct buffer *out, uint32_t rgb)
+{
+    buffer_put_u8(out, rgb >> 16 & 0xff);
+    buffer_put_u16(out, rgb & 0xffff);
+}
+
+/* Compressed data follows its length, whose own size depends on it: leave room, then close up. */
+static uint8_t *open_data(struct buffer *out, size_t max_size)
+{
+    return buffer_reserve(out, MAX_LENGTH_SIZE + max_size) + MAX_LENGTH_SIZE;
+}
+
+static void close_data(struct buffer *out, size_t size)
+{
+    uint8_t *length = out->data + out->length;
+    size_t count = 0;
+    size_t rest = size;
+    for (; rest > 0x7f && count < MAX_LENGTH_SIZE - 1; rest >>= 7)
+        length[count++] = (uint8_t)(rest | 0x80);
+    length[count++] = (uint8_t)rest;
+    if (count < MAX_LENGTH_SIZE)
+        memmove(length + count, length + MAX_LENGTH_SIZE, size);
+    out->length += count + size;
+}
+
+static void put_filtered(struct tight *self, size_t size, struct buffer *out)
+{
+    if (size < MIN_COMPRESSED_SIZE) {
+        buffer_put(out, self->filtered, size);
+        return;
+    }
+    /* What does not shrink is stored, at five bytes for every 64 kB and the zlib wrapper. */
+    size_t max_size = size + size / 1024 + 64;
+    struct isal_zstream *deflater = &self->deflater;
+    isal_deflate_stateless_init(deflater);
+    deflater->gzip_flag = IGZIP_ZLIB;
+    deflater->level = 1;
+    deflater->level_buf = self->deflater_memory;
+    deflater->level_buf_size = sizeof self->deflater_memory;
+    deflater->end_of_stream = 1;
+    deflater->next_in = self->filtered;
+    deflater->avail_in = (uint32_t)size;
+    deflater->next_out = open_data(out, max_size);
+    deflater->avail_out = (uint32_t)max_size;
+    if (isal_deflate_stateless(deflater) != COMP_OK)
+        abort(); /* only the settings and the room above could make it fail */
+    close_data(out, deflater->total_out);
+}
+
+/* From one byte a pixel to one bit, in place. Each row starts on a byte. */
+static size_t pack_bits(uint8_t *indices, box_t box)
+{
+    const uint8_t *in = indices;
+    uint8_t *out = indices;
+    for (int y = box.y1; y < box.y2; y++) {
+        for (int left = box_width(box); left > 0; left -= 8) {
+            unsigned bits = 0;
+            for (int i = 0; i < MIN(left, 8); i++)
+                bits |= (unsigned)*in++ << (7 - i);
+            *out++ = (uint8_t)bits;
+        }
+    }
+    return (size_t)(out - indices);
+}
+
+/* The palette and the indices in `filtered` are those of `box`. */
+static void write_indexed(struct tight *self, box_t box, struct rects *out)
+{
+    const struct palette *palette = &self->palette;
+    if (palette->count == 1) {
+        start_rect(out, box, CONTROL_FILL);
+        put_colour(&out->bytes, palette->colours[0]);
+        return;
+    }
+    start_rect(out, box, CONTROL_FILTER_FOLLOWS | CONTROL_RESET_STREAM_0);
+    buffer_put_u8(&out->bytes, FILTER_PALETTE);
+    buffer_put_u8(&out->bytes, (unsigned)palette->count - 1);
+    for (int i = 0; i < palette->count; i++)
+        put_colour(&out->bytes, palette->colours[i]);
+    put_filtered(self, palette->count == 2 ? pack_bits(self->filtered, box) : box_area(box),
+                 &out->bytes);
+}
+
+static void write_rgb(struct tight *self, const struct frame *frame, box_t box, struct rects *out)
+{
+    uint8_t *row = self->filtered;
+    for (int y = box.y1; y < box.y2; y++, row += (size_t)3 * (size_t)box_width(box))
+        self->kernels->pack_rgb(frame_at(frame, box.x1, y), box_width(box), row);
+    start_rect(out, box, CONTROL_RESET_STREAM_0);
+    put_filtered(self, 3 * box_area(box), &out->bytes);
+}
+
+/* One colourful icon should not cost a page of text its palette, so the box is cut between rows. */
+static void write_lossless(struct tight *self, const struct frame *frame, box_t box,
+                           struct rects *out)
+{
+    while (!box_is_empty(box)) {
+        box_t top = box;
+        top.y2 = top.y1 + palette_index(&self->palette, self->kernels, frame, box, self->filtered);
+        if (top.y2 == box.y2 || box_area(top) >= MIN_PALETTE_AREA) {
+            write_indexed(self, top, out);
+        } else {
+            top.y2 = MIN(top.y2 + MAX(COLOURFUL_ROWS, MIN_PALETTE_AREA / box_width(box)), box.y2);
+            write_rgb(self, frame, top, out);
+        }
+        box.y1 = top.y2;
+    }
+}
+
+static void write_jpeg(struct tight *self, const struct frame *frame, box_t box,
+                       enum tight_quality quality, struct rects *out)
+{
+    int subsampling = jpeg_settings[quality].subsampling;
+    int layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? TJPF_BGRX : TJPF_XRGB;
+    unsigned long size = tjBufSize(box_width(box), box_height(box), subsampling);
+
+    start_rect(out, box, CONTROL_JPEG);
+    uint8_t *data = open_data(&out->bytes, size);
+    if (tjCompress2(self->jpeg, (const uint8_t *)frame_at(frame, box.x1, box.y1), box_width(box),
+                    frame->width * (int)sizeof *frame->pixels, box_height(box), layout, &data,
+                    &size, subsampling, jpeg_settings[quality].quality, TJFLAG_NOREALLOC) != 0)
+        must_have(NULL); /* with the room that tjBufSize asks for, it fails only for memory */
+    close_data(&out->bytes, size);
+}
+
+void tight_encode(struct tight *self, const struct frame *frame, box_t box,
+                  enum tight_quality quality, struct rects *out)
+{
+    assert(box_width(box) <= BOXES_MAX_WIDTH && box_area(box) <= BOXES_MAX_AREA);
+    region_t photos = region_empty();
+    if (quality != TIGHT_EXACT)
+        content_find_photos(self->kernels, frame, box, &photos);
+
+    struct boxes jpegs = {0};
+    boxes_cover(&jpegs, &photos);
+    for (int i = 0; i < jpegs.count; i++) {
+        write_jpeg(self, frame, jpegs.items[i], quality, out);
+        region_add_box(&photos, jpegs.items[i]);
+    }
+    boxes_destroy(&jpegs);
+    region_add(&out->lossy, &photos);
+
+    region_t rest = region_of_box(box);
+    region_subtract(&rest, &photos);
+    int count;
+    const box_t *boxes = region_boxes(&rest, &count);
+    for (int i = 0; i < count; i++)
+        write_lossless(self, frame, boxes[i], out);
+    region_destroy(&rest);
+    region_destroy(&photos);
+}

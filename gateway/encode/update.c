@@ -1,0 +1,98 @@
+#include "encode/update.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+static void cut_into_pieces(struct update *self, size_t piece_area)
+{
+    self->pieces = must_calloc((size_t)self->boxes.count, sizeof *self->pieces);
+    for (int box = 0; box < self->boxes.count;) {
+        struct piece *piece = &self->pieces[self->piece_count++];
+        *piece = (struct piece){.update = self, .first_box = box, .rects.lossy = region_empty()};
+        for (size_t area = 0; box < self->boxes.count && area < piece_area; box++)
+            area += box_area(self->boxes.items[box]);
+        piece->end_box = box;
+    }
+    self->pieces_left = self->piece_count;
+}
+
+struct update *update_new(struct frame *frame, const struct recipe *recipe, size_t piece_area)
+{
+    struct update *self = must_calloc(1, sizeof *self);
+    *self = (struct update){.frame = frame_ref(frame), .recipe = *recipe, .references = 1};
+    self->recipe.changed = region_copy(&recipe->changed);
+    self->recipe.refined = region_copy(&recipe->refined);
+    if (recipe->session)
+        classic_session_ref(recipe->session);
+
+    boxes_cover(&self->boxes, &recipe->changed);
+    self->changed_boxes = self->boxes.count;
+    boxes_cover(&self->boxes, &recipe->refined);
+    assert(self->boxes.count > 0);
+    cut_into_pieces(self, piece_area);
+    return self;
+}
+
+struct update *update_ref(struct update *self)
+{
+    self->references++;
+    return self;
+}
+
+void update_unref(struct update *self)
+{
+    if (!self || --self->references > 0)
+        return;
+    assert(update_is_finished(self));
+    for (int i = 0; i < self->piece_count; i++) {
+        blob_unref(self->pieces[i].bytes);
+        region_destroy(&self->pieces[i].rects.lossy);
+    }
+    free(self->pieces);
+    boxes_destroy(&self->boxes);
+    classic_session_unref(self->recipe.session);
+    region_destroy(&self->recipe.changed);
+    region_destroy(&self->recipe.refined);
+    free(self);
+}
+
+void piece_encode(struct piece *self, struct tight *tight)
+{
+    const struct update *update = self->update;
+    const struct recipe *recipe = &update->recipe;
+    for (int i = self->first_box; i < self->end_box; i++) {
+        box_t box = update->boxes.items[i];
+        if (recipe->encoding == RFB_ENCODING_TIGHT)
+            tight_encode(tight, update->frame, box,
+                         i < update->changed_boxes ? recipe->quality : TIGHT_EXACT, &self->rects);
+        else
+            classic_encode(recipe->session, update->frame, box, recipe->encoding, &recipe->format,
+                           &self->rects);
+    }
+}
+
+void piece_finish(struct piece *self)
+{
+    struct update *update = self->update;
+    self->bytes = blob_from_buffer(&self->rects.bytes);
+    if (--update->pieces_left == 0) {
+        frame_unref(update->frame);
+        update->frame = NULL;
+    }
+}
+
+unsigned update_rect_count(const struct update *self)
+{
+    unsigned count = 0;
+    for (int i = 0; i < self->piece_count; i++)
+        count += self->pieces[i].rects.count;
+    return count;
+}
+
+void update_track_lossy(const struct update *self, region_t *lossy)
+{
+    region_subtract(lossy, &self->recipe.changed);
+    for (int i = 0; i < self->piece_count; i++)
+        region_add(lossy, &self->pieces[i].rects.lossy);
+    region_subtract(lossy, &self->recipe.refined); /* painted last */
+}

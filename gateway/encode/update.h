@@ -1,0 +1,62 @@
+/* encode/update.h: the pixels of one update, in pieces that are encoded side by side. */
+#pragma once
+
+#include "encode/boxes.h"
+#include "encode/classic.h"
+#include "encode/tight.h"
+#include "util/workers.h"
+
+/* What to encode, and how. Viewers with equal recipes for one frame get the same bytes. */
+struct recipe {
+    region_t changed; /* at `quality` */
+    region_t refined; /* exactly */
+    enum rfb_encoding encoding;
+    enum tight_quality quality;
+
+    /* For every encoding but Tight. */
+    struct classic_session *session;
+    struct rfb_format format;
+};
+
+struct piece {
+    struct job job;
+    struct update *update;
+    int first_box;
+    int end_box;
+    struct rects rects;
+    struct blob *bytes; /* NULL until it is encoded */
+};
+
+struct update {
+    struct encoder *encoder;
+    struct frame *frame; /* until the last piece is encoded */
+    struct recipe recipe;
+    struct boxes boxes; /* those of `changed`, then those of `refined` */
+    int changed_boxes;
+    struct piece *pieces;
+    int piece_count;
+    int pieces_left;
+    unsigned references;
+};
+
+/* Cuts the work into pieces of about `piece_area` pixels, none encoded yet. Copies the recipe. */
+struct update *update_new(struct frame *frame, const struct recipe *recipe, size_t piece_area);
+struct update *update_ref(struct update *self);
+void update_unref(struct update *self);
+
+/* On any thread that has `tight` to itself. */
+void piece_encode(struct piece *self, struct tight *tight);
+
+/* Afterwards, on the event loop's thread. */
+void piece_finish(struct piece *self);
+
+static inline bool update_is_finished(const struct update *self)
+{
+    return self->pieces_left == 0;
+}
+
+/* These two are for a finished update. */
+unsigned update_rect_count(const struct update *self);
+
+/* Corrects a viewer's set of inexact pixels for what the update paints. */
+void update_track_lossy(const struct update *self, region_t *lossy);

@@ -1,0 +1,142 @@
+#include "net/http.h"
+
+#include "util/clock.h"
+
+#define RESPONSE_DEADLINE_US (60 * SECOND_US)
+
+const char *http_header(const struct connection *connection, enum lws_token_indexes header,
+                        char *text, size_t size)
+{
+    int length = lws_hdr_total_length(connection->wsi, header);
+    char *whole = must_calloc((size_t)length + 2, 1);
+    lws_hdr_copy(connection->wsi, whole, length + 2, header);
+    snprintf(text, size, "%s", whole);
+    free(whole);
+    return text;
+}
+
+const char *http_parameter(const struct connection *connection, const char *name, char *text,
+                           size_t size)
+{
+    int room = lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_URI_ARGS) + 2;
+    char *pair = must_calloc((size_t)room, 1);
+    size_t length = strlen(name);
+    bool found = false;
+    for (int i = 0; !found && lws_hdr_copy_fragment(connection->wsi, pair, room,
+                                                    WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
+         i++)
+        found = strncmp(pair, name, length) == 0 && pair[length] == '=';
+    if (found)
+        snprintf(text, size, "%s", pair + length + 1);
+    free(pair);
+    return found ? text : NULL;
+}
+
+/* libwebsockets files the path under a token that stands for the method. */
+static const struct method {
+    enum lws_token_indexes token;
+    const char *name;
+} methods[] = {
+    {WSI_TOKEN_GET_URI, "GET"},         {WSI_TOKEN_HEAD_URI, "HEAD"},
+    {WSI_TOKEN_POST_URI, "POST"},       {WSI_TOKEN_PUT_URI, "PUT"},
+    {WSI_TOKEN_PATCH_URI, "PATCH"},     {WSI_TOKEN_DELETE_URI, "DELETE"},
+    {WSI_TOKEN_OPTIONS_URI, "OPTIONS"}, {WSI_TOKEN_CONNECT, "CONNECT"},
+};
+
+static const struct method *method_of(const struct connection *connection)
+{
+    const struct method *method = methods;
+    while (method < methods + ARRAY_LENGTH(methods) - 1 &&
+           lws_hdr_total_length(connection->wsi, method->token) == 0)
+        method++;
+    return method;
+}
+
+const char *http_method(const struct connection *connection)
+{
+    return method_of(connection)->name;
+}
+
+const char *http_path(const struct connection *connection, char *text, size_t size)
+{
+    return http_header(connection, method_of(connection)->token, text, size);
+}
+
+bool http_origin_permitted(const struct connection *connection, struct error *error)
+{
+    char origin[512];
+    char host[512];
+    struct endpoint local = socket_local_endpoint(lws_get_socket_fd(connection->wsi));
+    struct origins_request request = {
+        .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
+        .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
+        .local = &local,
+        .keys_on = connection->server->stream->settings.require_auth,
+    };
+    return origins_permit(&connection->server->origins, &request, error);
+}
+
+static const char *reason_phrase(int status)
+{
+    static const struct {
+        int status;
+        const char *phrase;
+    } phrases[] = {
+        {200, "OK"},
+        {304, "Not Modified"},
+        {400, "Bad Request"},
+        {401, "Unauthorized"},
+        {403, "Forbidden"},
+        {404, "Not Found"},
+        {405, "Method Not Allowed"},
+        {426, "Upgrade Required"},
+        {503, "Service Unavailable"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(phrases); i++)
+        if (phrases[i].status == status)
+            return phrases[i].phrase;
+    return "";
+}
+
+void http_write(struct connection *connection, const struct http_response *response)
+{
+    struct buffer out = {0};
+    buffer_extend(&out, LWS_PRE);
+    buffer_printf(&out, "HTTP/1.1 %d %s\r\n", response->status, reason_phrase(response->status));
+    if (response->content_type)
+        buffer_printf(&out, "Content-Type: %s\r\nContent-Length: %zu\r\n", response->content_type,
+                      response->body_size);
+    buffer_printf(&out, "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n%s\r\n",
+                  response->headers ? response->headers : "Cache-Control: no-store\r\n");
+    if (response->content_type && strcmp(http_method(connection), "HEAD") != 0)
+        buffer_put(&out, response->body, response->body_size);
+
+    if (lws_write(connection->wsi, out.data + LWS_PRE, out.length - LWS_PRE, LWS_WRITE_HTTP_FINAL) <
+        0)
+        connection_drop(connection);
+    buffer_destroy(&out);
+}
+
+void http_write_text(struct connection *connection, int status, const char *text)
+{
+    struct buffer line = {0};
+    buffer_printf(&line, "%s\n", text);
+    http_write(connection, &(struct http_response){status, "text/plain; charset=utf-8", NULL,
+                                                   line.data, line.length});
+    buffer_destroy(&line);
+}
+
+int http_complete(struct connection *connection)
+{
+    if (connection->dropped)
+        return -1;
+    connection->response_pending = lws_partial_buffered(connection->wsi);
+    if (connection->response_pending) {
+        lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
+        timer_start(&connection->deadline, RESPONSE_DEADLINE_US);
+        lws_callback_on_writable(connection->wsi);
+        return 0;
+    }
+    connection_await_request(connection);
+    return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
+}

@@ -1,0 +1,125 @@
+#include "net/listener.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/log.h"
+
+/* What waits in the kernel cannot be skipped for a newer frame, so let little wait there. */
+enum {
+    MAX_UNSENT_BYTES = 128 * 1024
+};
+
+static struct endpoint to_endpoint(const struct sockaddr_storage *address, socklen_t length)
+{
+    static const char mapped_prefix[] = "::ffff:"; /* of an IPv4 peer on an IPv6 socket */
+    char host[NI_MAXHOST] = "";
+    getnameinfo((const struct sockaddr *)address, length, host, sizeof host, NULL, 0,
+                NI_NUMERICHOST);
+    bool is_mapped = strncmp(host, mapped_prefix, strlen(mapped_prefix)) == 0 && strchr(host, '.');
+
+    /* The port is at the same place in both families. */
+    struct endpoint endpoint = {.port = ntohs(((const struct sockaddr_in *)address)->sin_port)};
+    snprintf(endpoint.host, sizeof endpoint.host, "%.255s",
+             host + (is_mapped ? strlen(mapped_prefix) : 0));
+    return endpoint;
+}
+
+struct endpoint socket_local_endpoint(int fd)
+{
+    struct sockaddr_storage address = {0};
+    socklen_t length = sizeof address;
+    getsockname(fd, (struct sockaddr *)&address, &length);
+    return to_endpoint(&address, length);
+}
+
+static void set_option(int fd, int level, int name, int value)
+{
+    setsockopt(fd, level, name, &value, sizeof value);
+}
+
+static void on_readable(void *context)
+{
+    struct listener *self = context;
+    struct sockaddr_storage address = {0};
+    socklen_t length = sizeof address;
+    int fd =
+        accept4(self->watch.fd, (struct sockaddr *)&address, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd >= 0) {
+        set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+        set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT_BYTES);
+        struct endpoint peer = to_endpoint(&address, length);
+        self->on_accept(self->context, fd, &peer);
+    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+        /* The socket stays readable, and the loop would spin. */
+        log_warning("cannot accept connections for now: %s", strerror(errno));
+        watch_set_events(&self->watch, 0);
+        timer_start(&self->pause, SECOND_US);
+    }
+}
+
+static void resume(void *context)
+{
+    struct listener *self = context;
+    watch_set_events(&self->watch, EPOLLIN);
+}
+
+static int listen_at(const struct addrinfo *address)
+{
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return -1;
+    set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+    if (bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    int failure = errno;
+    close(fd);
+    errno = failure;
+    return -1;
+}
+
+bool listener_init(struct listener *self, struct loop *loop, const struct endpoint *endpoint,
+                   listener_callback *on_accept, void *context, struct error *error)
+{
+    *self = (struct listener){.on_accept = on_accept, .context = context};
+    char name[ENDPOINT_TEXT_SIZE];
+    endpoint_format(endpoint, name);
+
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_PASSIVE};
+    struct addrinfo *found;
+    int failure = getaddrinfo(endpoint->host[0] ? endpoint->host : NULL, strrchr(name, ':') + 1,
+                              &hints, &found);
+    if (failure)
+        return error_set(error, "cannot listen on %s: %s", name, gai_strerror(failure));
+
+    /* A name with both kinds of address gets the IPv4 one, which every client tries. */
+    const struct addrinfo *chosen = found;
+    while (chosen && chosen->ai_family != AF_INET)
+        chosen = chosen->ai_next;
+    int fd = listen_at(chosen ? chosen : found);
+    failure = errno;
+    freeaddrinfo(found);
+    if (fd < 0)
+        return error_set(error, "cannot listen on %s: %s", name,
+                         failure == EADDRINUSE ? "another program does; choose another port"
+                                               : strerror(failure));
+
+    self->bound = socket_local_endpoint(fd);
+    watch_start(&self->watch, loop, fd, on_readable, self);
+    timer_init(&self->pause, loop, resume, self);
+    return true;
+}
+
+void listener_destroy(struct listener *self)
+{
+    if (!self->watch.loop)
+        return;
+    timer_stop(&self->pause);
+    watch_stop(&self->watch);
+    close(self->watch.fd);
+}

@@ -1,0 +1,26 @@
+/* net/listener.h: a listening TCP socket. */
+#pragma once
+
+#include "util/loop.h"
+#include "util/url.h"
+
+/* Takes `fd`, which does not block. */
+typedef void listener_callback(void *context, int fd, const struct endpoint *peer);
+
+struct listener {
+    struct endpoint bound; /* as an address, with the port that was chosen for 0 */
+    struct watch watch;
+    struct timer pause;
+    listener_callback *on_accept;
+    void *context;
+};
+
+/* An empty host means every address. */
+bool listener_init(struct listener *self, struct loop *loop, const struct endpoint *endpoint,
+                   listener_callback *on_accept, void *context, struct error *error);
+
+/* Does nothing to one that is all zero, or is destroyed already. */
+void listener_destroy(struct listener *self);
+
+/* Our own end of a connected socket. */
+struct endpoint socket_local_endpoint(int fd);

@@ -1,0 +1,44 @@
+/*
+ * rfb/congestion.h: whether one viewer's link can take another update right now.
+ *
+ * A fence after each update is a ping that also covers the viewer's decoding. The lowest round trip
+ * is the link's own; anything above it is queueing, and the window of unanswered bytes is sized to
+ * keep that short. A frame that waits in a queue is stale by the time it is seen, so it is better
+ * never sent.
+ */
+#pragma once
+
+#include "util/base.h"
+
+enum {
+    CONGESTION_MAX_PINGS = 64
+}; /* 60 frames a second over a round trip of one second */
+
+struct congestion {
+    struct ping {
+        uint64_t sent_us;
+        size_t bytes;     /* since the ping before */
+        size_t in_flight; /* when it was sent, its own bytes included */
+    } pings[CONGESTION_MAX_PINGS];
+    unsigned oldest;
+    unsigned count;
+
+    uint64_t base_rtt_us; /* 0 until the first answer */
+    uint64_t last_rtt_us;
+    size_t window;
+    size_t in_flight;
+};
+
+void congestion_init(struct congestion *self);
+
+/* `bytes` have been sent, and a fence after them. Only while there is room. */
+void congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us);
+
+/* The oldest fence was answered. An answer that we never asked for does nothing. */
+void congestion_on_fence(struct congestion *self, uint64_t now_us);
+
+/* Turns from false to true only in congestion_on_fence, so nobody needs a timer. */
+bool congestion_has_room(const struct congestion *self, uint64_t now_us);
+
+/* How many bytes could be sent now without delaying the next frame. */
+size_t congestion_spare_bytes(const struct congestion *self);

@@ -1,0 +1,29 @@
+/* rfb/features.h: what a viewer's SetEncodings says that it can do. */
+#pragma once
+
+#include "rfb/format.h"
+#include "rfb/protocol.h"
+
+enum {
+    RFB_NO_JPEG = -1
+};
+
+struct rfb_features {
+    enum rfb_encoding encodings[6]; /* those of ours that it offered, its favourite first */
+    int encoding_count;
+    int quality;                       /* 0 to 9, or RFB_NO_JPEG */
+    enum rfb_encoding cursor_encoding; /* the best that it offered; RFB_ENCODING_RAW for none */
+    bool copy_rect;
+    bool last_rect;
+    bool desktop_size;
+    bool extended_desktop_size;
+    bool fence;
+    bool continuous_updates;
+};
+
+/* `list` holds `count` numbers of four bytes each. An empty one is how a viewer starts. */
+struct rfb_features rfb_features_parse(const uint8_t *list, size_t count);
+
+/* The viewer's favourite among the encodings that we can write in this format. */
+enum rfb_encoding rfb_features_choose(const struct rfb_features *self,
+                                      const struct rfb_format *format);

@@ -1,0 +1,85 @@
+#include "rfb/handshake.h"
+
+#include <ctype.h>
+
+static const char greeting[] = "RFB 003.008\n";
+enum {
+    VERSION_SIZE = sizeof greeting - 1
+};
+
+void rfb_handshake_init(struct rfb_handshake *self, struct buffer *out)
+{
+    *self = (struct rfb_handshake){.state = RFB_AWAIT_VERSION};
+    buffer_put(out, greeting, VERSION_SIZE);
+}
+
+static void write_failure(const struct rfb_handshake *self, const char *reason, struct buffer *out)
+{
+    buffer_put_u32(out, 1);
+    if (self->minor_version == 8) {
+        buffer_put_u32(out, (uint32_t)strlen(reason));
+        buffer_put(out, reason, strlen(reason));
+    }
+}
+
+static bool on_version(struct rfb_handshake *self, struct buffer *out, struct error *error)
+{
+    const uint8_t *text = self->store;
+    if (memcmp(text, "RFB 003.", 8) != 0 || !isdigit(text[8]) || !isdigit(text[9]) ||
+        !isdigit(text[10]) || text[11] != '\n')
+        return error_set(error, "the viewer did not answer with an RFB 3.x version");
+
+    /* Some viewers claim a version that was never published. The protocol says to take it as 3.3.
+     */
+    int minor = (text[8] - '0') * 100 + (text[9] - '0') * 10 + (text[10] - '0');
+    self->minor_version = minor == 7 || minor == 8 ? minor : 3;
+
+    if (self->minor_version == 3) {
+        buffer_put_u32(out, RFB_SECURITY_NONE);
+        self->state = RFB_AWAIT_CLIENT_INIT;
+    } else {
+        buffer_put_u8(out, 1);
+        buffer_put_u8(out, RFB_SECURITY_NONE);
+        self->state = RFB_AWAIT_SECURITY;
+    }
+    return true;
+}
+
+static bool on_security(struct rfb_handshake *self, struct buffer *out, struct error *error)
+{
+    if (self->store[0] != RFB_SECURITY_NONE) {
+        error_set(error, "security type %u was not offered", self->store[0]);
+        write_failure(self, error->text, out);
+        return false;
+    }
+    if (self->minor_version == 8)
+        buffer_put_u32(out, 0);
+    self->state = RFB_AWAIT_CLIENT_INIT;
+    return true;
+}
+
+enum rfb_handshake_result rfb_handshake_read(struct rfb_handshake *self, struct rfb_input *input,
+                                             struct buffer *out, struct error *error)
+{
+    static const size_t sizes[] = {
+        [RFB_AWAIT_VERSION] = VERSION_SIZE,
+        [RFB_AWAIT_SECURITY] = 1,
+        [RFB_AWAIT_CLIENT_INIT] = 1,
+    };
+    while (rfb_input_gather(input, self->store, &self->stored, sizes[self->state])) {
+        self->stored = 0;
+        switch (self->state) {
+        case RFB_AWAIT_VERSION:
+            if (!on_version(self, out, error))
+                return RFB_HANDSHAKE_FAILED;
+            break;
+        case RFB_AWAIT_SECURITY:
+            if (!on_security(self, out, error))
+                return RFB_HANDSHAKE_FAILED;
+            break;
+        case RFB_AWAIT_CLIENT_INIT: /* its one flag asks to evict the others, which no viewer may */
+            return RFB_HANDSHAKE_DONE;
+        }
+    }
+    return RFB_HANDSHAKE_NOT_YET;
+}

@@ -1,0 +1,31 @@
+/* rfb/handshake.h: from the version greeting to ClientInit, in RFB 3.3, 3.7 and 3.8. */
+#pragma once
+
+#include "rfb/input.h"
+#include "rfb/protocol.h"
+#include "util/buffer.h"
+#include "util/error.h"
+
+enum rfb_handshake_result {
+    RFB_HANDSHAKE_NOT_YET,
+    RFB_HANDSHAKE_DONE, /* the caller sends ServerInit */
+    RFB_HANDSHAKE_FAILED,
+};
+
+struct rfb_handshake {
+    enum {
+        RFB_AWAIT_VERSION,
+        RFB_AWAIT_SECURITY,
+        RFB_AWAIT_CLIENT_INIT,
+    } state;
+    int minor_version;
+    uint8_t store[RFB_CHALLENGE_SIZE];
+    size_t stored;
+};
+
+/* Writes the greeting. */
+void rfb_handshake_init(struct rfb_handshake *self, struct buffer *out);
+
+/* Takes no byte beyond the handshake's own. What it writes is to be sent, also after a failure. */
+enum rfb_handshake_result rfb_handshake_read(struct rfb_handshake *self, struct rfb_input *input,
+                                             struct buffer *out, struct error *error);

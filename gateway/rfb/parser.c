@@ -1,0 +1,127 @@
+#include "rfb/parser.h"
+
+#include <stdlib.h>
+
+enum {
+    SCREEN_SIZE = 16
+}; /* of one entry in SetDesktopSize */
+
+/* With the type's byte; 0 for an unknown type. */
+static size_t head_size(uint8_t type)
+{
+    static const uint8_t sizes[256] = {
+        [RFB_SET_PIXEL_FORMAT] = 4 + RFB_FORMAT_SIZE,
+        [RFB_SET_ENCODINGS] = 4,
+        [RFB_UPDATE_REQUEST] = 10,
+        [RFB_KEY_EVENT] = 8,
+        [RFB_POINTER_EVENT] = 6,
+        [RFB_CLIENT_CUT_TEXT] = 8,
+        [RFB_ENABLE_CONTINUOUS_UPDATES] = 10,
+        [RFB_CLIENT_FENCE] = 9,
+        [RFB_SET_DESKTOP_SIZE] = 8,
+    };
+    return sizes[type];
+}
+
+/* How much follows the head: bytes to store, or bytes to skip. */
+struct tail {
+    size_t stored;
+    size_t skipped;
+};
+
+static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *error)
+{
+    *tail = (struct tail){0};
+    switch (head[0]) {
+    case RFB_SET_ENCODINGS:
+        tail->stored = (size_t)4 * read_u16(head + 2);
+        return read_u16(head + 2) <= RFB_MAX_ENCODINGS ||
+               error_set(error, "%u encodings were offered; the limit is %d", read_u16(head + 2),
+                         RFB_MAX_ENCODINGS);
+    case RFB_CLIENT_FENCE:
+        tail->stored = head[8];
+        return head[8] <= RFB_MAX_FENCE_PAYLOAD ||
+               error_set(error, "a fence carries %u bytes; the limit is %d", head[8],
+                         RFB_MAX_FENCE_PAYLOAD);
+    case RFB_CLIENT_CUT_TEXT: /* a negative length marks the extended form */
+        tail->skipped = (size_t)llabs((int32_t)read_u32(head + 4));
+        return tail->skipped <= RFB_MAX_CUT_TEXT ||
+               error_set(error, "clipboard text of %zu bytes was sent; the limit is %d",
+                         tail->skipped, RFB_MAX_CUT_TEXT);
+    case RFB_SET_DESKTOP_SIZE:
+        tail->skipped = (size_t)SCREEN_SIZE * head[6];
+        return true;
+    default:
+        return true;
+    }
+}
+
+static box_t read_box(const uint8_t *bytes)
+{
+    return box_at(read_u16(bytes), read_u16(bytes + 2), read_u16(bytes + 4), read_u16(bytes + 6));
+}
+
+static bool decode(const uint8_t *bytes, struct rfb_message *message, struct error *error)
+{
+    message->type = bytes[0];
+    switch (message->type) {
+    case RFB_SET_PIXEL_FORMAT:
+        return rfb_format_parse(&message->format, bytes + 4, error);
+    case RFB_SET_ENCODINGS:
+        message->features = rfb_features_parse(bytes + 4, read_u16(bytes + 2));
+        break;
+    case RFB_UPDATE_REQUEST:
+        message->request.incremental = bytes[1];
+        message->request.area = read_box(bytes + 2);
+        break;
+    case RFB_ENABLE_CONTINUOUS_UPDATES:
+        message->continuous.enable = bytes[1];
+        message->continuous.area = read_box(bytes + 2);
+        break;
+    case RFB_KEY_EVENT:
+        message->key.down = bytes[1];
+        message->key.keysym = read_u32(bytes + 4);
+        break;
+    case RFB_POINTER_EVENT:
+        message->pointer.buttons = bytes[1];
+        message->pointer.x = read_u16(bytes + 2);
+        message->pointer.y = read_u16(bytes + 4);
+        break;
+    case RFB_CLIENT_FENCE:
+        message->fence = (struct rfb_fence){.flags = read_u32(bytes + 4), .length = bytes[8]};
+        memcpy(message->fence.payload, bytes + 9, message->fence.length);
+        break;
+    case RFB_CLIENT_CUT_TEXT:
+    case RFB_SET_DESKTOP_SIZE:
+        break;
+    }
+    return true;
+}
+
+enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
+                                       struct rfb_message *message, struct error *error)
+{
+    size_t skipped = MIN(self->to_skip, input->length);
+    rfb_input_skip(input, skipped);
+    self->to_skip -= skipped;
+
+    if (!rfb_input_gather(input, self->store, &self->stored, 1))
+        return RFB_PARSER_NOT_YET;
+    size_t head = head_size(self->store[0]);
+    if (head == 0) {
+        error_set(error, "message type %u is unknown", self->store[0]);
+        return RFB_PARSER_FAILED;
+    }
+    if (!rfb_input_gather(input, self->store, &self->stored, head))
+        return RFB_PARSER_NOT_YET;
+
+    struct tail tail;
+    if (!measure_tail(self->store, &tail, error))
+        return RFB_PARSER_FAILED;
+    if (!rfb_input_gather(input, self->store, &self->stored, head + tail.stored))
+        return RFB_PARSER_NOT_YET;
+
+    self->stored = 0;
+    self->to_skip = tail.skipped;
+    return decode(self->store, message, error) ? RFB_PARSER_MESSAGE : RFB_PARSER_FAILED;
+}

@@ -1,0 +1,60 @@
+/* rfb/parser.h: a viewer's messages after the handshake, from bytes cut at any point. */
+#pragma once
+
+#include "rfb/features.h"
+#include "rfb/input.h"
+#include "screen/region.h"
+
+enum {
+    RFB_MAX_ENCODINGS = 256,             /* real viewers offer fewer than 40 */
+    RFB_MAX_CUT_TEXT = 16 * 1024 * 1024, /* passed over as it arrives, never stored */
+};
+
+struct rfb_fence {
+    uint32_t flags;
+    uint8_t length;
+    uint8_t payload[RFB_MAX_FENCE_PAYLOAD];
+};
+
+struct rfb_message {
+    enum rfb_client_message type;
+    union {
+        struct rfb_format format;
+        struct rfb_features features;
+        struct rfb_fence fence;
+        struct {
+            bool incremental;
+            box_t area;
+        } request;
+        struct {
+            bool enable;
+            box_t area;
+        } continuous;
+        struct {
+            bool down;
+            uint32_t keysym;
+        } key;
+        struct {
+            uint8_t buttons;
+            int x;
+            int y;
+        } pointer;
+    };
+};
+
+/* All zero is a parser at the start of a message. */
+struct rfb_parser {
+    uint8_t store[4 + 4 * RFB_MAX_ENCODINGS];
+    size_t stored;
+    size_t to_skip; /* the part of the last message that nothing needs */
+};
+
+enum rfb_parser_result {
+    RFB_PARSER_NOT_YET,
+    RFB_PARSER_MESSAGE,
+    RFB_PARSER_FAILED, /* for good: RFB has no way to find the start of the next message */
+};
+
+/* Takes bytes up to the end of one message. */
+enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
+                                       struct rfb_message *message, struct error *error);

@@ -1,0 +1,58 @@
+/* rfb/protocol.h: the numbers of the RFB protocol (RFC 6143 and the community's rfbproto). */
+#pragma once
+
+enum rfb_security {
+    RFB_SECURITY_NONE = 1,
+    RFB_SECURITY_PASSWORD = 2,
+};
+
+enum rfb_client_message {
+    RFB_SET_PIXEL_FORMAT = 0,
+    RFB_SET_ENCODINGS = 2,
+    RFB_UPDATE_REQUEST = 3,
+    RFB_KEY_EVENT = 4,
+    RFB_POINTER_EVENT = 5,
+    RFB_CLIENT_CUT_TEXT = 6,
+    RFB_ENABLE_CONTINUOUS_UPDATES = 150,
+    RFB_CLIENT_FENCE = 248,
+    RFB_SET_DESKTOP_SIZE = 251,
+};
+
+enum rfb_server_message {
+    RFB_UPDATE = 0,
+    RFB_SET_COLOUR_MAP = 1,
+    RFB_END_OF_CONTINUOUS_UPDATES = 150,
+    RFB_SERVER_FENCE = 248,
+};
+
+enum rfb_encoding {
+    RFB_ENCODING_RAW = 0,
+    RFB_ENCODING_COPY_RECT = 1,
+    RFB_ENCODING_RRE = 2,
+    RFB_ENCODING_HEXTILE = 5,
+    RFB_ENCODING_ZLIB = 6,
+    RFB_ENCODING_TIGHT = 7,
+    RFB_ENCODING_ZRLE = 16,
+
+    RFB_ENCODING_QUALITY_0 = -32,
+    RFB_ENCODING_QUALITY_9 = -23,
+    RFB_ENCODING_DESKTOP_SIZE = -223,
+    RFB_ENCODING_LAST_RECT = -224,
+    RFB_ENCODING_CURSOR = -239,
+    RFB_ENCODING_EXTENDED_DESKTOP_SIZE = -308,
+    RFB_ENCODING_FENCE = -312,
+    RFB_ENCODING_CONTINUOUS_UPDATES = -313,
+    RFB_ENCODING_ALPHA_CURSOR = -314,
+    RFB_ENCODING_VMWARE_CURSOR = 0x574d5664,
+};
+
+#define RFB_FENCE_BLOCK_BEFORE 0x1U
+#define RFB_FENCE_BLOCK_AFTER 0x2U
+#define RFB_FENCE_SYNC_NEXT 0x4U
+#define RFB_FENCE_REQUEST 0x80000000U
+
+enum {
+    RFB_MAX_FENCE_PAYLOAD = 64,
+    RFB_CHALLENGE_SIZE = 16,
+    RFB_UNTIL_LAST_RECT = 0xffff, /* in place of an update's count of rectangles */
+};

@@ -1,0 +1,43 @@
+/* screen/frame.h: one picture of the screen. */
+#pragma once
+
+#include "screen/region.h"
+
+/* The top byte of a pixel is whatever the X server left there. */
+#define PIXEL_RGB UINT32_C(0x00ffffff)
+
+enum {
+    FRAME_MAX_SIDE = 8192
+};
+
+/*
+ * Pixels are 0xXXRRGGBB, in rows without padding. Whoever holds a reference may read them, on any
+ * thread; the capture writes only to a frame that nobody else holds. Only the event loop's thread
+ * touches the count.
+ */
+struct frame {
+    uint32_t *pixels;
+    int width;
+    int height;
+    unsigned references;
+    void (*free_pixels)(void *pixels);
+};
+
+/* A black frame on the heap. */
+struct frame *frame_new(int width, int height);
+struct frame *frame_wrap(int width, int height, void *pixels, void (*free_pixels)(void *pixels));
+struct frame *frame_ref(struct frame *self);
+void frame_unref(struct frame *self);
+
+/* Both frames have the same size. */
+void frame_copy_region(struct frame *self, const struct frame *from, const region_t *region);
+
+static inline uint32_t *frame_at(const struct frame *self, int x, int y)
+{
+    return self->pixels + (ptrdiff_t)y * self->width + x;
+}
+
+static inline box_t frame_box(const struct frame *self)
+{
+    return box_at(0, 0, self->width, self->height);
+}

@@ -1,0 +1,155 @@
+#include "stream/broadcast.h"
+
+#include "util/clock.h"
+
+/* Some feed is ready. Starts a capture if there is damage, now or when the pacer allows. */
+static void capture_if_due(struct broadcast *self, uint64_t now_us)
+{
+    x11_cursor_refresh(&self->display->cursor);
+    if (!x11_capture_can_start(&self->display->capture))
+        return;
+    uint64_t wait_us = pacer_wait_us(&self->pacer, now_us);
+    if (wait_us == 0) {
+        pacer_on_capture(&self->pacer, now_us);
+        x11_capture_start(&self->display->capture);
+    } else if (!timer_is_running(&self->capture_timer)) {
+        timer_start(&self->capture_timer, wait_us);
+    }
+}
+
+static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
+{
+    if (!self->frame || !feed_is_ready(feed, now_us))
+        return;
+    struct picture picture = {self->frame, &self->display->cursor.cursor,
+                              activity_moving(&self->activity, now_us)};
+    bool sent = feed_send(feed, &picture, &self->encoder, now_us);
+
+    /* Nothing else may happen by the time that what is lossy has come to rest. */
+    bool may_be_lossy = !region_is_empty(&feed->lossy) || delivery_is_encoding(&feed->delivery);
+    if (may_be_lossy && (sent || !region_is_empty(picture.moving)) &&
+        !timer_is_running(&self->rest_timer))
+        timer_start(&self->rest_timer, self->activity.period_end_us - now_us);
+}
+
+void broadcast_serve(struct broadcast *self, struct feed *feed)
+{
+    uint64_t now_us = clock_now_us();
+    if (!feed_is_ready(feed, now_us))
+        return;
+    capture_if_due(self, now_us);
+    if (!x11_capture_is_busy(
+            &self->display->capture)) /* if it is, a fresher frame is moments away */
+        send_to(self, feed, now_us);
+}
+
+/* A feed may leave the list during its turn, but is not freed. */
+static void serve_all(void *context)
+{
+    struct broadcast *self = context;
+    for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
+        next = TAILQ_NEXT(feed, entry);
+        broadcast_serve(self, feed);
+    }
+}
+
+static void on_encoder_progress(void *context)
+{
+    struct broadcast *self = context;
+    uint64_t now_us = clock_now_us();
+    for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
+        next = TAILQ_NEXT(feed, entry);
+        feed_advance(feed, now_us);
+    }
+    serve_all(self);
+}
+
+static void replace_frame(struct broadcast *self, struct frame *frame)
+{
+    encoder_forget(&self->encoder);
+    frame_unref(self->frame);
+    self->frame = frame ? frame_ref(frame) : NULL;
+}
+
+void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read)
+{
+    struct delta change;
+    delta_init(&change);
+    bool is_new =
+        !self->frame || self->frame->width != frame->width || self->frame->height != frame->height;
+    if (!is_new)
+        differ_compare(&self->differ, self->frame, frame, read, &change);
+    replace_frame(self, frame);
+
+    uint64_t now_us = clock_now_us();
+    activity_add(&self->activity, &change, now_us);
+    for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
+        next = TAILQ_NEXT(feed, entry);
+        if (is_new)
+            feed_on_new_picture(feed);
+        else if (!delta_is_empty(&change))
+            feed_on_change(feed, &change);
+        send_to(self, feed, now_us);
+    }
+    delta_destroy(&change);
+}
+
+void broadcast_on_news(struct broadcast *self)
+{
+    if (self->cursor_serial != self->display->cursor.cursor.serial) {
+        self->cursor_serial = self->display->cursor.cursor.serial;
+        serve_all(self);
+        return;
+    }
+    uint64_t now_us = clock_now_us();
+    const struct feed *feed;
+    TAILQ_FOREACH (feed, &self->feeds, entry) {
+        if (feed_is_ready(feed, now_us)) {
+            capture_if_due(self, now_us);
+            return;
+        }
+    }
+}
+
+void broadcast_on_input(struct broadcast *self, struct feed *feed)
+{
+    pacer_on_input(&self->pacer, clock_now_us());
+    TAILQ_REMOVE(&self->feeds, feed, entry);
+    TAILQ_INSERT_HEAD(&self->feeds, feed, entry);
+}
+
+void broadcast_add(struct broadcast *self, struct feed *feed)
+{
+    TAILQ_INSERT_TAIL(&self->feeds, feed, entry);
+}
+
+void broadcast_remove(struct broadcast *self, struct feed *feed)
+{
+    TAILQ_REMOVE(&self->feeds, feed, entry);
+    if (TAILQ_EMPTY(&self->feeds)) {
+        replace_frame(self, NULL);
+        x11_capture_rest(&self->display->capture);
+    }
+}
+
+bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *error)
+{
+    *self = (struct broadcast){0};
+    TAILQ_INIT(&self->feeds);
+    if (!encoder_init(&self->encoder, loop, kernels_best(), on_encoder_progress, self, error))
+        return false;
+    differ_init(&self->differ, kernels_best());
+    activity_init(&self->activity);
+    timer_init(&self->capture_timer, loop, serve_all, self);
+    timer_init(&self->rest_timer, loop, serve_all, self);
+    return true;
+}
+
+void broadcast_destroy(struct broadcast *self)
+{
+    timer_stop(&self->capture_timer);
+    timer_stop(&self->rest_timer);
+    encoder_destroy(&self->encoder);
+    activity_destroy(&self->activity);
+    differ_destroy(&self->differ);
+}

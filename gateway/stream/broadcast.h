@@ -1,0 +1,45 @@
+/*
+ * stream/broadcast.h: from the display's frames to every viewer's feed.
+ *
+ * It captures only when there is damage and some viewer can take an update, so a still screen, or
+ * one that nobody is ready for, costs nothing.
+ */
+#pragma once
+
+#include "screen/differ.h"
+#include "stream/activity.h"
+#include "stream/feed.h"
+#include "stream/pacer.h"
+#include "x11/display.h"
+
+struct broadcast {
+    struct x11_display *display; /* set by the owner; there are no feeds without one */
+    TAILQ_HEAD(, feed) feeds;
+
+    struct frame *frame; /* the newest, or NULL */
+    unsigned cursor_serial;
+    struct differ differ;
+    struct activity activity;
+    struct encoder encoder;
+    struct pacer pacer;
+    struct timer capture_timer;
+    struct timer rest_timer;
+};
+
+bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *error);
+void broadcast_destroy(struct broadcast *self);
+
+void broadcast_add(struct broadcast *self, struct feed *feed);
+
+/* May be called from that feed's on_output. */
+void broadcast_remove(struct broadcast *self, struct feed *feed);
+
+/* The feed may have become ready. */
+void broadcast_serve(struct broadcast *self, struct feed *feed);
+
+/* This feed's viewer pressed something, and is the first to be sent what comes of it. */
+void broadcast_on_input(struct broadcast *self, struct feed *feed);
+
+/* The display's callbacks. */
+void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read);
+void broadcast_on_news(struct broadcast *self);

@@ -1,0 +1,112 @@
+#include "stream/delivery.h"
+
+#include <assert.h>
+
+#include "rfb/messages.h"
+
+void delivery_init(struct delivery *self)
+{
+    *self = (struct delivery){0};
+    outbox_init(&self->outbox);
+    congestion_init(&self->congestion);
+}
+
+static void drop_parcel(struct delivery *self)
+{
+    buffer_destroy(&self->parcel.lead.bytes);
+    update_unref(self->parcel.pixels);
+    buffer_destroy(&self->held);
+    self->parcel = (struct parcel){0};
+    self->streaming = false;
+    self->pieces_sent = 0;
+    self->bytes_sent = 0;
+}
+
+void delivery_clear(struct delivery *self)
+{
+    drop_parcel(self);
+    outbox_clear(&self->outbox);
+}
+
+struct buffer *delivery_message(struct delivery *self)
+{
+    return delivery_is_encoding(self) ? &self->held : &self->outbox.tail;
+}
+
+size_t delivery_backlog(const struct delivery *self)
+{
+    return self->held.length + self->outbox.tail.length;
+}
+
+static void write_ping(struct delivery *self, size_t bytes, uint64_t now_us)
+{
+    struct rfb_fence ping = {.flags = RFB_FENCE_REQUEST | RFB_FENCE_BLOCK_BEFORE};
+    rfb_write_fence(&self->outbox.tail, &ping);
+    congestion_on_sent(&self->congestion, bytes, now_us);
+}
+
+void delivery_ping(struct delivery *self, uint64_t now_us)
+{
+    if (!delivery_is_encoding(self) && congestion_has_room(&self->congestion, now_us))
+        write_ping(self, 0, now_us);
+}
+
+bool delivery_is_ready(const struct delivery *self, uint64_t now_us)
+{
+    return !delivery_is_encoding(self) && outbox_is_empty(&self->outbox) &&
+           congestion_has_room(&self->congestion, now_us);
+}
+
+void delivery_start(struct delivery *self, struct parcel parcel)
+{
+    assert(!delivery_is_encoding(self));
+    self->parcel = parcel;
+}
+
+static void write_head(struct delivery *self, unsigned rect_count)
+{
+    const struct buffer *lead = &self->parcel.lead.bytes;
+    rfb_write_update_head(&self->outbox.tail, rect_count);
+    buffer_put(&self->outbox.tail, lead->data, lead->length);
+    self->bytes_sent += lead->length;
+}
+
+static void write_finished_pieces(struct delivery *self)
+{
+    const struct update *pixels = self->parcel.pixels;
+    while (pixels && self->pieces_sent < pixels->piece_count &&
+           pixels->pieces[self->pieces_sent].bytes) {
+        struct blob *bytes = pixels->pieces[self->pieces_sent++].bytes;
+        outbox_add(&self->outbox, bytes);
+        self->bytes_sent += bytes->length;
+    }
+}
+
+void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us)
+{
+    const struct parcel *parcel = &self->parcel;
+    const struct update *pixels = parcel->pixels;
+
+    if (pixels && !update_is_finished(pixels)) {
+        /* With LastRect the viewer decodes the first pieces while we encode the others. */
+        if (!self->streaming && parcel->may_use_last_rect && pixels->pieces[0].bytes) {
+            write_head(self, RFB_UNTIL_LAST_RECT);
+            self->streaming = true;
+        }
+        if (self->streaming)
+            write_finished_pieces(self);
+        return;
+    }
+
+    if (!self->streaming)
+        write_head(self, parcel->lead.count + (pixels ? update_rect_count(pixels) : 0));
+    write_finished_pieces(self);
+    if (self->streaming)
+        rfb_write_rect_head(&self->outbox.tail, (box_t){0}, RFB_ENCODING_LAST_RECT);
+    if (parcel->wants_ping)
+        write_ping(self, self->bytes_sent, now_us);
+    buffer_put(&self->outbox.tail, self->held.data, self->held.length);
+    if (pixels)
+        update_track_lossy(pixels, lossy);
+    drop_parcel(self);
+}

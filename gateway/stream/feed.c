@@ -1,0 +1,226 @@
+#include "stream/feed.h"
+
+#include "rfb/messages.h"
+
+enum {
+    MAX_LOSSY_BOXES = 256,
+    EXACT_BYTES_PER_PIXEL = 2,     /* about what a photograph takes without loss */
+    MIN_REFINED_AREA = 4 * 1024,   /* so that even the slowest link gets there */
+    MAX_REFINED_AREA = 512 * 1024, /* a few milliseconds, which new changes may have to wait */
+    UNMEASURED_REFINED_AREA = 128 * 1024,
+};
+
+void feed_init(struct feed *self, void (*on_output)(struct feed *self))
+{
+    *self = (struct feed){.lossy = region_empty(), .on_output = on_output};
+    wishes_init(&self->wishes);
+    delivery_init(&self->delivery);
+    delta_init(&self->owed);
+    feed_on_new_picture(self);
+}
+
+void feed_destroy(struct feed *self)
+{
+    wishes_destroy(&self->wishes);
+    delivery_clear(&self->delivery);
+    classic_session_unref(self->classic);
+    region_destroy(&self->lossy);
+    delta_destroy(&self->owed);
+}
+
+void feed_on_change(struct feed *self, const struct delta *delta)
+{
+    delta_append(&self->owed, delta);
+}
+
+void feed_on_new_picture(struct feed *self)
+{
+    delta_clear(&self->owed);
+    region_add_box(&self->owed.dirty, box_at(0, 0, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
+    self->wishes.needs_cursor = true;
+}
+
+bool feed_is_ready(const struct feed *self, uint64_t now_us)
+{
+    return !box_is_empty(wishes_area(&self->wishes)) && delivery_is_ready(&self->delivery, now_us);
+}
+
+static void send_parcel(struct feed *self, struct parcel parcel, uint64_t now_us)
+{
+    parcel.may_use_last_rect = self->wishes.features.last_rect;
+    delivery_start(&self->delivery, parcel);
+    delivery_advance(&self->delivery, &self->lossy, now_us);
+}
+
+/* The protocol wants a size in an update without pixels. */
+static void send_size(struct feed *self, enum rfb_size_cause cause, uint64_t now_us)
+{
+    struct parcel parcel = {.lead.count = 1};
+    if (self->wishes.features.extended_desktop_size)
+        rfb_write_extended_size_rect(&parcel.lead.bytes, self->screen.x2, self->screen.y2, cause);
+    else
+        rfb_write_rect_head(&parcel.lead.bytes, self->screen, RFB_ENCODING_DESKTOP_SIZE);
+    send_parcel(self, parcel, now_us);
+}
+
+static void resize(struct feed *self, box_t screen, uint64_t now_us)
+{
+    struct wishes *wishes = &self->wishes;
+    if (!wishes->features.desktop_size && !wishes->features.extended_desktop_size) {
+        self->cannot_resize = true;
+        return;
+    }
+    if (box_contains(wishes->continuous, self->screen))
+        wishes->continuous = screen;
+    wishes->requested = (box_t){0};
+    wishes->wants_layout = false;
+    self->screen = screen;
+    region_clear(&self->lossy);
+    feed_on_new_picture(self);
+    send_size(self, RFB_SIZE_FROM_SERVER, now_us);
+}
+
+static bool answer_about_size(struct feed *self, uint64_t now_us)
+{
+    struct wishes *wishes = &self->wishes;
+    bool answers =
+        wishes->features.extended_desktop_size && (wishes->wants_layout || wishes->asked_to_resize);
+    if (answers)
+        send_size(self, wishes->asked_to_resize ? RFB_SIZE_REQUEST_REFUSED : RFB_SIZE_FROM_SERVER,
+                  now_us);
+    wishes->wants_layout = wishes->asked_to_resize = false;
+    return answers;
+}
+
+static void add_cursor(struct feed *self, const struct cursor *cursor, struct rects *lead)
+{
+    struct wishes *wishes = &self->wishes;
+    if (wishes->features.cursor_encoding == RFB_ENCODING_RAW || cursor->width == 0 ||
+        (cursor->serial == self->cursor_serial && !wishes->needs_cursor))
+        return;
+    rfb_write_cursor_rect(&lead->bytes, cursor, wishes->features.cursor_encoding, &wishes->format);
+    lead->count++;
+    self->cursor_serial = cursor->serial;
+    wishes->needs_cursor = false;
+}
+
+/* Afterwards only pixels are owed. */
+static void add_copies(struct feed *self, box_t area, struct rects *lead)
+{
+    struct wishes *wishes = &self->wishes;
+    if (!wishes->features.copy_rect || !box_contains(area, self->screen) ||
+        !region_is_empty(&wishes->repaint))
+        delta_drop_moves(&self->owed);
+    region_add(&self->owed.dirty, &wishes->repaint);
+    region_clear(&wishes->repaint);
+
+    struct copy copies[DELTA_MAX_COPIES];
+    int count = delta_order_copies(&self->owed, copies);
+    for (int i = 0; i < count; i++)
+        rfb_write_copy_rect(&lead->bytes, &copies[i]);
+    lead->count += (unsigned)count;
+
+    delta_carry(&self->owed, &self->lossy);
+    region_simplify(&self->lossy, MAX_LOSSY_BOXES);
+    delta_forget_moves(&self->owed);
+}
+
+/* A power of two, so that viewers on like links arrive at the same update and share it. */
+static size_t area_to_refine(const struct feed *self)
+{
+    if (!self->wishes.features.fence)
+        return UNMEASURED_REFINED_AREA;
+    const struct congestion *congestion = &self->delivery.congestion;
+    size_t affordable = congestion_spare_bytes(congestion) / EXACT_BYTES_PER_PIXEL;
+    if (affordable < MIN_REFINED_AREA)
+        return congestion->in_flight == 0 ? MIN_REFINED_AREA : 0;
+    size_t area = MAX_REFINED_AREA;
+    while (area > affordable)
+        area /= 2;
+    return area;
+}
+
+static region_t choose_refined(const struct feed *self, const struct picture *picture, box_t area)
+{
+    size_t max_area = region_is_empty(&self->lossy) ? 0 : area_to_refine(self);
+    if (max_area == 0)
+        return region_empty();
+    region_t resting = region_copy(&self->lossy);
+    region_clip(&resting, area);
+    region_subtract(&resting, picture->moving);
+    region_subtract(&resting, &self->owed.dirty);
+    region_truncate(&resting, max_area);
+    return resting;
+}
+
+/* NULL if no pixel is due. */
+static struct update *start_pixels(struct feed *self, const struct picture *picture, box_t area,
+                                   enum rfb_encoding encoding, struct encoder *encoder)
+{
+    struct recipe recipe = {
+        .changed = region_copy(&self->owed.dirty),
+        .refined = choose_refined(self, picture, area),
+        .encoding = encoding,
+        .quality = tight_quality_for(self->wishes.features.quality),
+    };
+    region_clip(&recipe.changed, area);
+    region_subtract(&self->owed.dirty, &recipe.changed);
+    region_clip(&self->owed.dirty, self->screen);
+
+    if (encoding != RFB_ENCODING_TIGHT) {
+        if (!self->classic)
+            self->classic = classic_session_new(encoder->classic);
+        recipe.session = self->classic;
+        recipe.format = self->wishes.format;
+    }
+    bool is_due = !region_is_empty(&recipe.changed) || !region_is_empty(&recipe.refined);
+    struct update *update = is_due ? encoder_start(encoder, picture->frame, &recipe) : NULL;
+    region_destroy(&recipe.changed);
+    region_destroy(&recipe.refined);
+    return update;
+}
+
+static bool send_picture(struct feed *self, const struct picture *picture, struct encoder *encoder,
+                         uint64_t now_us)
+{
+    struct wishes *wishes = &self->wishes;
+    enum rfb_encoding encoding = rfb_features_choose(&wishes->features, &wishes->format);
+    if (!encoder_can_start(encoder, picture->frame, encoding))
+        return false;
+
+    box_t area = box_intersection(wishes_area(wishes), self->screen);
+    struct parcel parcel = {.wants_ping = wishes->features.fence};
+    add_cursor(self, picture->cursor, &parcel.lead);
+    add_copies(self, area, &parcel.lead);
+    parcel.pixels = start_pixels(self, picture, area, encoding, encoder);
+    if (parcel.lead.count == 0 && !parcel.pixels)
+        return false;
+
+    wishes->requested = (box_t){0};
+    send_parcel(self, parcel, now_us);
+    return true;
+}
+
+bool feed_send(struct feed *self, const struct picture *picture, struct encoder *encoder,
+               uint64_t now_us)
+{
+    box_t screen = frame_box(picture->frame);
+    bool sent = screen.x2 != self->screen.x2 || screen.y2 != self->screen.y2;
+    if (sent)
+        resize(self, screen, now_us);
+    if (!self->cannot_resize && !box_is_empty(wishes_area(&self->wishes))) {
+        sent |= answer_about_size(self, now_us);
+        sent |= send_picture(self, picture, encoder, now_us);
+    }
+    if (sent)
+        self->on_output(self);
+    return sent;
+}
+
+void feed_advance(struct feed *self, uint64_t now_us)
+{
+    if (!delivery_is_encoding(&self->delivery))
+        return;
+    delivery_advance(&self->delivery, &self->lossy, now_us);
+    self->on_output(self);
+}

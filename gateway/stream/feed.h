@@ -1,0 +1,50 @@
+/* stream/feed.h: what one viewer is owed, and the next update that brings it closer. */
+#pragma once
+
+#include "encode/encoder.h"
+#include "screen/cursor.h"
+#include "screen/delta.h"
+#include "stream/wishes.h"
+
+/* What there is to show. */
+struct picture {
+    struct frame *frame;
+    const struct cursor *cursor;
+    const region_t *moving; /* changed so lately that making it exact would be wasted */
+};
+
+struct feed {
+    struct wishes wishes;
+    struct delivery delivery;
+    struct classic_session *classic; /* made when first needed */
+
+    /* The picture that the viewer has, once it has read what was sent. */
+    box_t screen;
+    unsigned cursor_serial;
+    region_t lossy;
+
+    struct delta owed;  /* from there to the newest frame */
+    bool cannot_resize; /* the size has changed, and it knows no way to be told */
+
+    void (*on_output)(struct feed *self); /* there may be bytes in the outbox */
+    TAILQ_ENTRY(feed) entry;
+};
+
+void feed_init(struct feed *self, void (*on_output)(struct feed *self));
+void feed_destroy(struct feed *self);
+
+/* The picture has changed by `delta`. */
+void feed_on_change(struct feed *self, const struct delta *delta);
+
+/* The picture has nothing in common with the one before. */
+void feed_on_new_picture(struct feed *self);
+
+/* Whether it wants an update, and its link can take one. */
+bool feed_is_ready(const struct feed *self, uint64_t now_us);
+
+/* Only while ready. Starts an update if there is anything to say, and returns whether it did. */
+bool feed_send(struct feed *self, const struct picture *picture, struct encoder *encoder,
+               uint64_t now_us);
+
+/* Passes on what the workers have finished. */
+void feed_advance(struct feed *self, uint64_t now_us);

@@ -1,0 +1,56 @@
+#include "stream/hands.h"
+
+#include <string.h>
+
+static void add_key(struct x11_input *input, uint32_t keysym, bool down)
+{
+    x11_input_add(input, (struct x11_action){.type = X11_KEY, .code = keysym, .down = down});
+}
+
+static void forget_key(struct hands *self, int index)
+{
+    self->key_count--;
+    memmove(self->keys + index, self->keys + index + 1,
+            (size_t)(self->key_count - index) * sizeof *self->keys);
+}
+
+void hands_key(struct hands *self, struct x11_input *input, uint32_t keysym, bool down)
+{
+    for (int i = self->key_count - 1; i >= 0; i--)
+        if (self->keys[i] == keysym)
+            forget_key(self, i);
+
+    if (down && self->key_count == HANDS_MAX_KEYS) { /* a viewer that never sends releases */
+        add_key(input, self->keys[0], false);
+        forget_key(self, 0);
+    }
+    if (down)
+        self->keys[self->key_count++] = keysym;
+    add_key(input, keysym, down);
+}
+
+static void set_buttons(struct hands *self, struct x11_input *input, unsigned buttons)
+{
+    for (unsigned changed = self->buttons ^ buttons; changed; changed &= changed - 1) {
+        unsigned bit = (unsigned)__builtin_ctz(changed);
+        x11_input_add(input, (struct x11_action){
+                                 .type = X11_BUTTON, .code = bit + 1, .down = buttons >> bit & 1});
+    }
+    self->buttons = buttons;
+}
+
+void hands_pointer(struct hands *self, struct x11_input *input, box_t screen, int x, int y,
+                   unsigned buttons)
+{
+    x11_input_add(input, (struct x11_action){.type = X11_MOTION,
+                                             .x = (int16_t)CLAMP(x, screen.x1, screen.x2 - 1),
+                                             .y = (int16_t)CLAMP(y, screen.y1, screen.y2 - 1)});
+    set_buttons(self, input, buttons);
+}
+
+void hands_release(struct hands *self, struct x11_input *input)
+{
+    while (self->key_count > 0)
+        add_key(input, self->keys[--self->key_count], false);
+    set_buttons(self, input, 0);
+}

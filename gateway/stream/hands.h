@@ -1,0 +1,24 @@
+/* stream/hands.h: the keys and buttons that one viewer holds, so that none outlasts it. */
+#pragma once
+
+#include "screen/region.h"
+#include "x11/input.h"
+
+enum {
+    HANDS_MAX_KEYS = 32
+};
+
+/* All zero holds nothing. The caller of each function follows it with x11_input_send. */
+struct hands {
+    uint32_t keys[HANDS_MAX_KEYS]; /* keysyms, the oldest first */
+    int key_count;
+    unsigned buttons; /* bit 0 is button 1 */
+};
+
+void hands_key(struct hands *self, struct x11_input *input, uint32_t keysym, bool down);
+
+/* Keeps the pointer within `screen`. */
+void hands_pointer(struct hands *self, struct x11_input *input, box_t screen, int x, int y,
+                   unsigned buttons);
+
+void hands_release(struct hands *self, struct x11_input *input);

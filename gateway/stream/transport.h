@@ -1,0 +1,22 @@
+/* stream/transport.h: what the stream needs of a viewer's connection. */
+#pragma once
+
+/* The numbers are WebSocket close codes. */
+enum close_code {
+    CLOSE_GOING_AWAY = 1001,
+    CLOSE_PROTOCOL_ERROR = 1002,
+    CLOSE_UNSUPPORTED = 1003,
+    CLOSE_POLICY = 1008,
+    CLOSE_STREAM_STOPPED = 4003,
+    CLOSE_DISPLAY_LOST = 4005,
+    CLOSE_TOO_SLOW = 4006,
+};
+
+/* Neither function frees the viewer, or calls into it other than for viewer_take_output. */
+struct transport {
+    /* Writes as much of the viewer's output as the connection takes without waiting. */
+    void (*flush)(struct transport *self);
+
+    /* Writes the rest if it can, and hangs up soon either way. */
+    void (*close)(struct transport *self, enum close_code code, const char *reason);
+};

@@ -1,0 +1,43 @@
+/* stream/viewer.h: one RFB connection, from its greeting to its end. */
+#pragma once
+
+#include "rfb/handshake.h"
+#include "stream/feed.h"
+#include "stream/hands.h"
+#include "stream/links.h"
+#include "stream/transport.h"
+
+struct viewer {
+    struct stream *stream;
+    struct transport *transport;
+    unsigned id;
+    enum role role;
+    char address[64];
+
+    enum {
+        VIEWER_GREETING,
+        VIEWER_WATCHING, /* its feed is in the broadcast */
+        VIEWER_CLOSED,
+    } state;
+    struct rfb_handshake handshake;
+    struct rfb_parser parser;
+    struct feed feed;
+    struct hands hands;
+    struct timer deadline; /* for the handshake, and then for reading what waits */
+    TAILQ_ENTRY(viewer) entry;
+};
+
+/* The transport owns the viewer, and flushes once it has stored the result. */
+struct viewer *viewer_new(struct stream *stream, struct transport *transport, enum role role,
+                          const char *address);
+void viewer_free(struct viewer *self);
+
+void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length);
+size_t viewer_take_output(struct viewer *self, uint8_t *out, size_t capacity);
+bool viewer_has_output(const struct viewer *self);
+
+/* The transport had to wait, and has now written everything. */
+void viewer_on_drained(struct viewer *self);
+
+/* From here on it is sent nothing new, and its input counts for nothing. */
+void viewer_close(struct viewer *self, enum close_code code, const char *reason);

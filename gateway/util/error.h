@@ -1,0 +1,11 @@
+/* util/error.h: a failure in words, for the caller who knows where to show it. */
+#pragma once
+
+#include "util/base.h"
+
+struct error {
+    char text[400];
+};
+
+/* Always returns false, so that a function can end with `return error_set(error, ...)`. */
+bool error_set(struct error *self, const char *format, ...) PRINTF_LIKE(2);

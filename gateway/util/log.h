@@ -1,0 +1,21 @@
+/*
+ * util/log.h: one line on stderr for each message.
+ *
+ * Never pass it a key, a token, a keystroke or clipboard text. Control characters are escaped, so a
+ * peer's text cannot forge a line. A reader that stops reading loses lines; it cannot block us.
+ */
+#pragma once
+
+#include "util/base.h"
+
+enum log_level {
+    LOG_LEVEL_INFO,
+    LOG_LEVEL_WARNING,
+    LOG_LEVEL_ERROR,
+};
+
+void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
+
+#define log_info(...) log_message(LOG_LEVEL_INFO, __VA_ARGS__)
+#define log_warning(...) log_message(LOG_LEVEL_WARNING, __VA_ARGS__)
+#define log_error(...) log_message(LOG_LEVEL_ERROR, __VA_ARGS__)

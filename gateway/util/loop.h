@@ -1,0 +1,57 @@
+/*
+ * util/loop.h: descriptors to watch and timers to fire, behind one descriptor.
+ *
+ * The network layer polls `epoll_fd` beside its own sockets and calls loop_dispatch when it is
+ * readable. So the layers below it wait for things without knowing about libwebsockets, and timers
+ * are exact: libwebsockets' own spin out their last millisecond.
+ */
+#pragma once
+
+#include <sys/epoll.h>
+#include <sys/queue.h>
+
+#include "util/error.h"
+
+typedef void loop_callback(void *context);
+
+struct watch {
+    struct loop *loop; /* NULL while not watching */
+    int fd;
+    loop_callback *on_ready;
+    void *context;
+};
+
+struct timer {
+    struct loop *loop;
+    loop_callback *on_fire;
+    void *context;
+    uint64_t deadline_us; /* 0 while stopped */
+    TAILQ_ENTRY(timer) entry;
+};
+
+struct loop {
+    int epoll_fd;
+    struct watch timer_watch;
+    uint64_t armed_for_us;      /* when the timerfd will fire; 0 for never */
+    TAILQ_HEAD(, timer) timers; /* soonest first */
+    struct epoll_event batch[16];
+    int batch_size;
+};
+
+bool loop_init(struct loop *self, struct error *error);
+void loop_destroy(struct loop *self);
+
+/* Runs what is ready, waiting for it up to `timeout_ms` (-1 for ever). */
+void loop_dispatch(struct loop *self, int timeout_ms);
+
+/* Calls back while `fd` is readable or broken. The descriptor stays the caller's. */
+void watch_start(struct watch *self, struct loop *loop, int fd, loop_callback *on_ready,
+                 void *context);
+void watch_set_events(struct watch *self, uint32_t epoll_events);
+void watch_stop(struct watch *self);
+
+void timer_init(struct timer *self, struct loop *loop, loop_callback *on_fire, void *context);
+/* Fires once, and never from inside this call. Replaces an earlier deadline. */
+void timer_start(struct timer *self, uint64_t delay_us);
+void timer_stop(struct timer *self);
+bool timer_is_running(const struct timer *self);

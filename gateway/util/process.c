@@ -1,0 +1,117 @@
+#include "util/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/buffer.h"
+#include "util/clock.h"
+
+#define STOP_POLL_US (10 * MILLISECOND_US)
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The strings are borrowed. */
+static char **child_environment(char *display_variable)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **variables = must_calloc(count + 2, sizeof *variables);
+    char **next = variables;
+    for (char **variable = environ; *variable; variable++) {
+        /* With WAYLAND_DISPLAY, toolkits would open their windows on the user's own screen. */
+        bool names_display =
+            starts_with(*variable, "DISPLAY=") || starts_with(*variable, "WAYLAND_DISPLAY=");
+        if (!starts_with(*variable, "PORTHOLE_") && !(display_variable && names_display))
+            *next++ = *variable;
+    }
+    *next = display_variable;
+    return variables;
+}
+
+/* Between fork and exec in a program with threads: system calls only. Returns only on failure. */
+static void become(const struct process_spec *spec, char **environment, int *report_fd)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+
+    *report_fd = fcntl(*report_fd, F_DUPFD_CLOEXEC, PROCESS_EXTRA_FD + 1);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(nothing, STDIN_FILENO);
+    dup2(spec->quiet ? nothing : STDERR_FILENO, STDOUT_FILENO);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    close_range(PROCESS_EXTRA_FD, ~0U, CLOSE_RANGE_CLOEXEC);
+    if (spec->extra_fd) {
+        dup2(spec->extra_fd, PROCESS_EXTRA_FD);
+        fcntl(PROCESS_EXTRA_FD, F_SETFD, 0);
+    }
+    execvpe(spec->argv[0], (char *const *)spec->argv, environment);
+}
+
+pid_t process_start(const struct process_spec *spec, struct error *error)
+{
+    int report[2]; /* closes with the exec, or brings its errno */
+    if (pipe2(report, O_CLOEXEC) < 0) {
+        error_set(error, "cannot start %s: %s", spec->argv[0], strerror(errno));
+        return -1;
+    }
+    struct buffer display = {0};
+    if (spec->display)
+        buffer_printf(&display, "DISPLAY=%s", spec->display);
+    char **environment = child_environment(spec->display ? buffer_text(&display) : NULL);
+
+    pid_t pid = fork();
+    int failure = errno;
+    if (pid == 0) {
+        become(spec, environment, &report[1]);
+        failure = errno;
+        _exit(write(report[1], &failure, sizeof failure) > 0 ? 127 : 126);
+    }
+    close(report[1]);
+    if (pid > 0 && read(report[0], &failure, sizeof failure) > 0) {
+        waitpid(pid, NULL, 0);
+        pid = -1;
+    }
+    close(report[0]);
+    free(environment);
+    buffer_destroy(&display);
+
+    if (pid < 0)
+        error_set(error, "cannot start %s: %s", spec->argv[0],
+                  failure == ENOENT ? "no such program is installed" : strerror(failure));
+    return pid;
+}
+
+void process_stop(pid_t pid, uint64_t grace_us)
+{
+    kill(-pid, SIGTERM);
+    uint64_t deadline_us = clock_now_us() + grace_us;
+    siginfo_t ended = {0};
+    /* Not reaped yet, so that the group's id stays ours for the last signal. */
+    while (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && !ended.si_pid &&
+           clock_now_us() < deadline_us)
+        usleep(STOP_POLL_US);
+    kill(-pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+}
+
+void process_describe_exit(int status, struct error *description)
+{
+    if (WIFSIGNALED(status))
+        error_set(description, "was ended by a signal (%s)", strsignal(WTERMSIG(status)));
+    else
+        error_set(description, "exited with status %d", WEXITSTATUS(status));
+}

@@ -1,0 +1,47 @@
+/* x11/capture.h: frames of the desktop, on request, read where XDamage says that it was drawn on.
+ */
+#pragma once
+
+#include <xcb/damage.h>
+
+#include "x11/pool.h"
+#include "x11/reader.h"
+
+/*
+ * Outside `read`, the frame equals the one before. The first frame, and the first at a new size,
+ * is read whole. Take a reference to keep it.
+ */
+typedef void x11_frame_callback(void *context, struct frame *frame, const region_t *read);
+
+struct x11_capture {
+    struct x11_connection *connection;
+    struct x11_pool pool;
+    struct x11_reader reader;
+    x11_frame_callback *on_frame;
+    void *context;
+
+    int width;
+    int height;
+    uint8_t damage_event;
+    xcb_damage_damage_t damage_id; /* XCB_NONE while nobody asks for frames */
+    region_t damage;
+    region_t being_read;
+};
+
+/* Blocks. */
+bool x11_capture_init(struct x11_capture *self, struct x11_connection *connection,
+                      struct error *error);
+void x11_capture_destroy(struct x11_capture *self);
+void x11_capture_on_event(struct x11_capture *self, const xcb_generic_event_t *event);
+
+/* Whether there is damage, and a frame to read it into. */
+bool x11_capture_can_start(const struct x11_capture *self);
+void x11_capture_start(struct x11_capture *self);
+
+/* Gives up the frames and stops following damage, until the next x11_capture_start. */
+void x11_capture_rest(struct x11_capture *self);
+
+static inline bool x11_capture_is_busy(const struct x11_capture *self)
+{
+    return x11_reader_is_busy(&self->reader);
+}

@@ -1,0 +1,61 @@
+/*
+ * x11/connection.h: a connection to the X server that never waits for it.
+ *
+ * Any X client can freeze the server with a grab. So once the connection has started, nothing calls
+ * an xcb_*_reply function; it names a callback with x11_await instead.
+ */
+#pragma once
+
+#include <xcb/xcb.h>
+
+#include "util/loop.h"
+
+/* `reply` is NULL if the request failed, and is freed after the call. */
+typedef void x11_reply_callback(void *context, const void *reply);
+
+struct x11_await {
+    unsigned sequence;
+    x11_reply_callback *callback;
+    void *context;
+    TAILQ_ENTRY(x11_await) entry;
+};
+
+struct x11_connection_listener {
+    void (*on_event)(void *context, const xcb_generic_event_t *event);
+    loop_callback *on_quiet; /* all that had arrived is handled */
+    loop_callback *on_lost;  /* may destroy the connection */
+    void *context;
+};
+
+struct x11_connection {
+    xcb_connection_t *xcb;
+    const xcb_screen_t *screen;
+    struct x11_connection_listener listener;
+    struct watch watch;
+    struct timer dispatch_soon;
+    TAILQ_HEAD(, x11_await) awaited; /* in the order of their requests */
+    uint64_t bytes_handled;
+};
+
+enum x11_failure {
+    X11_NOT_THERE, /* and may yet come */
+    X11_UNUSABLE,
+};
+
+/* Blocks, and touches no event loop, so that it can run on a worker. */
+bool x11_connection_open(struct x11_connection *self, const char *name, enum x11_failure *failure,
+                         struct error *error);
+void x11_connection_start(struct x11_connection *self, struct loop *loop,
+                          struct x11_connection_listener listener);
+
+/* Gives the server a moment to act on what was sent. Awaited replies are dropped. */
+void x11_connection_destroy(struct x11_connection *self);
+
+/* Call it straight after the request, and flush afterwards. */
+void x11_await(struct x11_connection *self, unsigned sequence, x11_reply_callback *callback,
+               void *context);
+void x11_flush(struct x11_connection *self);
+
+/* Blocks the first time that it is asked about an extension. NULL if the server lacks it. */
+const xcb_query_extension_reply_t *x11_extension(struct x11_connection *self,
+                                                 xcb_extension_t *extension);

@@ -1,0 +1,46 @@
+/*
+ * x11/input.h: keys and pointer into the X server through XTest, in order.
+ *
+ * A write to a frozen server would block once the socket is full, so only a few events are ever on
+ * their way unconfirmed, and the others wait in a queue here.
+ */
+#pragma once
+
+#include "util/buffer.h"
+#include "x11/keyboard.h"
+
+struct x11_action {
+    enum {
+        X11_KEY,
+        X11_BUTTON,
+        X11_MOTION,
+    } type;
+    bool down;
+    uint32_t code; /* a keysym, or a button from 1 to 31 */
+    int16_t x;
+    int16_t y;
+};
+
+struct x11_input {
+    struct x11_connection *connection;
+    struct x11_keyboard keyboard;
+    uint32_t buttons_down;
+
+    struct buffer queue; /* of struct x11_action */
+    size_t queue_start;  /* in bytes */
+    unsigned unconfirmed;
+    unsigned being_confirmed; /* how many of those the awaited round trip will cover */
+};
+
+/* Blocks. */
+bool x11_input_init(struct x11_input *self, struct x11_connection *connection, struct error *error);
+
+/* Drops what still waits, and releases whatever is held down. */
+void x11_input_destroy(struct x11_input *self);
+
+/* Callers stop taking new input while this holds; only releases may still be added. */
+bool x11_input_is_full(const struct x11_input *self);
+void x11_input_add(struct x11_input *self, struct x11_action action);
+
+/* Sends as much of the queue as the server is ready for. */
+void x11_input_send(struct x11_input *self);

@@ -1,0 +1,24 @@
+/*
+ * x11/opener.h: keeps trying to open a display, off the event loop.
+ *
+ * Connecting takes round trips, and a frozen server never answers them.
+ */
+#pragma once
+
+#include "x11/display.h"
+
+struct x11_opener_listener {
+    void (*on_open)(void *context, struct x11_display *display); /* and the tries end */
+    void (*on_failure)(void *context, enum x11_failure failure, const char *why); /* each time */
+    void *context;
+};
+
+struct x11_opener;
+
+/* `name` outlives the opener. */
+struct x11_opener *x11_opener_new(struct loop *loop, const char *name,
+                                  struct x11_opener_listener listener, struct error *error);
+void x11_opener_free(struct x11_opener *self);
+
+/* Makes the first try at once. */
+void x11_opener_start(struct x11_opener *self);

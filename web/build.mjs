@@ -1,0 +1,81 @@
+// Bundles the page and writes it, plain and gzipped, as the C table of gateway/net/assets.h.
+// Usage: node web/build.mjs OUTPUT.c
+import { createHash } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+
+/** @typedef {{ name: string, bytes: Buffer, immutable: boolean }} Asset */
+
+/** @type {Record<string, string>} */
+const CONTENT_TYPES = {
+  '.css': 'text/css; charset=utf-8',
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.svg': 'image/svg+xml',
+};
+
+const NOTICE =
+  '/*! Porthole, Apache-2.0. Contains noVNC, MPL-2.0 (https://github.com/novnc/noVNC), and pako, MIT. */';
+
+/** @param {string} name */
+const source = (name) => fileURLToPath(new URL(name, import.meta.url));
+
+/** @param {Buffer} bytes */
+const fingerprint = (bytes) => createHash('sha256').update(bytes).digest('hex').slice(0, 16);
+
+/** @param {string} name */
+async function bundle(name) {
+  const { outputFiles } = await build({
+    entryPoints: [source(name)],
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+    banner: { js: NOTICE },
+    write: false,
+  });
+  return Buffer.concat(outputFiles.map((file) => file.contents));
+}
+
+/** @returns {Promise<Asset[]>} */
+async function collectAssets() {
+  const parts = {
+    'page.js': await bundle('page.ts'),
+    'page.css': await bundle('page.css'),
+    'icon.svg': readFileSync(source('icon.svg')),
+  };
+  let html = readFileSync(source('index.html'), 'utf8');
+  const assets = Object.entries(parts).map(([plainName, bytes]) => {
+    const name = plainName.replace('.', `-${fingerprint(bytes)}.`);
+    html = html.replace(`"${plainName}"`, `"${name}"`);
+    return { name, bytes, immutable: true };
+  });
+  return [...assets, { name: 'index.html', bytes: Buffer.from(html), immutable: false }];
+}
+
+/** @param {Buffer} bytes */
+const literal = (bytes) => `(const uint8_t[]){${bytes.join(',')}}, ${bytes.length}`;
+
+/** @param {Asset} asset */
+function row({ name, bytes, immutable }) {
+  const texts = [`/${name}`, CONTENT_TYPES[extname(name)], `"${fingerprint(bytes)}"`];
+  const fields = [...texts.map((text) => JSON.stringify(text)), immutable];
+  return `{${fields.join(', ')},\n ${literal(bytes)},\n ${literal(gzipSync(bytes, { level: 9 }))}},`;
+}
+
+const output = process.argv[2];
+if (!output) throw new Error('usage: node web/build.mjs OUTPUT.c');
+writeFileSync(
+  output,
+  `/* Written by web/build.mjs. */
+#include "net/assets.h"
+
+const struct asset assets[] = {
+${(await collectAssets()).map(row).join('\n')}
+};
+const size_t asset_count = ARRAY_LENGTH(assets);
+`,
+);
