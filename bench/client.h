@@ -1,0 +1,25 @@
+/* A viewer that talks as noVNC 1.7 does, over a WebSocket on loopback, and decodes everything. */
+#pragma once
+
+#include "decoder.h"
+
+struct client {
+    struct decoder decoder;
+    int fd;
+    bool continuous;
+
+    uint8_t incoming[256 * 1024];
+    size_t start;
+    size_t end;
+    uint64_t left_in_frame;
+};
+
+void client_connect(struct client *self, int port, const char *path);
+
+/* Handles messages until an update has been decoded. False if the time passes first. */
+bool client_await_update(struct client *self, uint64_t deadline_us);
+
+void client_tap_key(struct client *self, uint32_t keysym);
+
+/* Prints the message and ends the process, unless `holds`. */
+void insist(bool holds, const char *message);

@@ -1,0 +1,23 @@
+// The machine's own Chromium, headless, driven through Playwright.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+
+export const QUIET_FLAGS = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-quic',
+  '--disable-sync',
+  '--no-first-run',
+];
+
+export function findChromium() {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
+  const found = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
+  if (!found) throw new Error('chromium is not on PATH; run `make deps`, or set CHROMIUM');
+  return found;
+}
+
+export function launchChromium(options = {}) {
+  return chromium.launch({ executablePath: findChromium(), args: QUIET_FLAGS, ...options });
+}

@@ -1,0 +1,46 @@
+/*
+ * A small RFB decoder for the unit tests and the benchmark: Raw, CopyRect and Tight, in 32 bits
+ * with red in the lowest byte for Raw, as noVNC asks. It uses zlib, where the gateway uses ISA-L.
+ * Anything that breaks the protocol ends the process.
+ */
+#pragma once
+
+#include <turbojpeg.h>
+#include <zlib.h>
+
+#include "screen/region.h"
+#include "util/buffer.h"
+
+struct decoder {
+    /* Reads exactly `count` bytes. */
+    void (*read)(struct decoder *self, void *bytes, size_t count);
+
+    uint32_t *pixels; /* 0x00RRGGBB */
+    int width;
+    int height;
+
+    struct decoder_totals {
+        size_t bytes;
+        size_t copied_area;
+        size_t painted_area;
+        size_t jpeg_area;
+        unsigned fills;
+        unsigned palettes;
+        unsigned rects;
+    } totals;
+
+    uint32_t fence_flags; /* of the last fence */
+    struct buffer fence_payload;
+
+    z_stream streams[4];
+    tjhandle jpeg;
+    struct buffer packed;
+    struct buffer plain;
+};
+
+void decoder_init(struct decoder *self, int width, int height,
+                  void (*read)(struct decoder *self, void *bytes, size_t count));
+void decoder_destroy(struct decoder *self);
+
+/* Reads one message from the server, and returns its type. */
+unsigned decoder_read_message(struct decoder *self);
