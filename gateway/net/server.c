@@ -1,6 +1,7 @@
 #include "net/server.h"
 
 #include <fcntl.h>
+#include <sched.h>
 
 #include "net/http.h"
 #include "net/pages.h"
@@ -168,7 +169,12 @@ void server_destroy(struct server *self)
 
 void server_turn(struct server *self)
 {
-    lws_service(self->context, 0);
+    if (loop_may_sleep(self->loop)) {
+        lws_service(self->context, 0); /* which to it means "for as long as it takes" */
+    } else {
+        sched_yield(); /* to whoever we are waiting for, if it shares our core */
+        lws_service(self->context, -1);
+    }
 }
 
 void server_put_link(const struct server *self, const char *key, struct buffer *out)

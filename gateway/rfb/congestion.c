@@ -9,6 +9,10 @@
 #define MAX_WINDOW (8 * MIB)    /* a gigabit link across an ocean */
 #define SMALL_UPDATE (4 * KIB)  /* takes no time to speak of to send and to decode */
 
+/* Each answer wakes us, which costs as much as a small update does, so those share a fence. */
+#define PING_INTERVAL_US (45 * MILLISECOND_US)
+#define MAX_BETWEEN_PINGS (32 * KIB)
+
 /* A frame and a half: enough to keep the link busy, too little to feel. */
 #define WANTED_QUEUE_US (25 * MILLISECOND_US)
 
@@ -20,12 +24,24 @@ void congestion_init(struct congestion *self)
     *self = (struct congestion){.window = FIRST_WINDOW};
 }
 
-void congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us)
+void congestion_on_ping(struct congestion *self, uint64_t now_us)
 {
     assert(self->count < CONGESTION_MAX_PINGS);
-    self->in_flight += bytes;
     self->pings[(self->oldest + self->count++) % CONGESTION_MAX_PINGS] =
-        (struct ping){now_us, bytes, self->in_flight};
+        (struct ping){now_us, self->since_ping, self->in_flight};
+    self->since_ping = 0;
+    self->pinged_at_us = now_us;
+}
+
+bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us)
+{
+    self->in_flight += bytes;
+    self->since_ping += bytes;
+    bool is_due = self->since_ping >= MIN(self->window / 4, MAX_BETWEEN_PINGS) ||
+                  now_us - self->pinged_at_us >= PING_INTERVAL_US;
+    if (is_due)
+        congestion_on_ping(self, now_us);
+    return is_due;
 }
 
 static void update_base(struct congestion *self, const struct ping *ping, uint64_t rtt_us)
@@ -67,7 +83,8 @@ bool congestion_has_room(const struct congestion *self, uint64_t now_us)
     if (self->count >= 2 &&
         now_us - self->pings[self->oldest].sent_us > self->base_rtt_us + STALLED_US)
         return false;
-    return self->count < CONGESTION_MAX_PINGS && self->in_flight < self->window;
+    /* The window may have shrunk below what no fence follows, and then no answer would open it. */
+    return self->count == 0 || (self->count < CONGESTION_MAX_PINGS && self->in_flight < self->window);
 }
 
 size_t congestion_spare_bytes(const struct congestion *self)

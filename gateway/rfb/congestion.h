@@ -1,7 +1,7 @@
 /*
  * rfb/congestion.h: whether one viewer's link can take another update right now.
  *
- * A fence after each update is a ping that also covers the viewer's decoding. The lowest round trip
+ * A fence after an update is a ping that also covers the viewer's decoding. The lowest round trip
  * is the link's own; anything above it is queueing, and the window of unanswered bytes is sized to
  * keep that short. A frame that waits in a queue is stale by the time it is seen, so it is better
  * never sent.
@@ -12,7 +12,7 @@
 
 enum {
     CONGESTION_MAX_PINGS = 64
-}; /* 60 frames a second over a round trip of one second */
+}; /* over a round trip of a second, one for every frame */
 
 struct congestion {
     struct ping {
@@ -27,12 +27,17 @@ struct congestion {
     uint64_t last_rtt_us;
     size_t window;
     size_t in_flight;
+    size_t since_ping; /* the part of that which no fence follows yet */
+    uint64_t pinged_at_us;
 };
 
 void congestion_init(struct congestion *self);
 
-/* `bytes` have been sent, and a fence after them. Only while there is room. */
-void congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us);
+/* An update was sent, while there was room. Returns whether a fence is to follow it. */
+bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us);
+
+/* A fence is sent on its own. Only while there is room. */
+void congestion_on_ping(struct congestion *self, uint64_t now_us);
 
 /* The oldest fence was answered. An answer that we never asked for does nothing. */
 void congestion_on_fence(struct congestion *self, uint64_t now_us);

@@ -11,7 +11,7 @@ enum {
 
 void differ_init(struct differ *self, const struct kernels *kernels)
 {
-    *self = (struct differ){.kernels = kernels, .motion = motion_new()};
+    *self = (struct differ){.kernels = kernels, .motion = motion_new(kernels)};
 }
 
 void differ_destroy(struct differ *self)
@@ -21,46 +21,52 @@ void differ_destroy(struct differ *self)
     tile_map_destroy(&self->moved);
 }
 
-/* Fills `still`, and returns the pixels of the smallest box of tiles around every change. */
-static box_t compare_in_place(struct differ *self, const struct frame *before,
-                              const struct frame *after, const region_t *damage)
-{
-    tile_map_reset(&self->still, after, region_extents(damage));
-    int count;
-    const box_t *boxes = region_boxes(damage, &count);
-    for (int i = 0; i < count; i++)
-        tile_map_compare(&self->still, self->kernels, before, after, boxes[i], 0, 0);
+/* One comparison of two frames. */
+struct pass {
+    const struct frame *before;
+    const struct frame *after;
+    box_t extents;       /* of the damage */
+    region_t uncompared; /* the damage for which `still` is yet to be filled */
+    region_t taken;      /* by the moves found so far */
+};
 
-    box_t tiles = tiles_under(region_extents(damage));
-    box_t changed = {0};
-    for (int row = tiles.y1; row < tiles.y2; row++)
-        for (int column = tiles.x1; column < tiles.x2; column++)
-            if (tile_at(&self->still, column, row)->rows)
-                changed = box_around(changed, box_at(column, row, 1, 1));
-    return box_intersection(pixels_of(changed), frame_box(after));
+static void finish_still_map(struct differ *self, struct pass *pass)
+{
+    struct comparison in_place = {self->kernels, pass->before, pass->after, &self->still, NULL, {0, 0}};
+    int count;
+    const box_t *boxes = region_boxes(&pass->uncompared, &count);
+    for (int i = 0; i < count; i++)
+        tiles_compare(&in_place, boxes[i]);
+    region_clear(&pass->uncompared);
 }
 
-/* Confirms a guess against the pixels. If it saves enough, it joins `out` and `taken` grows. */
-static bool try_move(struct differ *self, const struct frame *before, const struct frame *after,
-                     box_t changed, struct offset guess, region_t *taken, struct delta *out)
+/* Fills both maps in one sweep, which is why the guessing comes before any full comparison. */
+static void compare_shifted(struct differ *self, struct pass *pass, box_t area, struct offset guess)
 {
-    box_t area = box_intersection(changed, box_shifted(frame_box(before), guess.dx, guess.dy));
+    tile_map_reset(&self->moved, pass->after, area);
+    tiles_compare(&(struct comparison){self->kernels, pass->before, pass->after, &self->still,
+                                       &self->moved, guess}, area);
+    region_subtract_box(&pass->uncompared, area);
+}
+
+/* Confirms a guess against the pixels. If it saves enough, it joins `out`. */
+static bool try_move(struct differ *self, struct pass *pass, struct offset guess, struct delta *out)
+{
+    box_t area = box_intersection(pass->extents,
+                                  box_shifted(frame_box(pass->before), guess.dx, guess.dy));
     if (box_is_empty(area))
         return false;
-    tile_map_reset(&self->moved, after, area);
-    tile_map_compare(&self->moved, self->kernels, before, after, area, guess.dx, guess.dy);
+    compare_shifted(self, pass, area, guess);
 
     struct move move = {region_empty(), guess.dx, guess.dy};
-    struct fit fit = {&self->still, &self->moved, area, taken};
-    for (int i = 0; i < MAX_BOXES_PER_MOVE; i++) {
-        region_t part = region_of_box(fit_best_box(&fit));
-        region_subtract(&part, taken);
+    struct fit fit = {&self->still, &self->moved, area, &pass->taken};
+    box_t box;
+    for (int i = 0; i < MAX_BOXES_PER_MOVE && !box_is_empty(box = fit_best_box(&fit)); i++) {
+        region_t part = region_of_box(box);
+        region_subtract(&part, &pass->taken);
         region_add(&move.to, &part);
-        region_add(taken, &part);
-        bool found = !region_is_empty(&part);
+        region_add(&pass->taken, &part);
         region_destroy(&part);
-        if (!found)
-            break;
     }
     if (region_is_empty(&move.to)) {
         region_destroy(&move.to);
@@ -76,23 +82,21 @@ void differ_compare(struct differ *self, const struct frame *before, const struc
 {
     assert(before->width == after->width && before->height == after->height);
     assert(delta_is_empty(out));
-    if (region_is_empty(damage))
-        return;
-    box_t changed = compare_in_place(self, before, after, damage);
-    if (box_is_empty(changed))
-        return;
+    struct pass pass = {before, after, region_extents(damage), region_copy(damage), region_empty()};
+    tile_map_reset(&self->still, after, pass.extents);
 
-    region_t taken = region_empty();
     struct offset guess;
     int wrong_guesses = 0;
-    motion_search(self->motion, before, after, &self->still, changed);
+    motion_search(self->motion, before, after, damage);
     while (out->move_count < DELTA_MAX_MOVES && wrong_guesses < MAX_WRONG_GUESSES &&
-           motion_next_guess(self->motion, &taken, &guess))
-        wrong_guesses += !try_move(self, before, after, changed, guess, &taken, out);
+           motion_next_guess(self->motion, &pass.taken, &guess))
+        wrong_guesses += !try_move(self, &pass, guess, out);
+    finish_still_map(self, &pass);
 
-    region_t unmoved = region_of_box(changed);
-    region_subtract(&unmoved, &taken);
+    region_t unmoved = region_copy(damage);
+    region_subtract(&unmoved, &pass.taken);
     tile_map_collect(&self->still, &unmoved, &out->dirty);
     region_destroy(&unmoved);
-    region_destroy(&taken);
+    region_destroy(&pass.uncompared);
+    region_destroy(&pass.taken);
 }

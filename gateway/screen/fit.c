@@ -1,21 +1,36 @@
 #include "screen/fit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MIN_GAIN_TILES = 3
 }; /* fewer match by chance, and save less than a copy costs a viewer */
 
-static int tile_gain(const struct fit *self, int column, int row)
+/* 1, 0 or -1 for each tile of `span`, column after column. */
+struct gains {
+    box_t span;
+    int8_t *values;
+};
+
+static int8_t *gain_at(const struct gains *gains, int column, int row)
 {
-    bool changed = tile_at(self->still, column, row)->rows != 0;
-    bool mismatched = tile_at(self->moved, column, row)->rows != 0;
-    if (changed == mismatched)
-        return 0;
-    box_t tile = box_intersection(pixels_of(box_at(column, row, 1, 1)), self->area);
-    if (region_has_point(self->taken, (tile.x1 + tile.x2) / 2, (tile.y1 + tile.y2) / 2))
-        return 0;
-    return changed ? 1 : -1;
+    return gains->values + (ptrdiff_t)(column - gains->span.x1) * box_height(gains->span) + (row - gains->span.y1);
+}
+
+static void fill_gains(const struct fit *self, struct gains *gains)
+{
+    for (int column = gains->span.x1; column < gains->span.x2; column++)
+        for (int row = gains->span.y1; row < gains->span.y2; row++)
+            *gain_at(gains, column, row) = (int8_t)((tile_at(self->still, column, row)->rows != 0) -
+                                                    (tile_at(self->moved, column, row)->rows != 0));
+    int count;
+    const box_t *taken = region_boxes(self->taken, &count);
+    for (int i = 0; i < count; i++) {
+        box_t tiles = box_intersection(tiles_under(taken[i]), gains->span);
+        for (int column = tiles.x1; !box_is_empty(tiles) && column < tiles.x2; column++)
+            memset(gain_at(gains, column, tiles.y1), 0, (size_t)box_height(tiles));
+    }
 }
 
 struct candidate {
@@ -40,26 +55,48 @@ static void try_columns(struct candidate *best, const int *row_sums, box_t span)
     }
 }
 
-static struct candidate best_tiles(const struct fit *self)
+static struct candidate search_every_box(const struct gains *gains, box_t span)
 {
-    box_t all = tiles_under(self->area);
-    size_t height = (size_t)box_height(all);
-    int *gains = must_calloc(box_area(all), sizeof *gains); /* column after column */
-    for (int column = all.x1, i = 0; column < all.x2; column++)
-        for (int row = all.y1; row < all.y2; row++)
-            gains[i++] = tile_gain(self, column, row);
-
     struct candidate best = {0};
-    for (int first = all.x1; first < all.x2; first++) {
+    for (int first = span.x1; first < span.x2; first++) {
         int row_sums[FRAME_MAX_SIDE / TILE_HEIGHT] = {0};
-        for (int last = first; last < all.x2; last++) {
-            const int *column = gains + (size_t)(last - all.x1) * height;
-            for (size_t i = 0; i < height; i++)
+        for (int last = first; last < span.x2; last++) {
+            const int8_t *column = gain_at(gains, last, span.y1);
+            for (int i = 0; i < box_height(span); i++)
                 row_sums[i] += column[i];
-            try_columns(&best, row_sums, (box_t){first, all.y1, last + 1, all.y2});
+            try_columns(&best, row_sums, (box_t){first, span.y1, last + 1, span.y2});
         }
     }
-    free(gains);
+    return best;
+}
+
+/* The tiles within `span` that have this gain: the box around them, and how many they are. */
+static struct candidate gather(const struct gains *gains, box_t span, int gain)
+{
+    struct candidate found = {{span.x2, span.y2, span.x1, span.y1}, 0};
+    for (int column = span.x1; column < span.x2; column++) {
+        for (int row = span.y1; row < span.y2; row++) {
+            if (*gain_at(gains, column, row) != gain)
+                continue;
+            box_t *box = &found.tiles;
+            *box = (box_t){MIN(box->x1, column), MIN(box->y1, row), column + 1, MAX(box->y2, row + 1)};
+            found.gain++;
+        }
+    }
+    return found;
+}
+
+static struct candidate best_tiles(const struct fit *self)
+{
+    struct gains gains = {tiles_under(self->area), NULL};
+    gains.values = must_calloc(box_area(gains.span), sizeof *gains.values);
+    fill_gains(self, &gains);
+
+    /* In a plain scroll nothing among the tiles that gain loses, and there is no need to search. */
+    struct candidate best = gather(&gains, gains.span, 1);
+    if (best.gain >= MIN_GAIN_TILES && gather(&gains, best.tiles, -1).gain > 0)
+        best = search_every_box(&gains, best.tiles);
+    free(gains.values);
     return best;
 }
 

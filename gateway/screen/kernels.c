@@ -19,10 +19,13 @@ static uint64_t compare_64(const uint32_t *a, const uint32_t *b, int count)
     return mask;
 }
 
-static void compare(const uint32_t *a, const uint32_t *b, int count, uint64_t *masks)
+static void compare(struct rows rows, int count, struct mismatch *out)
 {
-    for (int i = 0; i < count; i += 64)
-        *masks++ = compare_64(a + i, b + i, MIN(count - i, 64));
+    for (int i = 0; i < count; i += 64, out++) {
+        int width = MIN(count - i, 64);
+        out->still = compare_64(rows.now + i, rows.still + i, width);
+        out->moved = rows.moved == rows.still ? out->still : compare_64(rows.now + i, rows.moved + i, width);
+    }
 }
 
 static int run_length(const uint32_t *row, int count, uint32_t colour)

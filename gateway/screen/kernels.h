@@ -18,11 +18,25 @@ enum {
     TEXTURE_GENTLE = 20
 };
 
+/* A row of the new frame, and the two rows of the old one that it may equal. */
+struct rows {
+    const uint32_t *now;
+    const uint32_t *still;
+    const uint32_t *moved; /* may be `still` again */
+    ptrdiff_t to_next;     /* pixels from these rows to the next ones, which are fetched meanwhile */
+};
+
+/* For 64 pixels of `now`: a bit for each that differs. */
+struct mismatch {
+    uint64_t still;
+    uint64_t moved;
+};
+
 struct kernels {
     const char *name;
 
-    /* Sets bit i % 64 of masks[i / 64] where a[i] and b[i] differ, and clears the others. */
-    void (*compare)(const uint32_t *a, const uint32_t *b, int count, uint64_t *masks);
+    /* Both at once, since fetching the rows from memory takes longer than comparing them. */
+    void (*compare)(struct rows rows, int count, struct mismatch *out);
 
     /* How many pixels at the start of the row have this colour. */
     int (*run_length)(const uint32_t *row, int count, uint32_t colour);
@@ -34,6 +48,11 @@ struct kernels {
     /* Writes three bytes a pixel: red, green, blue. */
     void (*pack_rgb)(const uint32_t *row, int count, uint8_t *out);
 };
+
+static inline struct rows rows_after(struct rows rows, int count)
+{
+    return (struct rows){rows.now + count, rows.still + count, rows.moved + count, rows.to_next};
+}
 
 extern const struct kernels kernels_portable;
 

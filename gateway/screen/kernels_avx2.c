@@ -41,13 +41,25 @@ AVX2 static inline uint32_t same_32(const uint32_t *a, const uint32_t *b)
         _mm256_permutevar8x32_epi32(_mm256_packs_epi16(low, high), order));
 }
 
-AVX2 static void compare(const uint32_t *a, const uint32_t *b, int count, uint64_t *masks)
+AVX2 static inline uint64_t differs_64(const uint32_t *a, const uint32_t *b)
 {
-    int i = 0;
-    for (; i + 64 <= count; i += 64)
-        *masks++ = ~((uint64_t)same_32(a + i + 32, b + i + 32) << 32 | same_32(a + i, b + i));
-    if (i < count)
-        kernels_portable.compare(a + i, b + i, count - i, masks);
+    return ~((uint64_t)same_32(a + 32, b + 32) << 32 | same_32(a, b));
+}
+
+AVX2 static void compare(struct rows rows, int count, struct mismatch *out)
+{
+    enum { CACHE_LINE = 16 }; /* pixels */
+    /* Going down the screen, the lower of the two old rows is the one not seen yet. */
+    ptrdiff_t to_unseen = MAX(rows.moved - rows.still, 0) + rows.to_next;
+    for (; count >= 64; count -= 64, rows = rows_after(rows, 64)) {
+        for (int i = 0; i < 64; i += CACHE_LINE) {
+            __builtin_prefetch(rows.now + rows.to_next + i);
+            __builtin_prefetch(rows.still + to_unseen + i);
+        }
+        *out++ = (struct mismatch){differs_64(rows.now, rows.still), differs_64(rows.now, rows.moved)};
+    }
+    if (count > 0)
+        kernels_portable.compare(rows, count, out);
 }
 
 AVX2 static int run_length(const uint32_t *row, int count, uint32_t colour)

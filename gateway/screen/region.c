@@ -57,6 +57,13 @@ void region_subtract(region_t *self, const region_t *other)
     check(pixman_region32_subtract(self, self, other));
 }
 
+void region_subtract_box(region_t *self, box_t box)
+{
+    region_t other = region_of_box(box);
+    region_subtract(self, &other);
+    region_destroy(&other);
+}
+
 void region_intersect(region_t *self, const region_t *other)
 {
     check(pixman_region32_intersect(self, self, other));

@@ -67,6 +67,7 @@ void region_clear(region_t *self);
 void region_add(region_t *self, const region_t *other);
 void region_add_box(region_t *self, box_t box);
 void region_subtract(region_t *self, const region_t *other);
+void region_subtract_box(region_t *self, box_t box);
 void region_intersect(region_t *self, const region_t *other);
 void region_clip(region_t *self, box_t box);
 void region_shift(region_t *self, int dx, int dy);

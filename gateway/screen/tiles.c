@@ -21,30 +21,37 @@ void tile_map_reset(struct tile_map *self, const struct frame *frame, box_t area
         memset(tile_at(self, tiles.x1, row), 0, (size_t)box_width(tiles) * sizeof(struct tile));
 }
 
-/* Row by row rather than tile by tile, because that is the order in which memory is fastest. */
-void tile_map_compare(struct tile_map *self, const struct kernels *kernels,
-                      const struct frame *before, const struct frame *after, box_t box, int dx,
-                      int dy)
+static inline void mark(struct tile *tile, uint64_t columns, int y)
 {
+    tile->columns |= columns;
+    tile->rows |= (uint16_t)((columns != 0) << (y % TILE_HEIGHT));
+}
+
+/* Row by row rather than tile by tile, because that is the order in which memory is fastest. */
+void tiles_compare(const struct comparison *comparison, box_t box)
+{
+    const struct frame *before = comparison->before;
+    struct offset offset = comparison->offset;
     box_t tiles = tiles_under(box);
     int skipped = box.x1 % TILE_WIDTH;
     int head = skipped ? MIN(TILE_WIDTH - skipped, box_width(box)) : 0;
-    uint64_t masks[FRAME_MAX_SIDE / TILE_WIDTH];
+    struct mismatch found[FRAME_MAX_SIDE / TILE_WIDTH];
 
     for (int y = box.y1; y < box.y2; y++) {
-        const uint32_t *new_row = frame_at(after, box.x1, y);
-        const uint32_t *old_row = frame_at(before, box.x1 - dx, y - dy);
+        struct rows rows = {frame_at(comparison->after, box.x1, y), frame_at(before, box.x1, y),
+                            frame_at(before, box.x1 - offset.dx, y - offset.dy), before->width};
         if (head > 0) {
-            kernels->compare(new_row, old_row, head, masks);
-            masks[0] <<= skipped;
+            comparison->kernels->compare(rows, head, found);
+            found[0] = (struct mismatch){found[0].still << skipped, found[0].moved << skipped};
         }
-        kernels->compare(new_row + head, old_row + head, box_width(box) - head, masks + (head > 0));
+        comparison->kernels->compare(rows_after(rows, head), box_width(box) - head, found + (head > 0));
 
-        struct tile *tile = tile_at(self, tiles.x1, y / TILE_HEIGHT);
-        for (int i = 0; i < box_width(tiles); i++) {
-            tile[i].columns |= masks[i];
-            tile[i].rows |= (uint16_t)((masks[i] != 0) << (y % TILE_HEIGHT));
-        }
+        struct tile *tile = tile_at(comparison->still, tiles.x1, y / TILE_HEIGHT);
+        for (int i = 0; i < box_width(tiles); i++)
+            mark(tile + i, found[i].still, y);
+        tile = comparison->moved ? tile_at(comparison->moved, tiles.x1, y / TILE_HEIGHT) : NULL;
+        for (int i = 0; tile && i < box_width(tiles); i++)
+            mark(tile + i, found[i].moved, y);
     }
 }
 

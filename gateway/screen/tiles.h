@@ -27,10 +27,22 @@ void tile_map_destroy(struct tile_map *self);
 /* Fits the map to the frame, and marks every tile that touches `area` as equal. */
 void tile_map_reset(struct tile_map *self, const struct frame *frame, box_t area);
 
-/* Marks where `after` differs, within `box`, from `before` shifted by (dx, dy). */
-void tile_map_compare(struct tile_map *self, const struct kernels *kernels,
-                      const struct frame *before, const struct frame *after, box_t box, int dx,
-                      int dy);
+struct offset {
+    int dx;
+    int dy;
+};
+
+struct comparison {
+    const struct kernels *kernels;
+    const struct frame *before;
+    const struct frame *after;
+    struct tile_map *still; /* is marked where they differ in place */
+    struct tile_map *moved; /* and this, unless NULL, where they differ with `before` shifted */
+    struct offset offset;
+};
+
+/* The box, and the box that the offset brings it from, lie within the frames. */
+void tiles_compare(const struct comparison *comparison, box_t box);
 
 /* Adds to `out` boxes that cover the differences within `area`, and little else. */
 void tile_map_collect(const struct tile_map *self, const region_t *area, region_t *out);

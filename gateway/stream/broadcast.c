@@ -2,6 +2,9 @@
 
 #include "util/clock.h"
 
+/* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */
+#define ECHO_WAIT_US MILLISECOND_US
+
 /* Some feed is ready. Starts a capture if there is damage, now or when the pacer allows. */
 static void capture_if_due(struct broadcast *self, uint64_t now_us)
 {
@@ -91,6 +94,8 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
             feed_on_change(feed, &change);
         send_to(self, feed, now_us);
     }
+    if (!delta_is_empty(&change))
+        loop_stay_awake(self->loop, 0);
     delta_destroy(&change);
 }
 
@@ -113,6 +118,7 @@ void broadcast_on_news(struct broadcast *self)
 
 void broadcast_on_input(struct broadcast *self, struct feed *feed)
 {
+    loop_stay_awake(self->loop, ECHO_WAIT_US);
     pacer_on_input(&self->pacer, clock_now_us());
     TAILQ_REMOVE(&self->feeds, feed, entry);
     TAILQ_INSERT_HEAD(&self->feeds, feed, entry);
@@ -134,7 +140,7 @@ void broadcast_remove(struct broadcast *self, struct feed *feed)
 
 bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *error)
 {
-    *self = (struct broadcast){0};
+    *self = (struct broadcast){.loop = loop};
     TAILQ_INIT(&self->feeds);
     if (!encoder_init(&self->encoder, loop, kernels_best(), on_encoder_progress, self, error))
         return false;

@@ -13,6 +13,7 @@
 #include "x11/display.h"
 
 struct broadcast {
+    struct loop *loop;
     struct x11_display *display; /* set by the owner; there are no feeds without one */
     TAILQ_HEAD(, feed) feeds;
 

@@ -38,17 +38,18 @@ size_t delivery_backlog(const struct delivery *self)
     return self->held.length + self->outbox.tail.length;
 }
 
-static void write_ping(struct delivery *self, size_t bytes, uint64_t now_us)
+static void write_ping(struct delivery *self)
 {
     struct rfb_fence ping = {.flags = RFB_FENCE_REQUEST | RFB_FENCE_BLOCK_BEFORE};
     rfb_write_fence(&self->outbox.tail, &ping);
-    congestion_on_sent(&self->congestion, bytes, now_us);
 }
 
 void delivery_ping(struct delivery *self, uint64_t now_us)
 {
-    if (!delivery_is_encoding(self) && congestion_has_room(&self->congestion, now_us))
-        write_ping(self, 0, now_us);
+    if (delivery_is_encoding(self) || !congestion_has_room(&self->congestion, now_us))
+        return;
+    congestion_on_ping(&self->congestion, now_us);
+    write_ping(self);
 }
 
 bool delivery_is_ready(const struct delivery *self, uint64_t now_us)
@@ -103,8 +104,8 @@ void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us)
     write_finished_pieces(self);
     if (self->streaming)
         rfb_write_rect_head(&self->outbox.tail, (box_t){0}, RFB_ENCODING_LAST_RECT);
-    if (parcel->wants_ping)
-        write_ping(self, self->bytes_sent, now_us);
+    if (parcel->is_paced && congestion_on_sent(&self->congestion, self->bytes_sent, now_us))
+        write_ping(self);
     buffer_put(&self->outbox.tail, self->held.data, self->held.length);
     if (pixels)
         update_track_lossy(pixels, lossy);

@@ -16,7 +16,7 @@ struct parcel {
     struct rects lead;     /* the viewer's own rectangles: size, cursor, copies */
     struct update *pixels; /* may be NULL */
     bool may_use_last_rect;
-    bool wants_ping;
+    bool is_paced; /* by fences */
 };
 
 struct delivery {

@@ -133,7 +133,7 @@ static size_t area_to_refine(const struct feed *self)
     const struct congestion *congestion = &self->delivery.congestion;
     size_t affordable = congestion_spare_bytes(congestion) / EXACT_BYTES_PER_PIXEL;
     if (affordable < MIN_REFINED_AREA)
-        return congestion->in_flight == 0 ? MIN_REFINED_AREA : 0;
+        return congestion->count == 0 ? MIN_REFINED_AREA : 0;
     size_t area = MAX_REFINED_AREA;
     while (area > affordable)
         area /= 2;
@@ -189,7 +189,7 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
         return false;
 
     box_t area = box_intersection(wishes_area(wishes), self->screen);
-    struct parcel parcel = {.wants_ping = wishes->features.fence};
+    struct parcel parcel = {.is_paced = wishes->features.fence};
     add_cursor(self, picture->cursor, &parcel.lead);
     add_copies(self, area, &parcel.lead);
     parcel.pixels = start_pixels(self, picture, area, encoding, encoder);

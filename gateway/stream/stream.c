@@ -102,7 +102,9 @@ void stream_take_input(struct stream *self, struct viewer *viewer,
         viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
         return;
     }
-    if (message->type == RFB_KEY_EVENT || message->pointer.buttons != viewer->hands.buttons)
+    bool is_press = message->type == RFB_KEY_EVENT ? message->key.down
+                                                   : message->pointer.buttons & ~viewer->hands.buttons;
+    if (is_press)
         broadcast_on_input(&self->broadcast, &viewer->feed);
 
     if (message->type == RFB_KEY_EVENT)

@@ -68,6 +68,16 @@ void loop_dispatch(struct loop *self, int timeout_ms)
     self->batch_size = 0;
 }
 
+void loop_stay_awake(struct loop *self, uint64_t duration_us)
+{
+    self->awake_until_us = clock_now_us() + duration_us;
+}
+
+bool loop_may_sleep(const struct loop *self)
+{
+    return clock_now_us() >= self->awake_until_us;
+}
+
 static void control(struct watch *self, int operation, uint32_t epoll_events)
 {
     struct epoll_event event = {.events = epoll_events, .data.ptr = self};

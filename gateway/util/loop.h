@@ -36,6 +36,7 @@ struct loop {
     TAILQ_HEAD(, timer) timers; /* soonest first */
     struct epoll_event batch[16];
     int batch_size;
+    uint64_t awake_until_us;
 };
 
 bool loop_init(struct loop *self, struct error *error);
@@ -43,6 +44,10 @@ void loop_destroy(struct loop *self);
 
 /* Runs what is ready, waiting for it up to `timeout_ms` (-1 for ever). */
 void loop_dispatch(struct loop *self, int timeout_ms);
+
+/* Something is due sooner than a sleeping core wakes up, so poll for it. 0 calls that off. */
+void loop_stay_awake(struct loop *self, uint64_t duration_us);
+bool loop_may_sleep(const struct loop *self);
 
 /* Calls back while `fd` is readable or broken. The descriptor stays the caller's. */
 void watch_start(struct watch *self, struct loop *loop, int fd, loop_callback *on_ready,
