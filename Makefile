@@ -2,6 +2,7 @@
 # make run     a desktop with a terminal on it, and its links
 # make test    unit and end-to-end tests, under ASan and UBSan
 # make lint    formatters, linters and type checkers
+# make format  lay the code out as lint wants it
 # make bench   Porthole beside its peers
 # make deps    install what all of these but bench need
 
@@ -76,5 +77,5 @@ run:
 clean:
 	rm -rf build
 
--include tests/tests.mk bench/bench.mk scripts/lint.mk
+include tests/tests.mk bench/bench.mk scripts/lint.mk
 -include $(wildcard build/*/*/*.d build/*/*/*/*.d)

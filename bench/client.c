@@ -12,7 +12,12 @@
 #include "rfb/protocol.h"
 #include "util/clock.h"
 
-enum { WS_BINARY = 2, WS_CLOSE = 8, WS_PING = 9, WS_PONG = 10 };
+enum {
+    WS_BINARY = 2,
+    WS_CLOSE = 8,
+    WS_PING = 9,
+    WS_PONG = 10
+};
 
 /* In its order. H.264 (50) is there because Chromium offers it on a secure origin. */
 static const int32_t novnc_encodings[] = {
@@ -20,12 +25,10 @@ static const int32_t novnc_encodings[] = {
     -224, -258, -261, -308, -309, -312, -313, -307, -1063131698, -316, 0x574d5664, -239,
 };
 
-void insist(bool holds, const char *message)
+void give_up(const char *message)
 {
-    if (!holds) {
-        fprintf(stderr, "probe: %s\n", message);
-        exit(1);
-    }
+    fprintf(stderr, "probe: %s\n", message);
+    exit(1);
 }
 
 static void receive(struct client *self, void *bytes, size_t count)
@@ -176,7 +179,8 @@ static void answer_fence(struct client *self)
     const struct decoder *decoder = &self->decoder;
     struct buffer message = {0};
     buffer_put_u32(&message, (uint32_t)RFB_CLIENT_FENCE << 24);
-    buffer_put_u32(&message, decoder->fence_flags & (RFB_FENCE_BLOCK_BEFORE | RFB_FENCE_BLOCK_AFTER));
+    buffer_put_u32(&message,
+                   decoder->fence_flags & (RFB_FENCE_BLOCK_BEFORE | RFB_FENCE_BLOCK_AFTER));
     buffer_put_u8(&message, (unsigned)decoder->fence_payload.length);
     buffer_put(&message, decoder->fence_payload.data, decoder->fence_payload.length);
     send_frame(self, WS_BINARY, &message);

@@ -21,5 +21,6 @@ bool client_await_update(struct client *self, uint64_t deadline_us);
 
 void client_tap_key(struct client *self, uint32_t keysym);
 
-/* Prints the message and ends the process, unless `holds`. */
-void insist(bool holds, const char *message);
+void give_up(const char *message) __attribute__((noreturn));
+
+#define insist(holds, message) ((holds) ? (void)0 : give_up(message))

@@ -44,7 +44,8 @@ void page_draw(const struct page *self, uint32_t *pixels, int offset, unsigned n
         memcpy(row + SIDE_BAR_WIDTH, frame_at(rendering, SIDE_BAR_WIDTH, offset + y),
                (size_t)(rendering->width - SIDE_BAR_WIDTH) * sizeof *row);
         for (int x = rendering->width; x < self->width; x++) {
-            bool in_thumb = y >= thumb_top && y < thumb_bottom && x >= rendering->width + 2 && x < self->width - 2;
+            bool in_thumb = y >= thumb_top && y < thumb_bottom && x >= rendering->width + 2 &&
+                            x < self->width - 2;
             row[x] = in_thumb ? 0xc1c1c1 : 0xf1f1f1;
         }
     }

@@ -118,7 +118,8 @@ static void measure_scroll(struct probe *self)
             continue;
         newest = number;
         if (frames++ % PSNR_EVERY == PSNR_EVERY - 1) {
-            page_draw(&self->page, self->expected, (int)(number - first) * STAGE_ROWS_PER_FRAME, number);
+            page_draw(&self->page, self->expected, (int)(number - first) * STAGE_ROWS_PER_FRAME,
+                      number);
             error += squared_error(self);
             compared++;
         }
@@ -136,7 +137,8 @@ static void measure_scroll(struct probe *self)
 /* Straight after the scroll. */
 static void measure_exact(struct probe *self)
 {
-    page_draw(&self->page, self->expected, SCROLL_FRAMES * STAGE_ROWS_PER_FRAME, self->stage.number);
+    page_draw(&self->page, self->expected, SCROLL_FRAMES * STAGE_ROWS_PER_FRAME,
+              self->stage.number);
     uint64_t ended_us = self->stage.last_drawn_us;
     while (squared_error(self) > 0) {
         if (!client_await_update(&self->client, ended_us + EXACT_PATIENCE_US)) {
@@ -161,7 +163,8 @@ static void read_processes(struct probe *self)
     insist(fgets(line, sizeof line, stdin), "no processes were named");
     char *rest = line;
     for (long pid; self->clock_count < MAX_PROCESSES && (pid = strtol(rest, &rest, 10));)
-        insist(clock_getcpuclockid((pid_t)pid, &self->clocks[self->clock_count++]) == 0, "no such process");
+        insist(clock_getcpuclockid((pid_t)pid, &self->clocks[self->clock_count++]) == 0,
+               "no such process");
 }
 
 int main(int argc, char **argv)

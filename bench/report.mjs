@@ -61,11 +61,13 @@ const ROWS = [
 ];
 
 /** `null` is something that did not happen while the probe waited. */
-const valuesOf = (results, key) => results.map((result) => (result[key] === null ? Infinity : result[key]));
+const valuesOf = (results, key) =>
+  results.map((result) => (result[key] === null ? Infinity : result[key]));
 
 function cell(values, unit = 1) {
   if (values.includes(undefined)) return '';
-  const text = (value) => (value === Infinity ? 'not in 2500' : Number((value / unit).toPrecision(3)));
+  const text = (value) =>
+    value === Infinity ? 'not in 2500' : Number((value / unit).toPrecision(3));
   const [low, high] = [Math.min(...values), Math.max(...values)].map(text);
   return low === high ? `${low}` : `${text(median(values))} (${low}-${high})`;
 }
@@ -88,7 +90,14 @@ export function printReport(rounds) {
     ]),
   ];
   const widths = table[0].map((_, i) => Math.max(...table.map((line) => line[i].length)));
-  table.splice(1, 0, widths.map((width) => '-'.repeat(width)));
-  console.log(`\n${cpus().length} cores, ${cpus()[0].model}. Median (lowest-highest) of ${rounds[names[0]].length} rounds.\n`);
-  for (const line of table) console.log(`| ${line.map((text, i) => text.padEnd(widths[i])).join(' | ')} |`);
+  table.splice(
+    1,
+    0,
+    widths.map((width) => '-'.repeat(width)),
+  );
+  console.log(
+    `\n${cpus().length} cores, ${cpus()[0].model}. Median (lowest-highest) of ${rounds[names[0]].length} rounds.\n`,
+  );
+  for (const line of table)
+    console.log(`| ${line.map((text, i) => text.padEnd(widths[i])).join(' | ')} |`);
 }

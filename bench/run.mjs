@@ -28,7 +28,11 @@ async function measure(scope, name) {
   const memoryMib = pids.reduce((sum, pid) => sum + pssMib(pid), 0);
   // Xtigervnc is its own X server, so its share cannot be told apart.
   const isOwnXServer = name.startsWith('Xtigervnc');
-  return { ...result, keyMs: median(result.keyMs), memoryMib: isOwnXServer ? undefined : memoryMib };
+  return {
+    ...result,
+    keyMs: median(result.keyMs),
+    memoryMib: isOwnXServer ? undefined : memoryMib,
+  };
 }
 
 await renderArticle(ARTICLE, WIDTH);

@@ -15,8 +15,9 @@ static uint32_t *pixels_of(const struct stage *self)
 static void put(struct stage *self, box_t box)
 {
     self->last_drawn_us = clock_now_us();
-    XShmPutImage(self->display, self->window, DefaultGC(self->display, 0), self->image, box.x1, box.y1,
-                 box.x1, box.y1, (unsigned)box_width(box), (unsigned)box_height(box), False);
+    XShmPutImage(self->display, self->window, DefaultGC(self->display, 0), self->image, box.x1,
+                 box.y1, box.x1, box.y1, (unsigned)box_width(box), (unsigned)box_height(box),
+                 False);
     XSync(self->display, False);
 }
 
@@ -34,13 +35,15 @@ void stage_open(struct stage *self, struct page *page, const char *article_path)
     unsigned height = (unsigned)page->height;
 
     *self = (struct stage){.page = page, .display = display, .number = 1};
-    self->window = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, width, height, 0, 0, 0);
+    self->window =
+        XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, width, height, 0, 0, 0);
     XSelectInput(display, self->window, KeyPressMask);
     XMapWindow(display, self->window);
     XSetInputFocus(display, self->window, RevertToParent, CurrentTime);
     XWarpPointer(display, None, self->window, 0, 0, 0, 0, 100, page->height - 50);
 
-    self->image = XShmCreateImage(display, DefaultVisual(display, 0), 24, ZPixmap, NULL, &self->segment, width, height);
+    self->image = XShmCreateImage(display, DefaultVisual(display, 0), 24, ZPixmap, NULL,
+                                  &self->segment, width, height);
     self->segment.shmid = shmget(IPC_PRIVATE, (size_t)width * height * 4, IPC_CREAT | 0600);
     insist(self->segment.shmid >= 0, "no shared memory");
     self->segment.shmaddr = self->image->data = shmat(self->segment.shmid, NULL, 0);

@@ -7,7 +7,10 @@
 
 #include "page.h"
 
-enum { STAGE_ROWS_PER_FRAME = 11, STAGE_HZ = 60 };
+enum {
+    STAGE_ROWS_PER_FRAME = 11,
+    STAGE_HZ = 60
+};
 
 struct stage {
     const struct page *page;

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/files.h"
@@ -92,14 +93,21 @@ static bool start_window_manager(struct desktop *self, struct error *error)
         return false;
     buffer_printf(&text,
                   "session.configVersion: 13\nsession.styleOverlay: %s\n"
-                  "session.screen0.workspaces: 1\nsession.screen0.opaqueMove: true\n",
+                  "session.screen0.workspaces: 1\nsession.screen0.toolbar.widthPercent: "
+                  "100\nsession.screen0.opaqueMove: true\n",
                   overlay_path);
     if (!write_setting(self, "fluxbox", &text, settings_path, error))
         return false;
 
+    /* Unless it finds its folder, it takes this for a first run and overwrites the settings. */
+    const char *home = getenv("HOME");
+    buffer_printf(&text, "%s/.fluxbox", home ? home : self->folder);
+    mkdir(buffer_text(&text), 0700);
+    buffer_destroy(&text);
+
     const char *argv[] = {"fluxbox", "-rc", settings_path, NULL};
     if (!start_part(self, DESKTOP_WINDOW_MANAGER,
-                    (struct process_spec){.argv = argv, .quiet = true}, error))
+                    (struct process_spec){.argv = argv, .disposable = true, .quiet = true}, error))
         return false;
     x11_wait_for_window_manager(self->display);
     return true;

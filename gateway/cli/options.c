@@ -44,7 +44,7 @@ static const struct option table[] = {
 };
 /* clang-format on */
 
-#define FOR_EACH_OPTION(option, wanted_groups)                                                     \
+#define FOR_EACH_OPTION(wanted_groups)                                                             \
     for (const struct option *option = table; option < table + ARRAY_LENGTH(table); option++)      \
         if (option->groups & (wanted_groups))
 
@@ -77,7 +77,7 @@ static const struct option *find(unsigned groups, const char *name, size_t lengt
                                  struct error *error)
 {
     struct spelling spelling = {.typed = name, .typed_length = length};
-    FOR_EACH_OPTION (option, groups) {
+    FOR_EACH_OPTION (groups) {
         if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
             return option;
         spelling_consider(&spelling, option->name);
@@ -116,7 +116,7 @@ static bool read_flag(struct options *self, unsigned groups, char ***argv, struc
 bool options_parse(struct options *self, unsigned groups, char **argv, struct error *error)
 {
     *self = (struct options){.operands = argv};
-    FOR_EACH_OPTION (option, groups)
+    FOR_EACH_OPTION (groups)
         if (!read_environment(self, option, error))
             return false;
 
@@ -139,7 +139,7 @@ bool options_parse(struct options *self, unsigned groups, char **argv, struct er
 
 void options_print_help(unsigned groups, FILE *out)
 {
-    FOR_EACH_OPTION (option, groups) {
+    FOR_EACH_OPTION (groups) {
         char usage[MAX_NAME];
         snprintf(usage, sizeof usage, "--%s %s", option->name,
                  option->value_name ? option->value_name : "");

@@ -4,6 +4,7 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,12 +20,12 @@ static struct endpoint to_endpoint(const struct sockaddr_storage *address, sockl
 {
     static const char mapped_prefix[] = "::ffff:"; /* of an IPv4 peer on an IPv6 socket */
     char host[NI_MAXHOST] = "";
-    getnameinfo((const struct sockaddr *)address, length, host, sizeof host, NULL, 0,
-                NI_NUMERICHOST);
+    char port[NI_MAXSERV] = "";
+    getnameinfo((const struct sockaddr *)address, length, host, sizeof host, port, sizeof port,
+                NI_NUMERICHOST | NI_NUMERICSERV);
     bool is_mapped = strncmp(host, mapped_prefix, strlen(mapped_prefix)) == 0 && strchr(host, '.');
 
-    /* The port is at the same place in both families. */
-    struct endpoint endpoint = {.port = ntohs(((const struct sockaddr_in *)address)->sin_port)};
+    struct endpoint endpoint = {.port = (int)strtol(port, NULL, 10)};
     snprintf(endpoint.host, sizeof endpoint.host, "%.255s",
              host + (is_mapped ? strlen(mapped_prefix) : 0));
     return endpoint;
@@ -90,18 +91,17 @@ bool listener_init(struct listener *self, struct loop *loop, const struct endpoi
     char name[ENDPOINT_TEXT_SIZE];
     endpoint_format(endpoint, name);
 
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_PASSIVE};
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
     struct addrinfo *found;
-    int failure = getaddrinfo(endpoint->host[0] ? endpoint->host : NULL, strrchr(name, ':') + 1,
-                              &hints, &found);
+    int failure = getaddrinfo(endpoint->host, strrchr(name, ':') + 1, &hints, &found);
     if (failure)
         return error_set(error, "cannot listen on %s: %s", name, gai_strerror(failure));
 
     /* A name with both kinds of address gets the IPv4 one, which every client tries. */
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET)
+    while (chosen->ai_next && chosen->ai_family != AF_INET)
         chosen = chosen->ai_next;
-    int fd = listen_at(chosen ? chosen : found);
+    int fd = listen_at(chosen);
     failure = errno;
     freeaddrinfo(found);
     if (fd < 0)

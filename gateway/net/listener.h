@@ -15,7 +15,6 @@ struct listener {
     void *context;
 };
 
-/* An empty host means every address. */
 bool listener_init(struct listener *self, struct loop *loop, const struct endpoint *endpoint,
                    listener_callback *on_accept, void *context, struct error *error);
 

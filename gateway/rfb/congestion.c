@@ -84,7 +84,8 @@ bool congestion_has_room(const struct congestion *self, uint64_t now_us)
         now_us - self->pings[self->oldest].sent_us > self->base_rtt_us + STALLED_US)
         return false;
     /* The window may have shrunk below what no fence follows, and then no answer would open it. */
-    return self->count == 0 || (self->count < CONGESTION_MAX_PINGS && self->in_flight < self->window);
+    return self->count == 0 ||
+           (self->count < CONGESTION_MAX_PINGS && self->in_flight < self->window);
 }
 
 size_t congestion_spare_bytes(const struct congestion *self)

@@ -32,7 +32,8 @@ struct pass {
 
 static void finish_still_map(struct differ *self, struct pass *pass)
 {
-    struct comparison in_place = {self->kernels, pass->before, pass->after, &self->still, NULL, {0, 0}};
+    struct comparison in_place = {self->kernels, pass->before, pass->after,
+                                  &self->still,  NULL,         {0, 0}};
     int count;
     const box_t *boxes = region_boxes(&pass->uncompared, &count);
     for (int i = 0; i < count; i++)
@@ -45,15 +46,16 @@ static void compare_shifted(struct differ *self, struct pass *pass, box_t area, 
 {
     tile_map_reset(&self->moved, pass->after, area);
     tiles_compare(&(struct comparison){self->kernels, pass->before, pass->after, &self->still,
-                                       &self->moved, guess}, area);
+                                       &self->moved, guess},
+                  area);
     region_subtract_box(&pass->uncompared, area);
 }
 
 /* Confirms a guess against the pixels. If it saves enough, it joins `out`. */
 static bool try_move(struct differ *self, struct pass *pass, struct offset guess, struct delta *out)
 {
-    box_t area = box_intersection(pass->extents,
-                                  box_shifted(frame_box(pass->before), guess.dx, guess.dy));
+    box_t area =
+        box_intersection(pass->extents, box_shifted(frame_box(pass->before), guess.dx, guess.dy));
     if (box_is_empty(area))
         return false;
     compare_shifted(self, pass, area, guess);

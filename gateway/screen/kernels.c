@@ -24,7 +24,8 @@ static void compare(struct rows rows, int count, struct mismatch *out)
     for (int i = 0; i < count; i += 64, out++) {
         int width = MIN(count - i, 64);
         out->still = compare_64(rows.now + i, rows.still + i, width);
-        out->moved = rows.moved == rows.still ? out->still : compare_64(rows.now + i, rows.moved + i, width);
+        out->moved =
+            rows.moved == rows.still ? out->still : compare_64(rows.now + i, rows.moved + i, width);
     }
 }
 

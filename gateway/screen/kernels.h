@@ -23,7 +23,7 @@ struct rows {
     const uint32_t *now;
     const uint32_t *still;
     const uint32_t *moved; /* may be `still` again */
-    ptrdiff_t to_next;     /* pixels from these rows to the next ones, which are fetched meanwhile */
+    ptrdiff_t to_next; /* pixels from these rows to the next ones, which are fetched meanwhile */
 };
 
 /* For 64 pixels of `now`: a bit for each that differs. */

@@ -48,7 +48,9 @@ AVX2 static inline uint64_t differs_64(const uint32_t *a, const uint32_t *b)
 
 AVX2 static void compare(struct rows rows, int count, struct mismatch *out)
 {
-    enum { CACHE_LINE = 16 }; /* pixels */
+    enum {
+        CACHE_LINE = 16
+    }; /* pixels */
     /* Going down the screen, the lower of the two old rows is the one not seen yet. */
     ptrdiff_t to_unseen = MAX(rows.moved - rows.still, 0) + rows.to_next;
     for (; count >= 64; count -= 64, rows = rows_after(rows, 64)) {
@@ -56,7 +58,8 @@ AVX2 static void compare(struct rows rows, int count, struct mismatch *out)
             __builtin_prefetch(rows.now + rows.to_next + i);
             __builtin_prefetch(rows.still + to_unseen + i);
         }
-        *out++ = (struct mismatch){differs_64(rows.now, rows.still), differs_64(rows.now, rows.moved)};
+        *out++ =
+            (struct mismatch){differs_64(rows.now, rows.still), differs_64(rows.now, rows.moved)};
     }
     if (count > 0)
         kernels_portable.compare(rows, count, out);

@@ -6,9 +6,9 @@
 #include "util/buffer.h"
 
 enum {
-    PROBE_WIDTH = 32,    /* about four letters; also what the rolling hash remembers */
-    MIN_PROBE_EDGES = 3, /* a run with fewer changes of colour is found all over the screen */
-    MIN_SPOTS = 3,       /* anything smaller is cheaper to send than to search for */
+    PROBE_WIDTH = 32,      /* about four letters; also what the rolling hash remembers */
+    MIN_PROBE_EDGES = 3,   /* a run with fewer changes of colour is found all over the screen */
+    MIN_SPOTS = 3,         /* anything smaller is cheaper to send than to search for */
     MAX_PROBED_SPOTS = 48, /* gives a pane with a tenth of the changes enough votes */
     MAX_PROBES = MAX_PROBED_SPOTS * TILE_HEIGHT,
     MAX_FINDS = 4,  /* a probe that is found more often is part of a pattern, and says nothing */
@@ -75,19 +75,21 @@ static inline uint16_t *slot_of(struct motion *self, uint64_t hash)
     return &self->slots[hash >> (64 - SLOT_BITS)];
 }
 
-static void glance_at_row(struct motion *self, const struct frame *before, const struct frame *after,
-                          box_t box, int y, int step)
+static void glance_at_row(struct motion *self, const struct frame *before,
+                          const struct frame *after, box_t box, int y, int step)
 {
     struct mismatch found[FRAME_MAX_SIDE / TILE_WIDTH];
     const uint32_t *old_row = frame_at(before, box.x1, y);
-    struct rows rows = {frame_at(after, box.x1, y), old_row, old_row, (ptrdiff_t)step * after->width};
+    struct rows rows = {frame_at(after, box.x1, y), old_row, old_row,
+                        (ptrdiff_t)step * after->width};
     self->kernels->compare(rows, box_width(box), found);
 
     for (int i = 0, x = box.x1; x < box.x2; i++, x += TILE_WIDTH) {
         if (!found[i].still)
             continue;
         struct spot spot = {(int16_t)(x + __builtin_ctzll(found[i].still)),
-                            (int16_t)(x + TILE_WIDTH - __builtin_clzll(found[i].still)), (int16_t)y};
+                            (int16_t)(x + TILE_WIDTH - __builtin_clzll(found[i].still)),
+                            (int16_t)y};
         buffer_put(&self->spots, &spot, sizeof spot);
     }
 }
@@ -164,7 +166,8 @@ static void search_spots(struct motion *self, const struct frame *before, const 
         while (last + 1 < count && spots[last + 1].y == spots[first].y &&
                spots[last + 1].x1 - spots[last].x2 < 2 * PROBE_WIDTH)
             last++;
-        search_run(self, before, spots[first].x1 - PROBE_WIDTH, spots[last].x2 + PROBE_WIDTH, spots[first].y);
+        search_run(self, before, spots[first].x1 - PROBE_WIDTH, spots[last].x2 + PROBE_WIDTH,
+                   spots[first].y);
     }
 }
 
@@ -201,7 +204,8 @@ void motion_search(struct motion *self, const struct frame *before, const struct
     if (count < MIN_SPOTS || after->width < PROBE_WIDTH)
         return;
 
-    /* One from each equal share of the spots, at a place in it that varies, so as to form no column. */
+    /* One from each equal share of the spots, at a place in it that varies, so as to form no
+     * column. */
     int probed = MIN(count, MAX_PROBED_SPOTS);
     memset(self->slots, 0, sizeof self->slots);
     for (int i = 0; i < probed; i++)

@@ -44,7 +44,8 @@ void tiles_compare(const struct comparison *comparison, box_t box)
             comparison->kernels->compare(rows, head, found);
             found[0] = (struct mismatch){found[0].still << skipped, found[0].moved << skipped};
         }
-        comparison->kernels->compare(rows_after(rows, head), box_width(box) - head, found + (head > 0));
+        comparison->kernels->compare(rows_after(rows, head), box_width(box) - head,
+                                     found + (head > 0));
 
         struct tile *tile = tile_at(comparison->still, tiles.x1, y / TILE_HEIGHT);
         for (int i = 0; i < box_width(tiles); i++)

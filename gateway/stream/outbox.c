@@ -5,26 +5,26 @@
 
 struct outbox_entry {
     struct blob *blob;
-    TAILQ_ENTRY(outbox_entry) entry;
+    STAILQ_ENTRY(outbox_entry) entry;
 };
 
 void outbox_init(struct outbox *self)
 {
     *self = (struct outbox){0};
-    TAILQ_INIT(&self->entries);
+    STAILQ_INIT(&self->entries);
 }
 
 static void push(struct outbox *self, struct blob *blob)
 {
     struct outbox_entry *last = must_calloc(1, sizeof *last);
     last->blob = blob;
-    TAILQ_INSERT_TAIL(&self->entries, last, entry);
+    STAILQ_INSERT_TAIL(&self->entries, last, entry);
 }
 
 static void pop(struct outbox *self)
 {
-    struct outbox_entry *first = TAILQ_FIRST(&self->entries);
-    TAILQ_REMOVE(&self->entries, first, entry);
+    struct outbox_entry *first = STAILQ_FIRST(&self->entries);
+    STAILQ_REMOVE_HEAD(&self->entries, entry);
     blob_unref(first->blob);
     free(first);
     self->taken = 0;
@@ -32,7 +32,7 @@ static void pop(struct outbox *self)
 
 void outbox_clear(struct outbox *self)
 {
-    while (!TAILQ_EMPTY(&self->entries))
+    while (!STAILQ_EMPTY(&self->entries))
         pop(self);
     buffer_destroy(&self->tail);
 }
@@ -48,9 +48,9 @@ size_t outbox_take(struct outbox *self, uint8_t *out, size_t capacity)
 {
     size_t total = 0;
     while (total < capacity && !outbox_is_empty(self)) {
-        if (TAILQ_EMPTY(&self->entries))
+        if (STAILQ_EMPTY(&self->entries))
             push(self, blob_from_buffer(&self->tail));
-        const struct blob *blob = TAILQ_FIRST(&self->entries)->blob;
+        const struct blob *blob = STAILQ_FIRST(&self->entries)->blob;
         size_t count = MIN(blob->length - self->taken, capacity - total);
         memcpy(out + total, blob->data + self->taken, count);
         total += count;

@@ -6,7 +6,7 @@
 #include "util/buffer.h"
 
 struct outbox {
-    TAILQ_HEAD(, outbox_entry) entries;
+    STAILQ_HEAD(, outbox_entry) entries;
     size_t taken;       /* of the first entry */
     struct buffer tail; /* write here; it comes after the entries */
 };
@@ -24,5 +24,5 @@ size_t outbox_take(struct outbox *self, uint8_t *out, size_t capacity);
 
 static inline bool outbox_is_empty(const struct outbox *self)
 {
-    return TAILQ_EMPTY(&self->entries) && self->tail.length == 0;
+    return STAILQ_EMPTY(&self->entries) && self->tail.length == 0;
 }

@@ -33,6 +33,7 @@ static void on_lost(void *context)
 static void on_open(void *context, struct x11_display *display)
 {
     struct stream *self = context;
+    self->has_tried = true;
     self->display = self->broadcast.display = display;
     x11_display_start(display, self->loop,
                       (struct x11_display_listener){on_frame, on_news, on_lost, self});
@@ -43,6 +44,9 @@ static void on_open(void *context, struct x11_display *display)
 static void on_open_failure(void *context, enum x11_failure failure, const char *why)
 {
     struct stream *self = context;
+    if (failure == X11_NOT_THERE && !self->has_tried)
+        log_info("waiting for display %s", self->settings.display);
+    self->has_tried = true;
     self->failure = failure;
     error_set(&self->why_not_open, "%s", why);
 }
@@ -102,8 +106,9 @@ void stream_take_input(struct stream *self, struct viewer *viewer,
         viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
         return;
     }
-    bool is_press = message->type == RFB_KEY_EVENT ? message->key.down
-                                                   : message->pointer.buttons & ~viewer->hands.buttons;
+    bool is_press = message->type == RFB_KEY_EVENT
+                        ? message->key.down
+                        : message->pointer.buttons & ~viewer->hands.buttons;
     if (is_press)
         broadcast_on_input(&self->broadcast, &viewer->feed);
 

@@ -18,7 +18,8 @@ struct stream {
     struct stream_settings settings;
     struct x11_opener *opener;
     struct x11_display *display; /* NULL while it is away */
-    enum x11_failure failure;    /* of the last try to open it */
+    bool has_tried;
+    enum x11_failure failure; /* of the last try to open it */
     struct error why_not_open;
 
     struct broadcast broadcast;

@@ -46,7 +46,7 @@ static void become(const struct process_spec *spec, char **environment, int *rep
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_DFL);
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_PDEATHSIG, spec->disposable ? SIGKILL : SIGTERM);
 
     *report_fd = fcntl(*report_fd, F_DUPFD_CLOEXEC, PROCESS_EXTRA_FD + 1);
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);

@@ -13,6 +13,7 @@ struct process_spec {
     const char *const *argv;
     const char *display; /* its $DISPLAY; NULL to leave that alone */
     int extra_fd;        /* becomes its PROCESS_EXTRA_FD; 0 for none */
+    bool disposable;     /* if we die it is killed, not asked to end */
     bool quiet;          /* its output goes nowhere, instead of to our stderr */
 };
 

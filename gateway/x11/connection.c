@@ -48,7 +48,7 @@ bool x11_connection_open(struct x11_connection *self, const char *name, enum x11
 {
     int screen_number = 0;
     *self = (struct x11_connection){.xcb = xcb_connect(name, &screen_number)};
-    TAILQ_INIT(&self->awaited);
+    STAILQ_INIT(&self->awaited);
 
     int code = xcb_connection_has_error(self->xcb);
     if (code) {
@@ -73,12 +73,12 @@ static bool precedes(unsigned sequence, const xcb_generic_event_t *event)
 static void handle_replies(struct x11_connection *self, const xcb_generic_event_t *event)
 {
     struct x11_await *await;
-    while ((await = TAILQ_FIRST(&self->awaited)) && (!event || precedes(await->sequence, event))) {
+    while ((await = STAILQ_FIRST(&self->awaited)) && (!event || precedes(await->sequence, event))) {
         void *reply = NULL;
         xcb_generic_error_t *error = NULL;
         if (!xcb_poll_for_reply(self->xcb, await->sequence, &reply, &error))
             return;
-        TAILQ_REMOVE(&self->awaited, await, entry);
+        STAILQ_REMOVE_HEAD(&self->awaited, entry);
         await->callback(await->context, reply);
         free(await);
         free(reply);
@@ -148,8 +148,8 @@ void x11_connection_destroy(struct x11_connection *self)
 {
     if (!xcb_connection_has_error(self->xcb))
         wait_for_server(self);
-    for (struct x11_await *await = TAILQ_FIRST(&self->awaited), *next; await; await = next) {
-        next = TAILQ_NEXT(await, entry);
+    for (struct x11_await *await = STAILQ_FIRST(&self->awaited), *next; await; await = next) {
+        next = STAILQ_NEXT(await, entry);
         free(await);
     }
     timer_stop(&self->dispatch_soon);
@@ -162,7 +162,7 @@ void x11_await(struct x11_connection *self, unsigned sequence, x11_reply_callbac
 {
     struct x11_await *await = must_calloc(1, sizeof *await);
     *await = (struct x11_await){.sequence = sequence, .callback = callback, .context = context};
-    TAILQ_INSERT_TAIL(&self->awaited, await, entry);
+    STAILQ_INSERT_TAIL(&self->awaited, await, entry);
 }
 
 void x11_flush(struct x11_connection *self)

@@ -17,7 +17,7 @@ struct x11_await {
     unsigned sequence;
     x11_reply_callback *callback;
     void *context;
-    TAILQ_ENTRY(x11_await) entry;
+    STAILQ_ENTRY(x11_await) entry;
 };
 
 struct x11_connection_listener {
@@ -33,7 +33,7 @@ struct x11_connection {
     struct x11_connection_listener listener;
     struct watch watch;
     struct timer dispatch_soon;
-    TAILQ_HEAD(, x11_await) awaited; /* in the order of their requests */
+    STAILQ_HEAD(, x11_await) awaited; /* in the order of their requests */
     uint64_t bytes_handled;
 };
 

@@ -66,7 +66,8 @@ static uint32_t rgb(const uint8_t *bytes)
 static void paint_rgb(struct decoder *self, box_t box, const uint8_t *bytes, size_t step)
 {
     for (int y = box.y1; y < box.y2; y++)
-        for (uint32_t *out = row_of(self, box.x1, y), *end = out + box_width(box); out < end; bytes += step)
+        for (uint32_t *out = row_of(self, box.x1, y), *end = out + box_width(box); out < end;
+             bytes += step)
             *out++ = rgb(bytes);
 }
 
@@ -103,7 +104,8 @@ static const uint8_t *read_filtered(struct decoder *self, z_stream *stream, size
     stream->next_out = buffer_reserve(&self->plain, size + 1);
     stream->avail_out = (uInt)size + 1;
     int status = inflate(stream, Z_SYNC_FLUSH);
-    require((status == Z_OK || status == Z_STREAM_END) && stream->avail_out == 1 && !stream->avail_in,
+    require((status == Z_OK || status == Z_STREAM_END) && stream->avail_out == 1 &&
+                !stream->avail_in,
             "zlib data of the wrong size");
     return self->plain.data;
 }
@@ -129,8 +131,9 @@ static void read_indexed(struct decoder *self, z_stream *stream, box_t box)
 static void read_jpeg(struct decoder *self, box_t box)
 {
     size_t length = read_compact_length(self);
-    require(tjDecompress2(self->jpeg, take(self, length), length, (uint8_t *)row_of(self, box.x1, box.y1),
-                          box_width(box), self->width * 4, box_height(box), TJPF_BGRX, 0) == 0,
+    require(tjDecompress2(self->jpeg, take(self, length), length,
+                          (uint8_t *)row_of(self, box.x1, box.y1), box_width(box), self->width * 4,
+                          box_height(box), TJPF_BGRX, 0) == 0,
             "a bad JPEG");
     for (int y = box.y1; y < box.y2; y++)
         for (uint32_t *out = row_of(self, box.x1, y), *end = out + box_width(box); out < end; out++)
@@ -166,8 +169,8 @@ static void read_pixels(struct decoder *self, box_t box, int32_t encoding)
 {
     require(box_contains(box_at(0, 0, self->width, self->height), box), "a rectangle outside");
     self->totals.rects++;
-    *(encoding == RFB_ENCODING_COPY_RECT ? &self->totals.copied_area : &self->totals.painted_area) +=
-        box_area(box);
+    *(encoding == RFB_ENCODING_COPY_RECT ? &self->totals.copied_area
+                                         : &self->totals.painted_area) += box_area(box);
     if (encoding == RFB_ENCODING_COPY_RECT)
         read_copy(self, box);
     else if (encoding == RFB_ENCODING_TIGHT)
@@ -179,7 +182,11 @@ static void read_pixels(struct decoder *self, box_t box, int32_t encoding)
 /* Returns false for LastRect. */
 static bool read_rect(struct decoder *self)
 {
-    enum { QEMU_KEYS = -258, QEMU_LEDS = -261, DESKTOP_NAME = -307 }; /* which the peers send */
+    enum {
+        QEMU_KEYS = -258,
+        QEMU_LEDS = -261,
+        DESKTOP_NAME = -307
+    }; /* which the peers send */
     const uint8_t *head = take(self, 12);
     box_t box = box_at(read_u16(head), read_u16(head + 2), read_u16(head + 4), read_u16(head + 6));
     int32_t encoding = (int32_t)read_u32(head + 8);
@@ -217,7 +224,10 @@ static bool read_rect(struct decoder *self)
 
 unsigned decoder_read_message(struct decoder *self)
 {
-    enum { BELL = 2, CUT_TEXT = 3 };
+    enum {
+        BELL = 2,
+        CUT_TEXT = 3
+    };
     unsigned type = *take(self, 1);
     if (type == RFB_UPDATE) {
         for (unsigned left = read_u16(take(self, 3) + 1); left > 0 && read_rect(self);)
@@ -233,4 +243,21 @@ unsigned decoder_read_message(struct decoder *self)
         require(type == RFB_END_OF_CONTINUOUS_UPDATES || type == BELL, "an unknown message");
     }
     return type;
+}
+
+static void read_from_memory(struct decoder *self, void *bytes, size_t count)
+{
+    require(count <= (size_t)(self->end - self->next), "a message that is cut short");
+    memcpy(bytes, self->next, count);
+    self->next += count;
+}
+
+void decoder_read_all(struct decoder *self, struct buffer *messages)
+{
+    self->read = read_from_memory;
+    self->next = (const uint8_t *)buffer_text(messages);
+    self->end = self->next + messages->length;
+    while (self->next < self->end)
+        decoder_read_message(self);
+    buffer_destroy(messages);
 }

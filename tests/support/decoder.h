@@ -12,7 +12,7 @@
 #include "util/buffer.h"
 
 struct decoder {
-    /* Reads exactly `count` bytes. */
+    /* Reads exactly `count` bytes. NULL for decoder_read_all. */
     void (*read)(struct decoder *self, void *bytes, size_t count);
 
     uint32_t *pixels; /* 0x00RRGGBB */
@@ -32,6 +32,8 @@ struct decoder {
     uint32_t fence_flags; /* of the last fence */
     struct buffer fence_payload;
 
+    const uint8_t *next; /* in decoder_read_all */
+    const uint8_t *end;
     z_stream streams[4];
     tjhandle jpeg;
     struct buffer packed;
@@ -44,3 +46,6 @@ void decoder_destroy(struct decoder *self);
 
 /* Reads one message from the server, and returns its type. */
 unsigned decoder_read_message(struct decoder *self);
+
+/* Reads the buffer, which holds whole messages, and empties it. */
+void decoder_read_all(struct decoder *self, struct buffer *messages);

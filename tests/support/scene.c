@@ -73,7 +73,8 @@ void scene_draw(uint32_t *pixels, int stride, box_t box, scene *source, uint32_t
 {
     for (int y = box.y1; y < box.y2; y++)
         for (int x = box.x1; x < box.x2; x++)
-            pixels[(ptrdiff_t)y * stride + x] = source(seed, from_x + x - box.x1, from_y + y - box.y1);
+            pixels[(ptrdiff_t)y * stride + x] =
+                source(seed, from_x + x - box.x1, from_y + y - box.y1);
 }
 
 int random_between(uint32_t *state, int low, int high)

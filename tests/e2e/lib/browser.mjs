@@ -2,8 +2,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { defer } from './process.mjs';
 
-export const QUIET_FLAGS = [
+const QUIET_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-quic',
@@ -11,7 +12,7 @@ export const QUIET_FLAGS = [
   '--no-first-run',
 ];
 
-export function findChromium() {
+function findChromium() {
   const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
   const found = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
   if (!found) throw new Error('chromium is not on PATH; run `make deps`, or set CHROMIUM');
@@ -20,4 +21,20 @@ export function findChromium() {
 
 export function launchChromium(options = {}) {
   return chromium.launch({ executablePath: findChromium(), args: QUIET_FLAGS, ...options });
+}
+
+export async function startChromium(scope, options) {
+  const browser = await launchChromium(options);
+  defer(scope, () => browser.close());
+  return browser;
+}
+
+/** A Chromium whose window is on the display, as an agent's would be. */
+export function startSandboxChromium(scope, display, ...flags) {
+  const env = { ...process.env, DISPLAY: display };
+  return startChromium(scope, {
+    headless: false,
+    env,
+    args: [...QUIET_FLAGS, '--ozone-platform=x11', ...flags],
+  });
 }

@@ -18,7 +18,9 @@ export function defer(scope, cleanUp) {
     scope.after(async () => {
       const failures = [];
       for (const step of cleanUps.get(scope).reverse()) {
-        await Promise.resolve().then(step).catch((error) => failures.push(error));
+        await Promise.resolve()
+          .then(step)
+          .catch((error) => failures.push(error));
       }
       if (failures.length > 0) throw failures[0];
     });
@@ -69,7 +71,9 @@ export class Child {
 
   constructor(scope, command, args, environment = {}) {
     this.name = command;
-    this.process = spawn(command, args.map(String), { env: { ...cleanEnvironment(), ...environment } });
+    this.process = spawn(command, args.map(String), {
+      env: { ...cleanEnvironment(), ...environment },
+    });
     this.pid = this.process.pid;
     this.process.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.process.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
@@ -110,7 +114,11 @@ export class Child {
       if (!match && this.status !== undefined) throw this.#ended();
       return match;
     };
-    return until(() => `${this.name} to print ${pattern}:\n${this.stdout}${this.stderr}`, found, timeoutMs);
+    return until(
+      () => `${this.name} to print ${pattern}:\n${this.stdout}${this.stderr}`,
+      found,
+      timeoutMs,
+    );
   }
 
   untilOutput(pattern, timeoutMs) {
@@ -144,7 +152,8 @@ export function descendants(pid) {
     .trim()
     .split('\n')
     .map((line) => line.trim().split(/\s+/).map(Number));
-  const below = (id) => parents.filter(([, parent]) => parent === id).flatMap(([child]) => [child, ...below(child)]);
+  const below = (id) =>
+    parents.filter(([, parent]) => parent === id).flatMap(([child]) => [child, ...below(child)]);
   return below(pid);
 }
 
@@ -159,7 +168,10 @@ export async function freePort() {
 export function untilListening(port) {
   return until(`port ${port} to open`, async () => {
     const socket = connect(port, '127.0.0.1');
-    const isOpen = await once(socket, 'connect').then(() => true, () => false);
+    const isOpen = await once(socket, 'connect').then(
+      () => true,
+      () => false,
+    );
     socket.destroy();
     return isOpen;
   });

@@ -13,9 +13,21 @@ export function freeDisplay() {
 }
 
 /** `wrapper` is a command line that runs the server. */
-export async function startXServer(scope, program, flags, { display = freeDisplay(), wrapper = [] } = {}) {
+export async function startXServer(
+  scope,
+  program,
+  flags,
+  { display = freeDisplay(), wrapper = [] } = {},
+) {
   const [command, ...args] = [...wrapper, program, display, ...flags];
-  const child = new Child(scope, command, [...args, '-displayfd', 1, '-nolisten', 'tcp', '-noreset']);
+  const child = new Child(scope, command, [
+    ...args,
+    '-displayfd',
+    1,
+    '-nolisten',
+    'tcp',
+    '-noreset',
+  ]);
   await child.untilOutput(/^\d+\n/);
 
   /** Runs an X client to its end, and gives its output. */

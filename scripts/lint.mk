@@ -1,0 +1,32 @@
+C_FILES := $(wildcard gateway/*/*.[ch] tests/*/*.[ch] bench/*.[ch])
+SHELL_FILES := .ci/run $(wildcard scripts/*.sh certs/*.sh)
+WEB_FILES := web tests/e2e $(wildcard bench/*.mjs docs/*.yaml) eslint.config.js
+
+.PHONY: lint-c lint-web lint-shell format
+
+# A file is looked at again when it, any header or the rules change.
+build/lint/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy
+	@mkdir -p $(@D)
+	@echo LINT $<
+	@$(CC) $(COMPILE_FLAGS) -iquote tests/support -O2 -Werror -c $< -o /dev/null
+	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) -iquote tests/support -w 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+lint-c: $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-web:
+	npx prettier --check --log-level warn $(WEB_FILES)
+	npx eslint --max-warnings 0 .
+	npx tsc
+
+lint-shell:
+	shellcheck $(SHELL_FILES)
+
+lint:
+	@$(MAKE) deps
+	@$(MAKE) lint-web lint-shell lint-c
+
+format:
+	@clang-format -i $(C_FILES)
+	@npx prettier --write --log-level warn $(WEB_FILES)

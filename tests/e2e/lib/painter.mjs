@@ -1,0 +1,87 @@
+// Drives tests/tools/painter.c, and compares pictures with what the X server shows.
+// A picture is { width, height, rgb }, with three bytes a pixel.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Child, temporaryFolder, until } from './process.mjs';
+
+/** Asks a tool to write its picture to a file. Further numbers in its answer come as `extra`. */
+export function dumper(scope, child) {
+  const folder = temporaryFolder(scope);
+  let count = 0;
+  return async () => {
+    const path = join(folder, `${count++ % 16}.rgb`);
+    const [width, height, ...extra] = (await child.ask('dump', path)).split(' ').map(Number);
+    return { width, height, rgb: readFileSync(path), extra };
+  };
+}
+
+export function describeDifference(got, expected) {
+  if (got.width !== expected.width || got.height !== expected.height) {
+    return `it is ${got.width}x${got.height}, not ${expected.width}x${expected.height}`;
+  }
+  const at = Math.floor(got.rgb.findIndex((byte, i) => byte !== expected.rgb[i]) / 3);
+  const colour = ({ rgb }) => rgb.subarray(3 * at, 3 * at + 3).toString('hex');
+  return `(${at % got.width}, ${Math.floor(at / got.width)}) is ${colour(got)}, not ${colour(expected)}`;
+}
+
+/** Waits until `viewer.picture()` is what `truth()` gives, after `viewer.reduce` if it has one. */
+export async function untilSame(viewer, truth) {
+  let got, expected;
+  await until(
+    () =>
+      `${viewer.name ?? 'the viewer'} to show the exact picture: ${describeDifference(got, expected)}`,
+    async () => {
+      got = await viewer.picture();
+      expected = await truth();
+      if (viewer.reduce) expected = viewer.reduce(expected);
+      return got.width === expected.width && got.rgb.equals(expected.rgb);
+    },
+  );
+}
+
+export function startPainter(scope, display) {
+  const child = new Child(scope, 'build/tests/painter', [], { DISPLAY: display });
+  const screen = dumper(scope, child);
+
+  /** What its windows were sent: `{ kind: 'key', down, code: KEYSYM, state }`, or a button's x and y. */
+  const events = () =>
+    [...child.stdout.matchAll(/^(key|button) (down|up) (\d+) (\d+) ?(\d*)\n/gm)].map(
+      ([, kind, way, code, a, b]) => ({
+        kind,
+        down: way === 'down',
+        code: Number(code),
+        ...(kind === 'key' ? { state: Number(a) } : { x: Number(a), y: Number(b) }),
+      }),
+    );
+
+  return {
+    child,
+    screen,
+    events,
+    ask: (...words) => child.ask(...words),
+    async open(id, [x, y, width, height], scene = 'article', seed = id) {
+      await child.ask('window', id, x, y, width, height);
+      await child.ask('draw', id, 0, 0, width, height, scene, seed, 0, 200);
+    },
+    /** The keysyms that were pressed, apart from modifiers, as text. */
+    typed: () =>
+      String.fromCodePoint(
+        ...events()
+          .filter(({ kind, down, code }) => kind === 'key' && down && code < 0xfe00)
+          .map(({ code }) => code),
+      ),
+    async untilShownBy(...viewers) {
+      for (const viewer of viewers) await untilSame(viewer, screen);
+    },
+  };
+}
+
+/** Mulberry32: a seeded generator of whole numbers from `low` to `high`, both included. */
+export function seededRandom(seed) {
+  return (low, high) => {
+    seed = (seed + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(seed ^ (seed >>> 15), seed | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return low + (((mixed ^ (mixed >>> 14)) >>> 0) % (high - low + 1));
+  };
+}

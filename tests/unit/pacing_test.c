@@ -1,0 +1,132 @@
+/* The congestion window and the pacer, driven by a simulated clock. */
+#include "unit.h"
+
+#include "rfb/congestion.h"
+#include "stream/pacer.h"
+#include "util/clock.h"
+
+#define FRAME_US UINT64_C(16667)
+#define START_US SECOND_US
+
+struct link {
+    uint64_t bytes_per_second;
+    uint64_t rtt_us;
+};
+
+struct outcome {
+    unsigned frames;
+    uint64_t worst_queue_us;
+};
+
+/* Offers 60 frames a second for ten seconds, and reports on the last five. */
+static struct outcome simulate(struct congestion *congestion, struct link link, size_t frame_size,
+                               uint64_t start_us)
+{
+    uint64_t answers[CONGESTION_MAX_PINGS];
+    unsigned sent = 0;
+    unsigned answered = 0;
+    uint64_t link_free_us = 0;
+    uint64_t next_frame_us = start_us;
+    uint64_t end_us = start_us + 10 * SECOND_US;
+    struct outcome outcome = {0};
+
+    for (uint64_t now_us = start_us; now_us < end_us || answered < sent; now_us += 100) {
+        for (; answered < sent && answers[answered % CONGESTION_MAX_PINGS] <= now_us; answered++)
+            congestion_on_fence(congestion, now_us);
+        if (now_us >= end_us || now_us < next_frame_us || !congestion_has_room(congestion, now_us))
+            continue;
+        next_frame_us += ((now_us - next_frame_us) / FRAME_US + 1) * FRAME_US;
+        link_free_us = MAX(link_free_us, now_us);
+        if (now_us >= start_us + 5 * SECOND_US) {
+            outcome.frames++;
+            outcome.worst_queue_us = MAX(outcome.worst_queue_us, link_free_us - now_us);
+        }
+        link_free_us += frame_size * SECOND_US / link.bytes_per_second;
+        if (congestion_on_sent(congestion, frame_size, now_us))
+            answers[sent++ % CONGESTION_MAX_PINGS] = link_free_us + link.rtt_us;
+    }
+    return outcome;
+}
+
+static struct outcome simulate_fresh(struct link link, size_t frame_size)
+{
+    struct congestion congestion;
+    congestion_init(&congestion);
+    congestion_on_ping(&congestion, START_US);
+    congestion_on_fence(&congestion, START_US + link.rtt_us);
+    return simulate(&congestion, link, frame_size, 2 * START_US);
+}
+
+TEST(a_long_fast_link_gets_every_frame)
+{
+    struct outcome outcome = simulate_fresh((struct link){50000000, 200 * MILLISECOND_US}, 200000);
+    assert_in_range(outcome.frames, 298, 301);
+}
+
+TEST(a_slow_link_is_kept_busy_with_a_short_queue)
+{
+    /* 5 Mbit/s takes 31 of these frames a second. */
+    struct outcome outcome = simulate_fresh((struct link){625000, 60 * MILLISECOND_US}, 20000);
+    assert_in_range(outcome.frames, 140, 158);
+    assert_in_range(outcome.worst_queue_us, 0, 70 * MILLISECOND_US);
+}
+
+TEST(the_window_follows_a_link_that_slows_down)
+{
+    struct congestion congestion;
+    congestion_init(&congestion);
+    simulate(&congestion, (struct link){100000000, 20 * MILLISECOND_US}, 500000, START_US);
+    struct outcome outcome =
+        simulate(&congestion, (struct link){250000, 20 * MILLISECOND_US}, 8000, 20 * START_US);
+    assert_in_range(outcome.frames, 140, 158);
+    assert_in_range(outcome.worst_queue_us, 0, 90 * MILLISECOND_US);
+}
+
+TEST(a_viewer_that_stops_answering_soon_gets_nothing)
+{
+    struct congestion congestion;
+    congestion_init(&congestion);
+    unsigned frames = 0;
+    for (uint64_t now_us = START_US; now_us < 10 * START_US; now_us += FRAME_US)
+        if (congestion_has_room(&congestion, now_us) && ++frames)
+            congestion_on_sent(&congestion, 100, now_us);
+    assert_in_range(frames, 2, 8);
+}
+
+TEST(an_answer_to_no_fence_changes_nothing)
+{
+    struct congestion congestion;
+    congestion_init(&congestion);
+    size_t spare = congestion_spare_bytes(&congestion);
+    congestion_on_fence(&congestion, START_US);
+    assert_int_equal(congestion_spare_bytes(&congestion), spare);
+    assert_int_equal(congestion.count, 0);
+}
+
+static unsigned captures_in_a_second(struct pacer *pacer, uint64_t drawn_every_us)
+{
+    unsigned captures = 0;
+    for (uint64_t now_us = START_US; now_us < START_US + SECOND_US; now_us += drawn_every_us)
+        if (pacer_wait_us(pacer, now_us) == 0 && ++captures)
+            pacer_on_capture(pacer, now_us);
+    return captures;
+}
+
+TEST(the_pacer_holds_back_only_what_is_faster_than_a_screen)
+{
+    assert_int_equal(captures_in_a_second(&(struct pacer){0}, FRAME_US), 60);
+    struct pacer pacer = {0};
+    assert_in_range(captures_in_a_second(&pacer, 100), 60, 70);
+
+    uint64_t now_us = START_US + SECOND_US;
+    assert_true(pacer_wait_us(&pacer, now_us) > 0);
+    pacer_on_input(&pacer, now_us);
+    assert_int_equal(pacer_wait_us(&pacer, now_us), 0);
+}
+
+RUN_TESTS(cmocka_unit_test(a_long_fast_link_gets_every_frame),
+          cmocka_unit_test(a_slow_link_is_kept_busy_with_a_short_queue),
+          cmocka_unit_test(the_window_follows_a_link_that_slows_down),
+          cmocka_unit_test(a_viewer_that_stops_answering_soon_gets_nothing),
+          cmocka_unit_test(an_answer_to_no_fence_changes_nothing),
+          cmocka_unit_test(the_pacer_holds_back_only_what_is_faster_than_a_screen))
