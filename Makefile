@@ -23,7 +23,7 @@ SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-om
 # Expanded late, since `make deps` may install pkg-config first. Libraries' warnings are theirs.
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -iquote gateway -pthread \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(WARNINGS) $(CPPFLAGS)
-LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES))
+LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) -lm
 
 SOURCES := $(wildcard gateway/*/*.c)
 OBJECTS := $(SOURCES:.c=.o) build/assets.o

@@ -1,5 +1,18 @@
 /** The gateway's own page: the stream, as large as the window allows. */
 import RFB from '@novnc/novnc';
+import { Session, type StreamState } from './session';
+
+const CLOSURES: Record<number, string> = {
+  1001: 'The gateway has stopped.',
+  4001: 'This link has been revoked.',
+  4002: 'This link has expired.',
+  4003: 'The stream has ended.',
+  4004: 'The window has closed.',
+  4005: 'The display has gone away.',
+  4007: 'You have been removed from this stream.',
+  4008: 'This link is wrong, or no longer valid.',
+  4009: 'This link is now open somewhere else.',
+};
 
 function element(id: string): HTMLElement {
   const found = document.getElementById(id);
@@ -15,32 +28,32 @@ function parameter(name: string): string | null {
   );
 }
 
-function socketUrl(): URL {
-  const url = new URL('websockify', location.href); // relative, to keep a proxy's prefix
-  url.protocol = url.protocol.replace('http', 'ws');
-  const key = parameter('key') ?? parameter('password');
-  if (key) url.searchParams.set('key', key);
-  return url;
+function describe(state: StreamState): string {
+  if (state.curtain) return 'This link is for a window that is not being streamed now.';
+  return state.minimised ? 'The window is minimised, so the picture stands still.' : '';
 }
 
 const status = element('status');
-const socket = new WebSocket(socketUrl(), 'binary');
-const rfb = new RFB(element('screen'), socket);
-rfb.background = 'transparent';
-rfb.scaleViewport = parameter('resize') !== 'off';
-rfb.viewOnly = ['true', '1'].includes(parameter('view_only') ?? '');
 
-let wasLive = false;
-rfb.addEventListener('connect', () => {
-  wasLive = true;
-  status.textContent = '';
-  if (window.top === window) rfb.focus();
-});
-socket.addEventListener('close', ({ reason }) => {
-  status.textContent = wasLive
-    ? `Disconnected: ${reason || 'the connection was lost'}.`
-    : 'Could not connect. The link may be wrong, or the stream may have ended.';
-});
+new Session(location.href, parameter('key') ?? parameter('password'), {
+  onSocket(socket, role) {
+    const rfb = new RFB(element('screen'), socket);
+    rfb.background = 'transparent';
+    rfb.scaleViewport = parameter('resize') !== 'off';
+    rfb.viewOnly = role !== 'control' || ['true', '1'].includes(parameter('view_only') ?? '');
+    rfb.addEventListener('connect', () => {
+      if (window.top === window) rfb.focus();
+    });
+  },
+  onState(state) {
+    status.textContent = describe(state);
+  },
+  onClosed(code, reason, willRetry) {
+    const cause = CLOSURES[code] ?? `Not connected${reason ? `: ${reason}` : ''}.`;
+    status.textContent = willRetry ? `${cause} Trying again…` : cause;
+  },
+}).connect();
+
 addEventListener('hashchange', () => {
   location.reload();
 });

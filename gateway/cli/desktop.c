@@ -115,7 +115,6 @@ static bool start_window_manager(struct desktop *self, struct error *error)
 
 bool desktop_start(struct desktop *self, const struct options *options, struct error *error)
 {
-    *self = (struct desktop){0};
     const char *temporary = getenv("TMPDIR");
     snprintf(self->folder, sizeof self->folder, "%s/porthole-desktop-XXXXXX",
              temporary && *temporary ? temporary : "/tmp");

@@ -22,7 +22,7 @@ struct desktop {
     } parts[DESKTOP_PARTS];
 };
 
-/* Blocks until the display can be used. Call desktop_stop even if it fails. */
+/* `self` is all zero. Blocks until the display can be used. Call desktop_stop even if it fails. */
 bool desktop_start(struct desktop *self, const struct options *options, struct error *error);
 void desktop_stop(struct desktop *self);
 

@@ -4,21 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
-                      struct error *error)
+static bool take_secret(const char *content, size_t length, const char *source,
+                        char secret[static SECRET_MAX_LENGTH + 1], struct error *error)
 {
-    char content[4 * SECRET_MAX_LENGTH];
-    FILE *file = fopen(path, "re");
-    size_t length = file ? fread(content, 1, sizeof content, file) : 0;
-    int failure = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (failure)
-        return error_set(error, "cannot read %s: %s", path, strerror(failure));
-
     const char *start = content;
     const char *end = content + length;
     if (length >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0)
@@ -31,14 +23,38 @@ bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1
     for (const char *c = start; c < end; c++)
         if (!isgraph((unsigned char)*c))
             return error_set(error, "%s must hold one word of printable ASCII, saved as UTF-8",
-                             path);
-    if (end - start < SECRET_FILE_MIN_LENGTH || end - start > SECRET_MAX_LENGTH)
+                             source);
+    if (end - start < SECRET_MIN_LENGTH || end - start > SECRET_MAX_LENGTH)
         return error_set(error,
                          "%s holds %td characters, and needs %d to %d; `openssl rand -hex 16` "
                          "makes a good secret",
-                         path, end - start, SECRET_FILE_MIN_LENGTH, SECRET_MAX_LENGTH);
+                         source, end - start, SECRET_MIN_LENGTH, SECRET_MAX_LENGTH);
     snprintf(secret, SECRET_MAX_LENGTH + 1, "%.*s", (int)(end - start), start);
     return true;
+}
+
+bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
+                      struct error *error)
+{
+    char content[4 * SECRET_MAX_LENGTH];
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(content, 1, sizeof content, file) : 0;
+    int failure = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (failure)
+        return error_set(error, "cannot read %s: %s", path, strerror(failure));
+    return take_secret(content, length, path, secret, error);
+}
+
+bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1],
+                      struct error *error)
+{
+    if (path)
+        return read_secret_file(path, token, error);
+    const char *text = getenv("PORTHOLE_TOKEN");
+    token[0] = '\0';
+    return !text || !*text || take_secret(text, strlen(text), "PORTHOLE_TOKEN", token, error);
 }
 
 bool write_private_file(const char *path, const void *bytes, size_t count, struct error *error)

@@ -4,13 +4,17 @@
 #include "stream/secret.h"
 #include "util/error.h"
 
-/* 128 bits, if it is base64. */
+/* A floor against passwords; 32 random hexadecimal digits are 128 bits. */
 enum {
-    SECRET_FILE_MIN_LENGTH = 22
+    SECRET_MIN_LENGTH = 16
 };
 
 /* One word of printable ASCII. A byte-order mark, and white space around it, are left out. */
 bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
+                      struct error *error);
+
+/* From the file if `path` is not NULL, or else from $PORTHOLE_TOKEN, or else "". */
+bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1],
                       struct error *error);
 
 /* Replaces the file's content. Only our own user can read a new one. */

@@ -1,29 +1,69 @@
 /* The table of commands, and the way from the command line to one of them. */
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 
 #include "cli/command.h"
 #include "cli/spelling.h"
+#include "util/text.h"
 
+/* clang-format off */
 static const struct command {
-    const char *name;
+    const char *name; /* one word, or two */
     const char *operands;
+    int min_operands;
     int max_operands;
     unsigned option_groups;
     command_function *run;
     const char *summary;
 } commands[] = {
-    {"serve", "", 0, OPTIONS_GATEWAY, command_serve, "stream an existing X display"},
-    {"desktop", " [-- COMMAND...]", INT_MAX, OPTIONS_GATEWAY | OPTIONS_DESKTOP, command_desktop,
+    {"serve", "", 0, 0, OPTIONS_GATEWAY, command_serve,
+     "stream an existing X display"},
+    {"desktop", "[-- COMMAND...]", 0, INT_MAX, OPTIONS_GATEWAY | OPTIONS_DESKTOP, command_desktop,
      "start Xvfb, a window manager and COMMAND, and stream them"},
+    {"stream start", "", 0, 0, OPTIONS_CLIENT | OPTIONS_START, command_stream_start,
+     "start the stream, and print its links"},
+    {"stream stop", "", 0, 0, OPTIONS_CLIENT, command_stream_stop,
+     "close every viewer, and kill every link"},
+    {"stream status", "", 0, 0, OPTIONS_CLIENT, command_stream_status,
+     "show what is streamed, and its two standing links"},
+    {"link new", "", 0, 0, OPTIONS_CLIENT | OPTIONS_LINK, command_link_new,
+     "make a link, and print it"},
+    {"link list", "", 0, 0, OPTIONS_CLIENT, command_link_list,
+     "list the links"},
+    {"link revoke", "ID", 1, 1, OPTIONS_CLIENT, command_link_revoke,
+     "kill a link, and close whoever came in with it"},
+    {"viewers", "", 0, 0, OPTIONS_CLIENT, command_viewers,
+     "list who is watching"},
+    {"viewers remove", "ID", 1, 1, OPTIONS_CLIENT, command_viewers_remove,
+     "close one viewer"},
+    {"events", "", 0, 0, OPTIONS_CLIENT | OPTIONS_EVENTS, command_events,
+     "show what has happened"},
+    {"health", "", 0, 0, OPTIONS_CLIENT, command_health,
+     "succeed only if the gateway has its display"},
 };
+/* clang-format on */
+
+/* Those whose first word is `first`, or all of them for NULL. */
+static int list_commands(const char *first, FILE *out)
+{
+    int count = 0;
+    for (const struct command *command = commands; command < commands + ARRAY_LENGTH(commands);
+         command++) {
+        size_t length = strcspn(command->name, " ");
+        if (first && (strlen(first) != length || strncmp(first, command->name, length) != 0))
+            continue;
+        if (count++ == 0)
+            fprintf(out, "Usage: porthole COMMAND [FLAGS]\n\nCommands:\n");
+        fprintf(out, "  %-16s %s\n", command->name, command->summary);
+    }
+    return count;
+}
 
 static void print_overview(FILE *out)
 {
-    fprintf(out, "Porthole shows a Linux desktop in a browser.\n\n"
-                 "Usage: porthole COMMAND [FLAGS]\n\nCommands:\n");
-    for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
-        fprintf(out, "  %-16s %s\n", commands[i].name, commands[i].summary);
+    fprintf(out, "Porthole shows a Linux desktop in a browser.\n\n");
+    list_commands(NULL, out);
     fprintf(out, "\nFlags of `serve` and `desktop`:\n");
     options_print_help(OPTIONS_GATEWAY | OPTIONS_DESKTOP, out);
     fprintf(out, "\n`porthole COMMAND --help` tells more, and `porthole --version` the version.\n");
@@ -31,26 +71,51 @@ static void print_overview(FILE *out)
 
 static void print_help(const struct command *command)
 {
-    printf("Usage: porthole %s [FLAGS]%s\n  %s\n\nFlags:\n", command->name, command->operands,
+    printf("Usage: porthole %s [FLAGS] %s\n  %s\n\nFlags:\n", command->name, command->operands,
            command->summary);
     options_print_help(command->option_groups, stdout);
     printf("\nEvery flag is also an environment variable: --display is PORTHOLE_DISPLAY.\n");
 }
 
-static const struct command *find_command(const char *name)
+static bool asks_for_help(const char *word)
 {
-    struct spelling spelling = {.typed = name, .typed_length = strlen(name)};
-    for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
-        if (strcmp(commands[i].name, name) == 0)
-            return &commands[i];
-        spelling_consider(&spelling, commands[i].name);
+    return word &&
+           (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0);
+}
+
+/* By two words if it can, else by one. `spelling` gets the nearest miss. */
+static const struct command *find_command(char **words, struct spelling *spelling)
+{
+    const struct command *found = NULL;
+    char both[64];
+    snprintf(both, sizeof both, "%s %s", words[0], words[1] ? words[1] : "");
+    for (const struct command *command = commands; command < commands + ARRAY_LENGTH(commands);
+         command++) {
+        if (strcmp(command->name, both) == 0)
+            return command;
+        if (strcmp(command->name, words[0]) == 0)
+            found = command;
+        spelling->typed = strchr(command->name, ' ') ? both : words[0];
+        spelling->typed_length = strlen(spelling->typed);
+        spelling_consider(spelling, command->name);
     }
-    if (spelling.best)
-        fprintf(stderr, "porthole: unknown command '%s'; did you mean '%s'?\n", name,
-                spelling.best);
+    spelling->typed = NULL;
+    return found;
+}
+
+static enum exit_status explain_unknown(char **words, const char *nearest)
+{
+    if (asks_for_help(words[1]) && list_commands(words[0], stdout) > 0)
+        return EXIT_DONE;
+    bool has_second = words[1] && words[1][0] != '-';
+    fprintf(stderr, "porthole: unknown command '%s%s%s'; ", words[0], has_second ? " " : "",
+            has_second ? words[1] : "");
+    if (nearest && (has_second || !strchr(nearest, ' ')))
+        fprintf(stderr, "did you mean '%s'?\n", nearest);
     else
-        fprintf(stderr, "porthole: unknown command '%s'; see `porthole --help`\n", name);
-    return NULL;
+        fprintf(stderr, "see `porthole --help`\n");
+    list_commands(words[0], stderr);
+    return EXIT_WRONG_USAGE;
 }
 
 static enum exit_status run(const struct command *command, char **argv, struct error *error)
@@ -62,36 +127,39 @@ static enum exit_status run(const struct command *command, char **argv, struct e
         print_help(command);
         return EXIT_DONE;
     }
-    if (options.operand_count > command->max_operands) {
+    if (options.operand_count > command->max_operands)
         error_set(error, "'%.100s' was not expected here", options.operands[command->max_operands]);
-        return EXIT_WRONG_USAGE;
-    }
-    return command->run(&options, error);
+    else if (options.operand_count < command->min_operands)
+        error_set(error, "`%s` needs %s", command->name, command->operands);
+    else
+        return command->run(&options, error);
+    return EXIT_WRONG_USAGE;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 2) {
-        print_overview(stderr);
-        return EXIT_WRONG_USAGE;
-    }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
-        strcmp(argv[1], "help") == 0) {
-        print_overview(stdout);
-        return EXIT_DONE;
+    if (argc < 2 || asks_for_help(argv[1])) {
+        print_overview(argc < 2 ? stderr : stdout);
+        return argc < 2 ? EXIT_WRONG_USAGE : EXIT_DONE;
     }
     if (strcmp(argv[1], "--version") == 0) {
         printf("porthole %s\n", PORTHOLE_VERSION);
         return EXIT_DONE;
     }
-    const struct command *command = find_command(argv[1]);
+    struct spelling spelling = {0};
+    const struct command *command = find_command(argv + 1, &spelling);
     if (!command)
-        return EXIT_WRONG_USAGE;
+        return (int)explain_unknown(argv + 1, spelling.best);
 
+    signal(SIGPIPE, SIG_IGN);
     struct error error = {""};
-    enum exit_status status = run(command, argv + 2, &error);
-    if (status != EXIT_DONE && error.text[0])
-        fprintf(stderr, "porthole: %s\n", error.text);
+    enum exit_status status = run(command, argv + (strchr(command->name, ' ') ? 3 : 2), &error);
+    if (status != EXIT_DONE && error.text[0]) {
+        struct buffer text = {0};
+        text_put_escaped(&text, error.text, TEXT_PLAIN);
+        fprintf(stderr, "porthole: %s\n", buffer_text(&text));
+        buffer_destroy(&text);
+    }
     if (status == EXIT_WRONG_USAGE)
         fprintf(stderr, "See `porthole %s --help`.\n", command->name);
     return (int)status;

@@ -23,7 +23,7 @@ struct option {
 static const struct option table[] = {
     {"size", "WxH", OPTIONS_DESKTOP, parse_size, FIELD(size), "1280x800",
      "the size of the new screen"},
-    {"display", ":N", OPTIONS_GATEWAY, parse_text, FIELD(display), NULL,
+    {"display", ":N", OPTIONS_GATEWAY | OPTIONS_CLIENT, parse_text, FIELD(display), NULL,
      "the X display (default: $DISPLAY; for `desktop`, the first free one)"},
     {"listen", "HOST:PORT", OPTIONS_GATEWAY, parse_endpoint, FIELD(listen), "127.0.0.1:6080",
      "where to serve; port 0 takes a free one"},
@@ -31,16 +31,55 @@ static const struct option table[] = {
      "the base of printed links, with any path prefix (default: from --listen)"},
     {"allow-origin", "ORIGIN", OPTIONS_GATEWAY, parse_origins, FIELD(origins), NULL,
      "a site that may embed and connect; repeat it, or use commas"},
-    {"view-only", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(view_only), NULL,
+    {"no-stream", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(no_stream), NULL,
+     "wait for `porthole stream start`"},
+    {"view-only", NULL, OPTIONS_GATEWAY | OPTIONS_START, parse_switch, FIELD(view_only), NULL,
      "no viewer may control, whatever its key"},
-    {"no-auth", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(no_auth), NULL,
+    {"no-auth", NULL, OPTIONS_GATEWAY | OPTIONS_START, parse_switch, FIELD(no_auth), NULL,
      "a viewer with no key may control; foreign origins and hosts are refused"},
     {"control-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(control_key_file), NULL,
      "the standing control key, for a link that outlives a restart"},
     {"view-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(view_key_file), NULL,
      "the standing view key"},
+    {"token-file", "FILE", OPTIONS_GATEWAY | OPTIONS_CLIENT, parse_text, FIELD(token_file), NULL,
+     "the API's token (default: $PORTHOLE_TOKEN, or else one that the gateway makes)"},
+    {"tls-cert", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(tls_cert), NULL,
+     "serve TLS with this certificate chain; SIGHUP reloads it"},
+    {"tls-key", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(tls_key), NULL,
+     "the certificate's private key"},
+    {"vnc-listen", "HOST:PORT", OPTIONS_GATEWAY, parse_endpoint, FIELD(vnc_listen), NULL,
+     "also serve plain RFB, for native viewers; the password is a key's first 8 characters"},
+    {"vnc-auth", NULL, OPTIONS_GATEWAY, parse_choice, FIELD(vnc_auth), NULL,
+     "offer that weak password on the WebSocket too, to a viewer that brings no key"},
+    {"idle-exit", "DURATION", OPTIONS_GATEWAY, parse_lifetime, FIELD(idle_exit_us), NULL,
+     "exit after this long, such as 15m, with no viewer and no use of the API"},
+    {"log-format", "FORMAT", OPTIONS_GATEWAY, parse_log_format, FIELD(log_format), "text",
+     "text or json"},
     {"print-links", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(print_links), NULL,
      "print the links even though stdout is not a terminal"},
+
+    {"url", "URL", OPTIONS_CLIENT, parse_url, FIELD(url), NULL,
+     "the gateway, if it is not the one on the display"},
+    {"ca-file", "FILE", OPTIONS_CLIENT, parse_text, FIELD(ca_file), NULL,
+     "with --url, trust this certificate instead of the system's"},
+    {"json", NULL, OPTIONS_CLIENT, parse_switch, FIELD(json), NULL,
+     "print the API's answer as it is"},
+    {"role", "ROLE", OPTIONS_LINK, parse_text, FIELD(role), "view",
+     "view or control"},
+    {"ttl", "DURATION", OPTIONS_LINK, parse_lifetime, FIELD(ttl_us), NULL,
+     "how long the link lives, such as 30s, 15m or 2h (default: as long as the stream)"},
+    {"label", "TEXT", OPTIONS_LINK, parse_text, FIELD(label), NULL,
+     "whom it is for; shown in lists and events"},
+    {"single-use", NULL, OPTIONS_LINK, parse_switch, FIELD(single_use), NULL,
+     "it lets one viewer in"},
+    {"window", "ID", OPTIONS_LINK, parse_window, FIELD(window), NULL,
+     "it shows nothing unless this window is what is streamed"},
+    {"after", "SEQ", OPTIONS_EVENTS, parse_count, FIELD(after), NULL,
+     "only the events after this one"},
+    {"wait", "DURATION", OPTIONS_EVENTS, parse_duration, FIELD(wait_us), NULL,
+     "if there is nothing to show yet, wait this long for it"},
+    {"follow", NULL, OPTIONS_EVENTS, parse_switch, FIELD(follow), NULL,
+     "go on printing events as they come, one a line"},
 };
 /* clang-format on */
 
@@ -135,6 +174,12 @@ bool options_parse(struct options *self, unsigned groups, char **argv, struct er
     }
     self->operands[self->operand_count] = NULL;
     return true;
+}
+
+const char *options_display(const struct options *self)
+{
+    const char *display = self->display ? self->display : getenv("DISPLAY");
+    return display && *display ? display : NULL;
 }
 
 void options_print_help(unsigned groups, FILE *out)

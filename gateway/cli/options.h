@@ -4,11 +4,22 @@
 #include <stdio.h>
 
 #include "net/origins.h"
+#include "util/log.h"
 
 /* A command takes the flags of one or more groups. */
 enum option_group {
     OPTIONS_GATEWAY = 1 << 0,
     OPTIONS_DESKTOP = 1 << 1,
+    OPTIONS_CLIENT = 1 << 2,
+    OPTIONS_START = 1 << 3,
+    OPTIONS_LINK = 1 << 4,
+    OPTIONS_EVENTS = 1 << 5,
+};
+
+enum choice {
+    CHOICE_NOT_MADE,
+    CHOICE_NO,
+    CHOICE_YES,
 };
 
 struct size {
@@ -26,8 +37,28 @@ struct options {
     bool no_auth;
     const char *control_key_file;
     const char *view_key_file;
+    const char *token_file;
+    const char *tls_cert;
+    const char *tls_key;
+    struct endpoint vnc_listen;
+    enum choice vnc_auth;
+    bool no_stream;
+    uint64_t idle_exit_us;
+    enum log_format log_format;
     bool print_links;
     struct size size;
+
+    struct url url;
+    const char *ca_file;
+    bool json;
+    const char *window;
+    const char *role;
+    uint64_t ttl_us;
+    const char *label;
+    bool single_use;
+    uint64_t after;
+    uint64_t wait_us;
+    bool follow;
 
     bool help;
     char **operands; /* what is not a flag, and all after --; ends with NULL */
@@ -36,5 +67,8 @@ struct options {
 
 /* From the defaults, then the environment, then `argv`, which it rearranges. */
 bool options_parse(struct options *self, unsigned groups, char **argv, struct error *error);
+
+/* --display, or else $DISPLAY, or else NULL. */
+const char *options_display(const struct options *self);
 
 void options_print_help(unsigned groups, FILE *out);

@@ -1,10 +1,13 @@
 #include "cli/values.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/options.h"
 #include "screen/frame.h"
+#include "util/clock.h"
+#include "x11/window_id.h"
 
 bool parse_switch(void *field, const char *text, struct error *error)
 {
@@ -60,4 +63,79 @@ bool parse_size(void *field, const char *text, struct error *error)
                          FRAME_MAX_SIDE);
     *(struct size *)field = (struct size){(int)width, (int)height};
     return true;
+}
+
+bool parse_choice(void *field, const char *text, struct error *error)
+{
+    bool yes = false;
+    if (!parse_switch(&yes, text, error))
+        return false;
+    *(enum choice *)field = yes ? CHOICE_YES : CHOICE_NO;
+    return true;
+}
+
+bool parse_count(void *field, const char *text, struct error *error)
+{
+    char *end;
+    *(uint64_t *)field = strtoull(text, &end, 10);
+    return (isdigit((unsigned char)*text) && !*end) ||
+           error_set(error, "it must be a whole number");
+}
+
+/* Takes one number and its unit off `*text`. A number that is the whole text is seconds. */
+static bool take_duration_part(const char **text, bool is_first, double *seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"", 1}};
+    char *end;
+    double number = strtod(*text, &end);
+    if (end == *text || end != *text + strspn(*text, "0123456789."))
+        return false;
+    size_t i = 0;
+    while (strncmp(end, units[i].name, strlen(units[i].name)) != 0)
+        i++;
+    *seconds += number * units[i].seconds;
+    *text = end + strlen(units[i].name);
+    return *units[i].name || (is_first && !*end);
+}
+
+bool parse_duration(void *field, const char *text, struct error *error)
+{
+    enum {
+        YEAR_S = 365 * 86400
+    };
+    double seconds = 0;
+    const char *rest = text;
+    do {
+        if (!take_duration_part(&rest, rest == text, &seconds))
+            return error_set(error, "it must be a duration, such as 30s, 15m, 2h or 1h30m");
+    } while (*rest);
+    if (seconds > YEAR_S)
+        return error_set(error, "it must be at most a year");
+    *(uint64_t *)field = (uint64_t)(seconds * SECOND_US);
+    return true;
+}
+
+bool parse_lifetime(void *field, const char *text, struct error *error)
+{
+    return parse_duration(field, text, error) &&
+           (*(uint64_t *)field > 0 ||
+            error_set(error, "it must be more than zero; leave it out for no limit"));
+}
+
+bool parse_log_format(void *field, const char *text, struct error *error)
+{
+    bool is_json = strcmp(text, "json") == 0;
+    *(enum log_format *)field = is_json ? LOG_JSON : LOG_TEXT;
+    return is_json || strcmp(text, "text") == 0 || error_set(error, "it must be text or json");
+}
+
+bool parse_window(void *field, const char *text, struct error *error)
+{
+    uint32_t id;
+    *(const char **)field = text;
+    return x11_parse_window_id(text, &id) ||
+           error_set(error, "it must be a window's id, in decimal or 0x hexadecimal, or `active`");
 }

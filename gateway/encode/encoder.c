@@ -80,11 +80,12 @@ static struct update *start_tight(struct encoder *self, struct frame *frame,
     return update;
 }
 
-static struct update *find_shared(const struct encoder *self, const struct recipe *recipe)
+static struct update *find_shared(const struct encoder *self, const struct frame *frame,
+                                  const struct recipe *recipe)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
         struct update *update = self->shared[i];
-        if (update && update->recipe.quality == recipe->quality &&
+        if (update && update->source == frame && update->recipe.quality == recipe->quality &&
             region_equal(&update->recipe.changed, &recipe->changed) &&
             region_equal(&update->recipe.refined, &recipe->refined))
             return update;
@@ -107,7 +108,7 @@ struct update *encoder_start(struct encoder *self, struct frame *frame, const st
         self->classic_jobs += update->piece_count;
         return update;
     }
-    struct update *update = find_shared(self, recipe);
+    struct update *update = find_shared(self, frame, recipe);
     if (!update) {
         struct update **slot = &self->shared[self->next_shared++ % ARRAY_LENGTH(self->shared)];
         update_unref(*slot);

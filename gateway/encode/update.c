@@ -19,7 +19,8 @@ static void cut_into_pieces(struct update *self, size_t piece_area)
 struct update *update_new(struct frame *frame, const struct recipe *recipe, size_t piece_area)
 {
     struct update *self = must_calloc(1, sizeof *self);
-    *self = (struct update){.frame = frame_ref(frame), .recipe = *recipe, .references = 1};
+    *self = (struct update){
+        .frame = frame_ref(frame), .source = frame, .recipe = *recipe, .references = 1};
     self->recipe.changed = region_copy(&recipe->changed);
     self->recipe.refined = region_copy(&recipe->refined);
     if (recipe->session)

@@ -30,6 +30,7 @@ struct piece {
 struct update {
     struct encoder *encoder;
     struct frame *frame; /* until the last piece is encoded */
+    const void *source;  /* that frame still, to tell updates apart by */
     struct recipe recipe;
     struct boxes boxes; /* those of `changed`, then those of `refined` */
     int changed_boxes;

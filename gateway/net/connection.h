@@ -6,23 +6,27 @@
 
 #include "net/server.h"
 
+/* Those that have shown no key or token yet. A new one pushes the oldest out. */
+enum {
+    CONNECTION_MAX_PENDING = 512
+};
+
 struct connection {
     struct server *server;
     struct lws *wsi;
-    char address[64];
+    struct peer peer;
     struct timer deadline; /* drops it */
     bool dropped;
+    int linger_fd; /* a copy of the socket, once it is being closed in good order; or -1 */
+    bool is_pending;
     TAILQ_ENTRY(connection) entry;
+    TAILQ_ENTRY(connection) pending_entry;
 
-    bool response_pending; /* libwebsockets still holds part of an HTTP response */
-
-    /* A WebSocket. */
-    enum role role;
-    struct viewer *viewer;
-    struct transport transport;
-    uint64_t heard_at_us;
-    enum close_code close_code; /* 0 until it is to be closed */
-    char close_reason[124];     /* what a close frame holds */
+    bool is_head;          /* the request's method is HEAD */
+    bool is_last_request;  /* it closes after the response */
+    bool response_pending; /* one is written, and may not have left yet */
+    struct rest *rest;
+    struct websocket *websocket;
 };
 
 /* Takes `fd`. */
@@ -34,5 +38,11 @@ void connection_free(struct connection *self);
 /* Hangs up without a word, after the callback that is running has returned. */
 void connection_drop(struct connection *self);
 
+/* Closes it in good order. The result is for the libwebsockets callback to return. */
+int connection_finish(struct connection *self);
+
 /* It is dropped unless a whole request arrives in time. */
 void connection_await_request(struct connection *self);
+
+/* It has shown its right to stay. */
+void connection_settle(struct connection *self);

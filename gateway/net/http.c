@@ -15,21 +15,48 @@ const char *http_header(const struct connection *connection, enum lws_token_inde
     return text;
 }
 
-const char *http_parameter(const struct connection *connection, const char *name, char *text,
-                           size_t size)
+size_t http_head_size(const struct connection *connection)
+{
+    size_t size = 0;
+    for (enum lws_token_indexes token = 0; token < WSI_TOKEN_COUNT; token++)
+        size += (size_t)lws_hdr_total_length(connection->wsi, token);
+    return size;
+}
+
+void http_each_parameter(const struct connection *connection,
+                         void (*visit)(void *context, const char *pair), void *context)
 {
     int room = lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_URI_ARGS) + 2;
     char *pair = must_calloc((size_t)room, 1);
-    size_t length = strlen(name);
-    bool found = false;
-    for (int i = 0; !found && lws_hdr_copy_fragment(connection->wsi, pair, room,
-                                                    WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
-         i++)
-        found = strncmp(pair, name, length) == 0 && pair[length] == '=';
-    if (found)
-        snprintf(text, size, "%s", pair + length + 1);
+    for (int i = 0;
+         lws_hdr_copy_fragment(connection->wsi, pair, room, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++)
+        visit(context, pair);
     free(pair);
-    return found ? text : NULL;
+}
+
+struct search {
+    const char *name;
+    char *text;
+    size_t size;
+    bool found;
+};
+
+static void take_if_named(void *context, const char *pair)
+{
+    struct search *search = context;
+    size_t length = strlen(search->name);
+    if (search->found || strncmp(pair, search->name, length) != 0 || pair[length] != '=')
+        return;
+    snprintf(search->text, search->size, "%s", pair + length + 1);
+    search->found = true;
+}
+
+const char *http_parameter(const struct connection *connection, const char *name, char *text,
+                           size_t size)
+{
+    struct search search = {name, text, size, false};
+    http_each_parameter(connection, take_if_named, &search);
+    return search.found ? text : NULL;
 }
 
 /* libwebsockets files the path under a token that stands for the method. */
@@ -71,9 +98,9 @@ bool http_origin_permitted(const struct connection *connection, struct error *er
         .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
         .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
         .local = &local,
-        .keys_on = connection->server->stream->settings.require_auth,
+        .keys_on = stream_rules(connection->server->stream).require_auth,
     };
-    return origins_permit(&connection->server->origins, &request, error);
+    return origins_permit(&connection->server->settings.origins, &request, error);
 }
 
 static const char *reason_phrase(int status)
@@ -83,19 +110,35 @@ static const char *reason_phrase(int status)
         const char *phrase;
     } phrases[] = {
         {200, "OK"},
+        {201, "Created"},
+        {204, "No Content"},
         {304, "Not Modified"},
         {400, "Bad Request"},
         {401, "Unauthorized"},
         {403, "Forbidden"},
         {404, "Not Found"},
         {405, "Method Not Allowed"},
+        {409, "Conflict"},
+        {410, "Gone"},
+        {413, "Content Too Large"},
         {426, "Upgrade Required"},
+        {429, "Too Many Requests"},
+        {431, "Request Header Fields Too Large"},
         {503, "Service Unavailable"},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(phrases); i++)
         if (phrases[i].status == status)
             return phrases[i].phrase;
     return "";
+}
+
+/* Takes the buffer, which starts with libwebsockets' room. */
+static void write_out(struct connection *connection, struct buffer *out)
+{
+    if (!connection->dropped &&
+        lws_write(connection->wsi, out->data + LWS_PRE, out->length - LWS_PRE, LWS_WRITE_HTTP) < 0)
+        connection_drop(connection);
+    buffer_destroy(out);
 }
 
 void http_write(struct connection *connection, const struct http_response *response)
@@ -106,15 +149,28 @@ void http_write(struct connection *connection, const struct http_response *respo
     if (response->content_type)
         buffer_printf(&out, "Content-Type: %s\r\nContent-Length: %zu\r\n", response->content_type,
                       response->body_size);
+    if (connection->is_last_request)
+        buffer_printf(&out, "Connection: close\r\n");
     buffer_printf(&out, "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n%s\r\n",
                   response->headers ? response->headers : "Cache-Control: no-store\r\n");
-    if (response->content_type && strcmp(http_method(connection), "HEAD") != 0)
+    if (response->content_type && !connection->is_head)
         buffer_put(&out, response->body, response->body_size);
+    write_out(connection, &out);
 
-    if (lws_write(connection->wsi, out.data + LWS_PRE, out.length - LWS_PRE, LWS_WRITE_HTTP_FINAL) <
-        0)
-        connection_drop(connection);
-    buffer_destroy(&out);
+    if (connection->dropped)
+        return;
+    connection->response_pending = true;
+    lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
+    timer_start(&connection->deadline, RESPONSE_DEADLINE_US);
+    lws_callback_on_writable(connection->wsi);
+}
+
+void http_write_continue(struct connection *connection)
+{
+    struct buffer out = {0};
+    buffer_extend(&out, LWS_PRE);
+    buffer_printf(&out, "HTTP/1.1 100 Continue\r\n\r\n");
+    write_out(connection, &out);
 }
 
 void http_write_text(struct connection *connection, int status, const char *text)
@@ -126,17 +182,15 @@ void http_write_text(struct connection *connection, int status, const char *text
     buffer_destroy(&line);
 }
 
-int http_complete(struct connection *connection)
+int http_on_writable(struct connection *connection)
 {
     if (connection->dropped)
         return -1;
-    connection->response_pending = lws_partial_buffered(connection->wsi);
-    if (connection->response_pending) {
-        lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
-        timer_start(&connection->deadline, RESPONSE_DEADLINE_US);
-        lws_callback_on_writable(connection->wsi);
+    if (!connection->response_pending || lws_partial_buffered(connection->wsi))
         return 0;
-    }
+    connection->response_pending = false;
     connection_await_request(connection);
-    return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
+    if (connection->is_last_request)
+ return connection_finish(connection);
+ return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
 }

@@ -7,6 +7,13 @@
 const char *http_header(const struct connection *connection, enum lws_token_indexes header,
                         char *text, size_t size);
 
+/* The size of the request's line and of the headers that libwebsockets knows by name. */
+size_t http_head_size(const struct connection *connection);
+
+/* Each parameter of the query, as `name=value`, decoded. */
+void http_each_parameter(const struct connection *connection,
+                         void (*visit)(void *context, const char *pair), void *context);
+
 /* The decoded value of a parameter of the query, or NULL. */
 const char *http_parameter(const struct connection *connection, const char *name, char *text,
                            size_t size);
@@ -26,10 +33,14 @@ struct http_response {
     size_t body_size;
 };
 
+/* The connection goes on, or closes, once it has left. */
 void http_write(struct connection *connection, const struct http_response *response);
 
 /* One line of plain text. */
 void http_write_text(struct connection *connection, int status, const char *text);
 
-/* After the response, and when writable. The result is the libwebsockets callback's. */
-int http_complete(struct connection *connection);
+/* For a client that waits to be asked for its body. */
+void http_write_continue(struct connection *connection);
+
+/* The result is the libwebsockets callback's. */
+int http_on_writable(struct connection *connection);

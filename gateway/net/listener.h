@@ -21,5 +21,8 @@ bool listener_init(struct listener *self, struct loop *loop, const struct endpoi
 /* Does nothing to one that is all zero, or is destroyed already. */
 void listener_destroy(struct listener *self);
 
+/* Makes a connected socket fail once its peer has been unreachable for about this long. */
+void socket_detect_dead_peer(int fd, int timeout_ms);
+
 /* Our own end of a connected socket. */
 struct endpoint socket_local_endpoint(int fd);

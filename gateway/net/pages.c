@@ -19,7 +19,8 @@ static void put_policy(const struct server *server, struct buffer *out)
     buffer_printf(out, "Content-Security-Policy: default-src 'none'; script-src 'self'; "
                        "style-src 'self'; img-src 'self' data:; connect-src 'self'; "
                        "base-uri 'none'; form-action 'none'; frame-ancestors ");
-    origins_put_ancestors(&server->origins, server->stream->settings.require_auth, out);
+    origins_put_ancestors(&server->settings.origins, stream_rules(server->stream).require_auth,
+                          out);
     buffer_printf(out, "\r\n");
 }
 
@@ -72,7 +73,7 @@ void pages_answer(struct connection *connection, const char *path)
         http_write_text(connection, 403, error.text);
     else if (asset)
         write_asset(connection, asset);
-    else if (strcmp(path, "/websockify") == 0)
+    else if (strcmp(path, "/websockify") == 0 || strcmp(path, "/channel") == 0)
         http_write_text(
             connection, 426,
             "this is a WebSocket; a proxy must pass on the Upgrade and Connection headers");

@@ -5,27 +5,55 @@
 
 #include "net/http.h"
 #include "net/pages.h"
+#include "net/rest.h"
 #include "net/websocket.h"
 #include "util/clock.h"
 
 /* Under any proxy's idle timeout that we know of, at two bytes a ping. */
 #define KEEP_ALIVE_US (5 * SECOND_US)
+#define FAREWELL_US SECOND_US
 
 enum {
-    MAX_HEADER_BYTES = 32 * 1024
+    MAX_HEAD_SIZE = 32 * 1024,
+    HEAD_BUFFER_SIZE = 65000, /* its lengths have 16 bits; past this it hangs up without a word */
 };
 
-static int on_request(struct connection *connection)
+static bool check_head(struct connection *connection)
+{
+    char text[8];
+    const char *method = http_method(connection);
+    connection->is_head = strcmp(method, "HEAD") == 0;
+    /* Only a request with no body can be followed by another. */
+    connection->is_last_request =
+        (strcmp(method, "GET") != 0 && !connection->is_head) ||
+        *http_header(connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text, sizeof text) ||
+        *http_header(connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING, text, sizeof text) ||
+        *http_header(connection, WSI_TOKEN_UPGRADE, text, sizeof text);
+    if (http_head_size(connection) <= MAX_HEAD_SIZE)
+        return true;
+    http_write_text(connection, 431, "the request's headers are over the limit of 32 kB");
+    return false;
+}
+
+static void on_request(struct connection *connection)
 {
     char path[256];
-    pages_answer(connection, http_path(connection, path, sizeof path));
-    return http_complete(connection);
+    if (connection->rest || !check_head(connection))
+        return;
+    size_t prefix = strlen(API_PREFIX);
+    if (strncmp(http_path(connection, path, sizeof path), API_PREFIX, prefix) == 0 &&
+        strchr("/", path[prefix]))
+        connection->rest = rest_begin(connection, path + prefix);
+    else
+        pages_answer(connection, path);
 }
 
 /* This is the only callback from which an upgrade can be refused with a status. */
 static int on_upgrade(struct connection *connection, const char *upgrade)
 {
-    return websocket_accept(connection, upgrade) ? 0 : -1;
+    if (!connection->rest && !connection->websocket && check_head(connection))
+        connection->websocket = websocket_accept(connection, upgrade);
+    return connection->websocket ? 0 : connection_finish(connection);
 }
 
 static int on_connection_event(struct connection *connection, enum lws_callback_reasons reason,
@@ -33,24 +61,32 @@ static int on_connection_event(struct connection *connection, enum lws_callback_
 {
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        return on_request(connection);
+        on_request(connection);
+        return 0;
+    case LWS_CALLBACK_HTTP_BODY:
+        if (connection->rest)
+            rest_on_body(connection->rest, in, length);
+        return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return connection->response_pending ? http_complete(connection) : 0;
+        return http_on_writable(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return on_upgrade(connection, in);
     case LWS_CALLBACK_RAW_ADOPT: /* what libwebsockets makes of CONNECT */
         return -1;
     case LWS_CALLBACK_ESTABLISHED:
-        websocket_on_established(connection);
+        if (!connection
+                 ->websocket) /* over HTTP/2, which we do not offer, there is no asking first */
+            return -1;
+        websocket_on_established(connection->websocket);
         return 0;
     case LWS_CALLBACK_RECEIVE:
-        websocket_on_receive(connection, in, length);
+        websocket_on_receive(connection->websocket, in, length);
         return 0;
     case LWS_CALLBACK_RECEIVE_PONG:
-        websocket_on_pong(connection);
+        websocket_on_pong(connection->websocket);
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        return websocket_on_writable(connection);
+        return websocket_on_writable(connection->websocket);
     case LWS_CALLBACK_WSI_DESTROY:
         connection_free(connection);
         return 0;
@@ -62,7 +98,11 @@ static int on_connection_event(struct connection *connection, enum lws_callback_
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t length)
 {
-    (void)user;
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) {
+        struct server *self = lws_context_user(lws_get_context(wsi));
+        tls_configure(&self->tls, user);
+        return 0;
+    }
     if (reason == LWS_CALLBACK_RAW_RX_FILE) {
         const struct server *self = lws_context_user(lws_get_context(wsi));
         loop_dispatch(self->loop, 0);
@@ -85,7 +125,8 @@ static void keep_alive(void *context)
     uint64_t now_us = clock_now_us();
     struct connection *connection;
     TAILQ_FOREACH (connection, &self->connections, entry)
-        websocket_keep_alive(connection, now_us);
+        if (connection->websocket)
+            websocket_keep_alive(connection->websocket, now_us);
     if (!TAILQ_EMPTY(&self->connections))
         timer_start(&self->keep_alive, KEEP_ALIVE_US);
 }
@@ -109,9 +150,13 @@ static bool start_library(struct server *self)
         .user = self,
         .uid = -1,
         .gid = -1,
-        .max_http_header_data2 = MAX_HEADER_BYTES,
+        .max_http_header_data2 = HEAD_BUFFER_SIZE,
+        .alpn = "http/1.1",
         .retry_and_idle_policy = &no_pings,
     };
+    if (self->tls.certificate)
+        info.options |=
+            LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
     lws_set_log_level(0, NULL); /* its messages quote requests, and so keys */
     self->context = lws_create_context(&info);
     self->vhost = self->context ? lws_create_vhost(self->context, &info) : NULL;
@@ -122,48 +167,82 @@ static bool start_library(struct server *self)
                                                      protocols[0].name, NULL);
 }
 
-/* With no --public-url, links name the address that we listen on. */
-static struct url own_url(const struct server *self, const struct endpoint *asked)
+static bool listens_everywhere(const struct server *self)
 {
-    struct url url = {.endpoint = *asked, .path = ""};
-    url.endpoint.port = self->listener.bound.port;
-    if (strcmp(self->listener.bound.host, "0.0.0.0") == 0 ||
-        strcmp(self->listener.bound.host, "::") == 0)
-        snprintf(url.endpoint.host, sizeof url.endpoint.host, "localhost");
+    return strcmp(self->listener.bound.host, "0.0.0.0") == 0 ||
+           strcmp(self->listener.bound.host, "::") == 0;
+}
+
+struct url server_local_url(const struct server *self)
+{
+    struct url url = {self->tls.certificate != NULL, self->listener.bound, ""};
+    if (listens_everywhere(self))
+        snprintf(url.endpoint.host, sizeof url.endpoint.host,
+                 strchr(url.endpoint.host, ':') ? "::1" : "127.0.0.1");
     return url;
 }
 
-bool server_init(struct server *self, struct loop *loop, struct stream *stream,
-                 const struct server_settings *settings, struct error *error)
+/* With no --public-url, links name the host as --listen does. */
+static struct url default_public_url(const struct server *self)
 {
-    *self = (struct server){.loop = loop, .stream = stream, .origins = settings->origins};
-    TAILQ_INIT(&self->connections);
-    timer_init(&self->keep_alive, loop, keep_alive, self);
-    if (!listener_init(&self->listener, loop, &settings->listen, on_accept, self, error))
-        return false;
-    if (!self->origins.public_url.path)
-        self->origins.public_url = own_url(self, &settings->listen);
+    struct url url = server_local_url(self);
+    snprintf(url.endpoint.host, sizeof url.endpoint.host, "%s",
+             listens_everywhere(self) ? "localhost" : self->settings.listen.host);
+    return url;
+}
 
+bool server_reload_tls(struct server *self, struct error *error)
+{
+    return tls_load(&self->tls, self->settings.certificate_path, self->settings.key_path, error);
+}
+
+bool server_init(struct server *self, struct api *api, const struct server_settings *settings,
+                 struct error *error)
+{
+    *self = (struct server){
+        .loop = api->stream->loop, .stream = api->stream, .api = api, .settings = *settings};
+    TAILQ_INIT(&self->connections);
+    TAILQ_INIT(&self->pending);
+    lingering_init(&self->lingering, self->loop);
+    timer_init(&self->keep_alive, self->loop, keep_alive, self);
     self->slice = must_calloc(LWS_PRE + SERVER_SLICE_SIZE, 1);
-    if (start_library(self))
-        return true;
-    server_destroy(self);
-    return error_set(error, "libwebsockets failed to start");
+
+    if ((settings->certificate_path && !server_reload_tls(self, error)) ||
+        !listener_init(&self->listener, self->loop, &settings->listen, on_accept, self, error) ||
+        (settings->native_listen.host[0] &&
+         !native_init(&self->native, self->stream, &settings->native_listen, error)) ||
+        !(start_library(self) || error_set(error, "libwebsockets failed to start"))) {
+        server_destroy(self);
+        return false;
+    }
+    struct url *public_url = &self->settings.origins.public_url;
+    if (!public_url->path)
+        *public_url = default_public_url(self);
+    api->public_url = public_url;
+    return true;
 }
 
 void server_destroy(struct server *self)
 {
     listener_destroy(&self->listener);
+    native_destroy(&self->native);
     struct connection *connection;
     TAILQ_FOREACH (connection, &self->connections, entry)
-        if (!connection->close_code) /* the others have a deadline of their own */
+        if (connection->response_pending ||
+            (connection->websocket && connection->websocket->close_code)) {
+            connection->is_last_request = true;
+            timer_start(&connection->deadline, FAREWELL_US);
+        } else {
             connection_drop(connection);
+        }
     while (!TAILQ_EMPTY(&self->connections))
         server_turn(self);
 
+    lingering_destroy(&self->lingering);
     timer_stop(&self->keep_alive);
     if (self->context)
         lws_context_destroy(self->context);
+    tls_destroy(&self->tls);
     free(self->slice);
 }
 
@@ -174,18 +253,5 @@ void server_turn(struct server *self)
     } else {
         sched_yield(); /* to whoever we are waiting for, if it shares our core */
         lws_service(self->context, -1);
-    }
-}
-
-void server_put_link(const struct server *self, const char *key, struct buffer *out)
-{
-    const struct url *base = &self->origins.public_url;
-    url_put_origin(out, base);
-    buffer_printf(out, "%s", base->path);
-    if (out->data[out->length - 1] != '/')
-        buffer_printf(out, "/");
-    if (key) {
-        buffer_printf(out, "#key=");
-        url_put_escaped(out, key);
     }
 }

@@ -1,17 +1,34 @@
-/* net/websocket.h: a viewer's RFB bytes over a WebSocket. */
+/* net/websocket.h: the two WebSockets: a viewer's RFB bytes, and our page's channel. */
 #pragma once
 
+#include "api/channel.h"
 #include "net/connection.h"
 
-/* Decides on an upgrade. If it refuses, it has written the response. */
-bool websocket_accept(struct connection *self, const char *upgrade);
+struct websocket {
+    struct connection *connection;
+    struct transport transport;
+    uint64_t heard_at_us;       /* 0 until it is established */
+    enum close_code close_code; /* 0 until it is to be closed */
+    char close_reason[124];     /* what a close frame holds */
 
-void websocket_on_established(struct connection *self);
-void websocket_on_receive(struct connection *self, const uint8_t *bytes, size_t length);
-void websocket_on_pong(struct connection *self);
+    struct admission admission; /* from the upgrade until it is established, within one turn */
+    struct viewer *viewer;
+
+    bool is_channel;
+    struct channel channel;
+    struct buffer message; /* arrives in fragments */
+};
+
+/* Decides on an upgrade. NULL if it refuses, and then it has written the response. */
+struct websocket *websocket_accept(struct connection *connection, const char *upgrade);
+void websocket_free(struct websocket *self);
+
+void websocket_on_established(struct websocket *self);
+void websocket_on_receive(struct websocket *self, const uint8_t *bytes, size_t length);
+void websocket_on_pong(struct websocket *self);
 
 /* The result is the libwebsockets callback's. */
-int websocket_on_writable(struct connection *self);
+int websocket_on_writable(struct websocket *self);
 
-/* Pings, or closes a peer that has been silent for too long. Does nothing to plain HTTP. */
-void websocket_keep_alive(struct connection *self, uint64_t now_us);
+/* Pings, or closes a peer that has been silent for too long. */
+void websocket_keep_alive(struct websocket *self, uint64_t now_us);

@@ -9,16 +9,34 @@ enum {
 
 void rfb_handshake_init(struct rfb_handshake *self, struct buffer *out)
 {
-    *self = (struct rfb_handshake){.state = RFB_AWAIT_VERSION};
+    *self = (struct rfb_handshake){.state = RFB_AWAIT_VERSION, .security = RFB_SECURITY_NONE};
     buffer_put(out, greeting, VERSION_SIZE);
 }
 
-static void write_failure(const struct rfb_handshake *self, const char *reason, struct buffer *out)
+static void write_reason(const char *reason, struct buffer *out)
 {
-    buffer_put_u32(out, 1);
-    if (self->minor_version == 8) {
-        buffer_put_u32(out, (uint32_t)strlen(reason));
-        buffer_put(out, reason, strlen(reason));
+    buffer_put_u32(out, (uint32_t)strlen(reason));
+    buffer_put(out, reason, strlen(reason));
+}
+
+void rfb_handshake_judge(struct rfb_handshake *self, const char *refusal, struct buffer *out)
+{
+    buffer_put_u32(out, refusal != NULL);
+    if (!refusal)
+        self->state = RFB_AWAIT_CLIENT_INIT;
+    else if (self->minor_version == 8)
+        write_reason(refusal, out);
+}
+
+static void start_security(struct rfb_handshake *self, struct buffer *out)
+{
+    if (self->security == RFB_SECURITY_PASSWORD) {
+        buffer_put(out, self->challenge, sizeof self->challenge);
+        self->state = RFB_AWAIT_RESPONSE;
+    } else if (self->minor_version == 8) {
+        rfb_handshake_judge(self, NULL, out);
+    } else {
+        self->state = RFB_AWAIT_CLIENT_INIT;
     }
 }
 
@@ -34,12 +52,17 @@ static bool on_version(struct rfb_handshake *self, struct buffer *out, struct er
     int minor = (text[8] - '0') * 100 + (text[9] - '0') * 10 + (text[10] - '0');
     self->minor_version = minor == 7 || minor == 8 ? minor : 3;
 
+    if (self->refusal) { /* no security types, and why */
+        buffer_put(out, "\0\0\0\0", self->minor_version == 3 ? 4 : 1);
+        write_reason(self->refusal, out);
+        return error_set(error, "%s", self->refusal);
+    }
     if (self->minor_version == 3) {
-        buffer_put_u32(out, RFB_SECURITY_NONE);
-        self->state = RFB_AWAIT_CLIENT_INIT;
+        buffer_put_u32(out, self->security);
+        start_security(self, out);
     } else {
         buffer_put_u8(out, 1);
-        buffer_put_u8(out, RFB_SECURITY_NONE);
+        buffer_put_u8(out, self->security);
         self->state = RFB_AWAIT_SECURITY;
     }
     return true;
@@ -47,14 +70,12 @@ static bool on_version(struct rfb_handshake *self, struct buffer *out, struct er
 
 static bool on_security(struct rfb_handshake *self, struct buffer *out, struct error *error)
 {
-    if (self->store[0] != RFB_SECURITY_NONE) {
+    if (self->store[0] != self->security) {
         error_set(error, "security type %u was not offered", self->store[0]);
-        write_failure(self, error->text, out);
+        rfb_handshake_judge(self, error->text, out);
         return false;
     }
-    if (self->minor_version == 8)
-        buffer_put_u32(out, 0);
-    self->state = RFB_AWAIT_CLIENT_INIT;
+    start_security(self, out);
     return true;
 }
 
@@ -64,6 +85,7 @@ enum rfb_handshake_result rfb_handshake_read(struct rfb_handshake *self, struct 
     static const size_t sizes[] = {
         [RFB_AWAIT_VERSION] = VERSION_SIZE,
         [RFB_AWAIT_SECURITY] = 1,
+        [RFB_AWAIT_RESPONSE] = RFB_CHALLENGE_SIZE,
         [RFB_AWAIT_CLIENT_INIT] = 1,
     };
     while (rfb_input_gather(input, self->store, &self->stored, sizes[self->state])) {
@@ -77,6 +99,8 @@ enum rfb_handshake_result rfb_handshake_read(struct rfb_handshake *self, struct 
             if (!on_security(self, out, error))
                 return RFB_HANDSHAKE_FAILED;
             break;
+        case RFB_AWAIT_RESPONSE:
+            return RFB_HANDSHAKE_PASSWORD;
         case RFB_AWAIT_CLIENT_INIT: /* its one flag asks to evict the others, which no viewer may */
             return RFB_HANDSHAKE_DONE;
         }

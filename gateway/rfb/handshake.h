@@ -8,7 +8,8 @@
 
 enum rfb_handshake_result {
     RFB_HANDSHAKE_NOT_YET,
-    RFB_HANDSHAKE_DONE, /* the caller sends ServerInit */
+    RFB_HANDSHAKE_PASSWORD, /* the response is in `store`; the caller calls rfb_handshake_judge */
+    RFB_HANDSHAKE_DONE,     /* the caller sends ServerInit */
     RFB_HANDSHAKE_FAILED,
 };
 
@@ -16,15 +17,23 @@ struct rfb_handshake {
     enum {
         RFB_AWAIT_VERSION,
         RFB_AWAIT_SECURITY,
+        RFB_AWAIT_RESPONSE,
         RFB_AWAIT_CLIENT_INIT,
     } state;
     int minor_version;
+    const char *refusal; /* if set, the viewer is told this and no more */
+    enum rfb_security security;
+    uint8_t challenge[RFB_CHALLENGE_SIZE];
     uint8_t store[RFB_CHALLENGE_SIZE];
     size_t stored;
 };
 
-/* Writes the greeting. */
+/* Writes the greeting. The caller may then set `refusal`, or `security` and a random `challenge`.
+ */
 void rfb_handshake_init(struct rfb_handshake *self, struct buffer *out);
+
+/* `refusal` is NULL if the password was right. */
+void rfb_handshake_judge(struct rfb_handshake *self, const char *refusal, struct buffer *out);
 
 /* Takes no byte beyond the handshake's own. What it writes is to be sent, also after a failure. */
 enum rfb_handshake_result rfb_handshake_read(struct rfb_handshake *self, struct rfb_input *input,

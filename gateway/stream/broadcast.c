@@ -2,18 +2,27 @@
 
 #include "util/clock.h"
 
+/*
+ * A fixed tick would delay every change by half a frame. So a change is captured at once, and only
+ * a program that draws faster than anyone can see is held back.
+ */
+enum {
+    CAPTURE_INTERVAL_US = 15000, /* a little over 60 Hz, so that a steady 60 is never held back */
+    CAPTURE_BURST = 3,           /* programs often draw one change in two or three steps */
+};
+
 /* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */
 #define ECHO_WAIT_US MILLISECOND_US
 
-/* Some feed is ready. Starts a capture if there is damage, now or when the pacer allows. */
+/* Some feed is ready. Starts a capture if there is damage, now or when the pace allows. */
 static void capture_if_due(struct broadcast *self, uint64_t now_us)
 {
     x11_cursor_refresh(&self->display->cursor);
     if (!x11_capture_can_start(&self->display->capture))
         return;
-    uint64_t wait_us = pacer_wait_us(&self->pacer, now_us);
+    uint64_t wait_us = throttle_wait_us(&self->pace, now_us);
     if (wait_us == 0) {
-        pacer_on_capture(&self->pacer, now_us);
+        throttle_use(&self->pace, now_us);
         x11_capture_start(&self->display->capture);
     } else if (!timer_is_running(&self->capture_timer)) {
         timer_start(&self->capture_timer, wait_us);
@@ -22,7 +31,13 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
 
 static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
 {
-    if (!self->frame || !feed_is_ready(feed, now_us))
+    if (!feed_is_ready(feed, now_us))
+        return;
+    if (feed->curtained) {
+        feed_send_curtain(feed, &self->encoder, now_us);
+        return;
+    }
+    if (!self->frame)
         return;
     struct picture picture = {self->frame, &self->display->cursor.cursor,
                               activity_moving(&self->activity, now_us)};
@@ -40,9 +55,10 @@ void broadcast_serve(struct broadcast *self, struct feed *feed)
     uint64_t now_us = clock_now_us();
     if (!feed_is_ready(feed, now_us))
         return;
-    capture_if_due(self, now_us);
-    if (!x11_capture_is_busy(
-            &self->display->capture)) /* if it is, a fresher frame is moments away */
+    if (!feed->curtained)
+        capture_if_due(self, now_us);
+    /* While a capture is under way, a fresher frame is moments off. */
+    if (feed->curtained || !x11_capture_is_busy(&self->display->capture))
         send_to(self, feed, now_us);
 }
 
@@ -88,6 +104,8 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     activity_add(&self->activity, &change, now_us);
     for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
         next = TAILQ_NEXT(feed, entry);
+        if (feed->curtained)
+            continue;
         if (is_new)
             feed_on_new_picture(feed);
         else if (!delta_is_empty(&change))
@@ -109,7 +127,7 @@ void broadcast_on_news(struct broadcast *self)
     uint64_t now_us = clock_now_us();
     const struct feed *feed;
     TAILQ_FOREACH (feed, &self->feeds, entry) {
-        if (feed_is_ready(feed, now_us)) {
+        if (!feed->curtained && feed_is_ready(feed, now_us)) {
             capture_if_due(self, now_us);
             return;
         }
@@ -119,7 +137,7 @@ void broadcast_on_news(struct broadcast *self)
 void broadcast_on_input(struct broadcast *self, struct feed *feed)
 {
     loop_stay_awake(self->loop, ECHO_WAIT_US);
-    pacer_on_input(&self->pacer, clock_now_us());
+    throttle_grant(&self->pace, 2, clock_now_us()); /* the echo must not wait behind an animation */
     TAILQ_REMOVE(&self->feeds, feed, entry);
     TAILQ_INSERT_HEAD(&self->feeds, feed, entry);
 }
@@ -140,7 +158,7 @@ void broadcast_remove(struct broadcast *self, struct feed *feed)
 
 bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *error)
 {
-    *self = (struct broadcast){.loop = loop};
+    *self = (struct broadcast){.loop = loop, .pace = {CAPTURE_INTERVAL_US, CAPTURE_BURST, 0}};
     TAILQ_INIT(&self->feeds);
     if (!encoder_init(&self->encoder, loop, kernels_best(), on_encoder_progress, self, error))
         return false;

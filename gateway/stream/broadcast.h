@@ -9,7 +9,7 @@
 #include "screen/differ.h"
 #include "stream/activity.h"
 #include "stream/feed.h"
-#include "stream/pacer.h"
+#include "util/throttle.h"
 #include "x11/display.h"
 
 struct broadcast {
@@ -22,7 +22,7 @@ struct broadcast {
     struct differ differ;
     struct activity activity;
     struct encoder encoder;
-    struct pacer pacer;
+    struct throttle pace; /* of captures */
     struct timer capture_timer;
     struct timer rest_timer;
 };

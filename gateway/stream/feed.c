@@ -217,6 +217,16 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
     return sent;
 }
 
+void feed_send_curtain(struct feed *self, struct encoder *encoder, uint64_t now_us)
+{
+    /* At the size that the viewer has. Black, since untouched memory is and takes no room. */
+    region_t nothing = region_empty();
+    struct picture curtain = {frame_new(self->screen.x2, self->screen.y2), &(struct cursor){0},
+                              &nothing};
+    feed_send(self, &curtain, encoder, now_us);
+    frame_unref(curtain.frame);
+}
+
 void feed_advance(struct feed *self, uint64_t now_us)
 {
     if (!delivery_is_encoding(&self->delivery))

@@ -24,6 +24,7 @@ struct feed {
     region_t lossy;
 
     struct delta owed;  /* from there to the newest frame */
+    bool curtained;     /* it is shown a blank picture, and learns nothing of the real one */
     bool cannot_resize; /* the size has changed, and it knows no way to be told */
 
     void (*on_output)(struct feed *self); /* there may be bytes in the outbox */
@@ -45,6 +46,9 @@ bool feed_is_ready(const struct feed *self, uint64_t now_us);
 /* Only while ready. Starts an update if there is anything to say, and returns whether it did. */
 bool feed_send(struct feed *self, const struct picture *picture, struct encoder *encoder,
                uint64_t now_us);
+
+/* The same, for a curtained feed. */
+void feed_send_curtain(struct feed *self, struct encoder *encoder, uint64_t now_us);
 
 /* Passes on what the workers have finished. */
 void feed_advance(struct feed *self, uint64_t now_us);

@@ -1,9 +1,16 @@
 #include "stream/stream.h"
 
+#include <assert.h>
+#include <string.h>
+
+#include "util/clock.h"
 #include "util/log.h"
 
-void stream_close_viewers(struct stream *self, enum close_code code, const char *reason)
+static void close_viewers(struct stream *self, enum close_code code, const char *reason)
 {
+    struct session *session;
+    TAILQ_FOREACH (session, &self->sessions.all, entry)
+        session_disconnect(session, code, reason);
     while (!TAILQ_EMPTY(&self->viewers))
         viewer_close(TAILQ_FIRST(&self->viewers), code, reason);
 }
@@ -23,40 +30,61 @@ static void on_news(void *context)
 static void on_lost(void *context)
 {
     struct stream *self = context;
-    log_warning("display %s is gone; waiting for it to return", self->settings.display);
-    stream_close_viewers(self, CLOSE_DISPLAY_LOST, "display lost");
+    events_add(&self->events, "display_lost",
+               FIELDS(text_field("display", self->settings.display)));
+    close_viewers(self, CLOSE_DISPLAY_LOST, "display lost");
     x11_display_close(self->display);
     self->display = self->broadcast.display = NULL;
+    self->why_not_open = (struct error){""};
     x11_opener_start(self->opener);
 }
 
 static void on_open(void *context, struct x11_display *display)
 {
     struct stream *self = context;
-    self->has_tried = true;
     self->display = self->broadcast.display = display;
     x11_display_start(display, self->loop,
                       (struct x11_display_listener){on_frame, on_news, on_lost, self});
-    log_info("display %s is open, at %dx%d", self->settings.display, display->capture.width,
-             display->capture.height);
+    if (self->description)
+        x11_claim_describe(&display->claim, self->description);
+    if (self->was_open)
+        events_add(&self->events, "display_restored",
+                   FIELDS(text_field("display", self->settings.display)));
+    else
+        log_info("display %s is open, at %dx%d", self->settings.display, stream_screen(self).x2,
+                 stream_screen(self).y2);
+    self->was_open = true;
 }
 
 static void on_open_failure(void *context, enum x11_failure failure, const char *why)
 {
     struct stream *self = context;
-    if (failure == X11_NOT_THERE && !self->has_tried)
-        log_info("waiting for display %s", self->settings.display);
-    self->has_tried = true;
+    bool is_news = strcmp(why, self->why_not_open.text) != 0;
+    if (is_news && (self->was_open || failure == X11_NOT_THERE))
+        log_info("waiting for display %s: %s", self->settings.display, why);
     self->failure = failure;
     error_set(&self->why_not_open, "%s", why);
+}
+
+static void on_expiry(void *context)
+{
+    stream_end_expired_links(context);
 }
 
 bool stream_init(struct stream *self, struct loop *loop, const struct stream_settings *settings,
                  struct error *error)
 {
-    *self = (struct stream){.loop = loop, .settings = *settings, .failure = X11_NOT_THERE};
+    *self = (struct stream){
+        .loop = loop,
+        .settings = *settings,
+        .failure = X11_NOT_THERE,
+        .why_not_open = {"the X server does not answer"},
+        .throttles = admission_throttles(),
+        .last_used_us = clock_now_us(),
+    };
     TAILQ_INIT(&self->viewers);
-    error_set(&self->why_not_open, "the X server does not answer");
+    links_init(&self->links, loop, on_expiry, self);
+    sessions_init(&self->sessions, loop, &self->links);
     if (!broadcast_init(&self->broadcast, loop, error))
         return false;
     self->opener =
@@ -66,66 +94,147 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
         broadcast_destroy(&self->broadcast);
         return false;
     }
-    links_init(&self->links);
-    for (enum role role = ROLE_VIEW; role <= ROLE_CONTROL; role++)
-        self->standing_links[role] = links_add(&self->links, role, settings->standing_keys[role]);
     x11_opener_start(self->opener);
     return true;
 }
 
 void stream_destroy(struct stream *self)
 {
+    assert(!self->running && TAILQ_EMPTY(&self->viewers));
     x11_opener_free(self->opener);
     broadcast_destroy(&self->broadcast);
     if (self->display)
         x11_display_close(self->display);
-    links_destroy(&self->links);
+    events_destroy(&self->events);
 }
 
-bool stream_admit(const struct stream *self, const char *key, enum role *role)
+void stream_describe_gateway(struct stream *self, const char *description)
 {
-    const struct link *link = key ? links_find(&self->links, key) : NULL;
-    if (!link && self->settings.require_auth)
-        return false;
-    *role = self->settings.view_only ? ROLE_VIEW : link ? link->role : ROLE_CONTROL;
-    return true;
+    self->description = description;
+    if (self->display)
+        x11_claim_describe(&self->display->claim, description);
+}
+
+struct link *stream_add_link(struct stream *self, struct link_terms terms, const char *key)
+{
+    if (self->rules.view_only)
+        terms.role = ROLE_VIEW;
+    return links_add(&self->links, &terms, key);
+}
+
+void stream_start(struct stream *self, struct stream_rules rules)
+{
+    assert(!self->running);
+    rules.view_only |= self->settings.defaults.view_only;
+    self->rules = rules;
+    self->running = true;
+
+    /* Where anyone may control, an observer's link would protect nothing. */
+    for (int role = ROLE_CONTROL; role >= (rules.require_auth ? ROLE_VIEW : ROLE_CONTROL); role--)
+        self->links.standing[role] = stream_add_link(
+            self, (struct link_terms){.role = (enum role)role}, self->settings.standing_keys[role]);
+    events_add(&self->events, "stream_started",
+               FIELDS(id_field("window", 0), boolean_field("require_auth", rules.require_auth),
+                      boolean_field("view_only", rules.view_only)));
+
+    if (!rules.require_auth && self->settings.is_exposed && !self->has_warned_of_no_auth) {
+        log_warning("listening beyond loopback with no auth: whoever can reach the port can use "
+                    "the desktop");
+        self->has_warned_of_no_auth = true;
+    }
+}
+
+/* NULL stands for having come without a link. */
+static void end_sessions_of(struct stream *self, const struct link *link, enum close_code code,
+                            const char *reason)
+{
+    for (struct session *session = TAILQ_FIRST(&self->sessions.all), *next; session;
+         session = next) {
+        next = TAILQ_NEXT(session, entry);
+        if (session->link == link)
+            session_end(session, code, reason);
+    }
+}
+
+static void end_link(struct stream *self, struct link *link, enum close_code code,
+                     const char *reason)
+{
+    link->spent = link->terms.single_use = false; /* or its last user would free it under us */
+    end_sessions_of(self, link, code, reason);
+    for (struct viewer *viewer = TAILQ_FIRST(&self->viewers), *next; viewer; viewer = next) {
+        next = TAILQ_NEXT(viewer, entry);
+        if (viewer->link == link)
+            viewer_close(viewer, code, reason);
+    }
+    links_remove(&self->links, link);
+}
+
+void stream_stop(struct stream *self, enum stream_ending ending)
+{
+    static const struct {
+        const char *name;
+        enum close_code code;
+        const char *reason;
+    } endings[] = {
+        [ENDED_BY_REQUEST] = {"stopped", CLOSE_STREAM_STOPPED, "stream stopped"},
+        [ENDED_BY_SHUTDOWN] = {"shutdown", CLOSE_GOING_AWAY, "the gateway is stopping"},
+        [ENDED_BY_IDLENESS] = {"idle", CLOSE_GOING_AWAY, "the gateway is stopping"},
+    };
+    if (!self->running)
+        return;
+    enum close_code code = endings[ending].code;
+    const char *reason = endings[ending].reason;
+
+    self->running = false;
+    close_viewers(self, code, reason);
+    end_sessions_of(self, NULL, code, reason);
+    while (!TAILQ_EMPTY(&self->links.all))
+        end_link(self, TAILQ_FIRST(&self->links.all), code, reason);
+    events_add(&self->events, "stream_ended", FIELDS(text_field("reason", endings[ending].name)));
+}
+
+static void announce_link(struct stream *self, const char *type, const struct link *link)
+{
+    events_add(&self->events, type,
+               FIELDS(text_field("link", link->id), text_field("label", link->terms.label)));
+}
+
+void stream_revoke_link(struct stream *self, struct link *link)
+{
+    announce_link(self, "link_revoked", link);
+    end_link(self, link, CLOSE_LINK_REVOKED, "link revoked");
+}
+
+void stream_end_expired_links(struct stream *self)
+{
+    for (struct link *link; (link = links_find_expired(&self->links));) {
+        announce_link(self, "link_expired", link);
+        end_link(self, link, CLOSE_LINK_EXPIRED, "link expired");
+    }
+}
+
+struct stream_rules stream_rules(const struct stream *self)
+{
+    return self->running ? self->rules : self->settings.defaults;
 }
 
 box_t stream_screen(const struct stream *self)
 {
-    return box_at(0, 0, self->display->capture.width, self->display->capture.height);
+    return self->display ? box_at(0, 0, self->display->capture.width, self->display->capture.height)
+                         : (box_t){0};
 }
 
-void stream_take_input(struct stream *self, struct viewer *viewer,
-                       const struct rfb_message *message)
+bool stream_hides_from(const struct stream *self, const struct link *link)
 {
-    if (viewer->role != ROLE_CONTROL)
-        return;
-    struct x11_input *input = &self->display->input;
-    if (x11_input_is_full(input)) {
-        viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
-        return;
-    }
-    bool is_press = message->type == RFB_KEY_EVENT
-                        ? message->key.down
-                        : message->pointer.buttons & ~viewer->hands.buttons;
-    if (is_press)
-        broadcast_on_input(&self->broadcast, &viewer->feed);
-
-    if (message->type == RFB_KEY_EVENT)
-        hands_key(&viewer->hands, input, message->key.keysym, message->key.down);
-    else
-        hands_pointer(&viewer->hands, input, stream_screen(self), message->pointer.x,
-                      message->pointer.y, message->pointer.buttons);
+    (void)self;
+    return link && link->terms.window;
 }
 
-void stream_send_input(struct stream *self)
+unsigned stream_count_watching(const struct stream *self)
 {
-    x11_input_send(&self->display->input);
-}
-
-void stream_release_input(struct stream *self, struct viewer *viewer)
-{
-    hands_release(&viewer->hands, &self->display->input);
-    stream_send_input(self);
+    unsigned count = 0;
+    const struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->viewers, entry)
+        count += viewer->state == VIEWER_WATCHING;
+    return count;
 }

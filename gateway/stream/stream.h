@@ -1,51 +1,89 @@
-/* stream/stream.h: the one stream: its display, its links, its viewers, and the gate for input. */
+/* stream/stream.h: the one stream: its display, its links and its viewers, from start to end. */
 #pragma once
 
+#include "stream/admission.h"
 #include "stream/broadcast.h"
+#include "stream/events.h"
 #include "stream/viewer.h"
 #include "x11/opener.h"
 
-/* The strings outlive the stream. */
-struct stream_settings {
-    const char *display;
-    const char *standing_keys[2]; /* by role; NULL to make one */
+/* Chosen for each stream. */
+struct stream_rules {
     bool require_auth;
     bool view_only;
+};
+
+/* The gateway's. The strings outlive the stream. */
+struct stream_settings {
+    const char *display;
+    const char *standing_keys[2]; /* by role; NULL to make one at each start */
+    struct stream_rules defaults; /* a stream can add `view_only`, but never lift it */
+    bool is_exposed;              /* some port can be reached from other machines */
 };
 
 struct stream {
     struct loop *loop;
     struct stream_settings settings;
+    const char *description; /* of this gateway, for a second one to name it by */
+
     struct x11_opener *opener;
     struct x11_display *display; /* NULL while it is away */
-    bool has_tried;
+    bool was_open;
     enum x11_failure failure; /* of the last try to open it */
     struct error why_not_open;
 
+    bool running;
+    struct stream_rules rules;
     struct broadcast broadcast;
     struct links links;
-    struct link *standing_links[2]; /* by role */
+    struct sessions sessions;
+    struct admission_throttles throttles;
+    struct events events;
+
     TAILQ_HEAD(, viewer) viewers;
+    unsigned viewer_count; /* of those that have proved their right to be there */
     unsigned last_viewer_id;
+    uint64_t last_used_us;
+    bool has_warned_of_no_auth;
 };
 
-/* Starts to open the display, and opens it again whenever it is lost. */
+/* Starts to open the display, and opens it again whenever it is lost. No stream runs yet. */
 bool stream_init(struct stream *self, struct loop *loop, const struct stream_settings *settings,
                  struct error *error);
 
-/* Every viewer has been freed. */
+/* It is stopped, and every viewer has been freed. */
 void stream_destroy(struct stream *self);
 
-void stream_close_viewers(struct stream *self, enum close_code code, const char *reason);
+/* The text outlives the stream. */
+void stream_describe_gateway(struct stream *self, const char *description);
 
-/* The role that a key, or NULL for none, gives. False if it gives none. */
-bool stream_admit(const struct stream *self, const char *key, enum role *role);
+/* Only while none is running. */
+void stream_start(struct stream *self, struct stream_rules rules);
 
-/* The rest need the display. */
+enum stream_ending {
+    ENDED_BY_REQUEST,
+    ENDED_BY_SHUTDOWN,
+    ENDED_BY_IDLENESS,
+};
+
+/* Closes every viewer, and kills every link. Does nothing if none is running. */
+void stream_stop(struct stream *self, enum stream_ending ending);
+
+/* Caps the role by the stream's rules. */
+struct link *stream_add_link(struct stream *self, struct link_terms terms, const char *key);
+
+/* These also close whoever came in with the link. */
+void stream_revoke_link(struct stream *self, struct link *link);
+void stream_end_expired_links(struct stream *self);
+
+/* While none runs, those that the next would have. */
+struct stream_rules stream_rules(const struct stream *self);
+
+/* Empty without a display. */
 box_t stream_screen(const struct stream *self);
 
-/* The gate: every key and pointer event passes here. Follow with stream_send_input. */
-void stream_take_input(struct stream *self, struct viewer *viewer,
-                       const struct rfb_message *message);
-void stream_send_input(struct stream *self);
-void stream_release_input(struct stream *self, struct viewer *viewer);
+/* Whether whoever holds this link, or NULL for none, gets a curtain in place of the picture. */
+bool stream_hides_from(const struct stream *self, const struct link *link);
+
+/* How many have finished their handshake. */
+unsigned stream_count_watching(const struct stream *self);

@@ -7,9 +7,20 @@ enum close_code {
     CLOSE_PROTOCOL_ERROR = 1002,
     CLOSE_UNSUPPORTED = 1003,
     CLOSE_POLICY = 1008,
+    CLOSE_TRY_LATER = 1013,
+    CLOSE_LINK_REVOKED = 4001,
+    CLOSE_LINK_EXPIRED = 4002,
     CLOSE_STREAM_STOPPED = 4003,
     CLOSE_DISPLAY_LOST = 4005,
     CLOSE_TOO_SLOW = 4006,
+    CLOSE_REMOVED = 4007,
+    CLOSE_WRONG_KEY = 4008,
+    CLOSE_REPLACED = 4009,
+};
+
+struct peer {
+    char address[64];
+    char forwarded_for[128]; /* the X-Forwarded-For header, which anyone can forge; or "" */
 };
 
 /* Neither function frees the viewer, or calls into it other than for viewer_take_output. */

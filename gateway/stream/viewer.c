@@ -1,15 +1,16 @@
 #include "stream/viewer.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "rfb/messages.h"
+#include "stream/gate.h"
 #include "stream/stream.h"
 #include "util/clock.h"
-#include "util/log.h"
 
 #define HANDSHAKE_DEADLINE_US (10 * SECOND_US)
-#define STALL_DEADLINE_US (30 * SECOND_US) /* without reading one byte of what waits */
+#define STALL_DEADLINE_US (30 * SECOND_US)     /* without reading one byte of what waits */
+#define PASSWORD_DEADLINE_US (120 * SECOND_US) /* viewers connect first, and then ask the person   \
+                                                */
 #define MAX_BACKLOG (512 * KIB) /* of replies to a viewer that asks and asks and does not read */
 
 static void flush(struct viewer *self)
@@ -39,30 +40,91 @@ static void on_deadline(void *context)
         viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
 }
 
-struct viewer *viewer_new(struct stream *stream, struct transport *transport, enum role role,
-                          const char *address)
+static void take_seat(struct viewer *self, const struct admission *admission)
+{
+    self->is_admitted = true;
+    self->stream->viewer_count++;
+    self->link = admission->link;
+    self->role = admitted_role(self->stream, self->link);
+    links_hold(self->link);
+    self->session = admission->session;
+    if (self->session)
+        self->session->viewer = self;
+}
+
+static void give_up_seat(struct viewer *self)
+{
+    self->is_admitted = false;
+    self->stream->viewer_count--;
+    if (self->session)
+        self->session->viewer = NULL;
+    links_release(&self->stream->links, self->link);
+    self->session = NULL;
+    self->link = NULL;
+}
+
+/* The oldest goes, since refusing the newest would let idle sockets shut everyone out. */
+static void limit_unproven(struct stream *stream)
+{
+    struct viewer *oldest = NULL;
+    int count = 0;
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &stream->viewers, entry)
+        if (!viewer->is_admitted && count++ == 0)
+            oldest = viewer;
+    if (count >= ADMISSION_MAX_UNPROVEN)
+        viewer_close(oldest, CLOSE_TRY_LATER, "too many viewers are waiting to give a password");
+}
+
+struct viewer *viewer_new(struct stream *stream, struct transport *transport,
+                          const struct admission *admission, const struct peer *peer)
 {
     struct viewer *self = must_calloc(1, sizeof *self);
-    *self = (struct viewer){
-        .stream = stream, .transport = transport, .id = ++stream->last_viewer_id, .role = role};
-    snprintf(self->address, sizeof self->address, "%s", address);
+    *self = (struct viewer){.stream = stream, .transport = transport, .peer = *peer};
     feed_init(&self->feed, on_feed_output);
     rfb_handshake_init(&self->handshake, delivery_message(&self->feed.delivery));
+    bool asks_password = admission->verdict == ASK_FOR_PASSWORD;
     timer_init(&self->deadline, stream->loop, on_deadline, self);
-    timer_start(&self->deadline, HANDSHAKE_DEADLINE_US);
+    timer_start(&self->deadline, asks_password ? PASSWORD_DEADLINE_US : HANDSHAKE_DEADLINE_US);
+
+    if (admission->verdict == ADMITTED) {
+        take_seat(self, admission);
+    } else if (asks_password) {
+        self->handshake.security = RFB_SECURITY_PASSWORD;
+        secret_random_bytes(self->handshake.challenge, sizeof self->handshake.challenge);
+    } else {
+        self->handshake.refusal = verdict_text(admission->verdict);
+    }
+    if (!self->is_admitted)
+        limit_unproven(stream);
     TAILQ_INSERT_TAIL(&stream->viewers, self, entry);
     return self;
 }
 
+static void announce(const struct viewer *self, const char *type, struct field detail)
+{
+    const struct link *link = self->link;
+    events_add(&self->stream->events, type,
+               FIELDS(number_field("viewer", self->id), text_field("role", role_name(self->role)),
+                      text_field("link", link ? link->id : NULL),
+                      text_field("label", link ? link->terms.label : NULL), detail));
+}
+
 static void join(struct viewer *self)
 {
+    struct stream *stream = self->stream;
     self->state = VIEWER_WATCHING;
+    self->id = ++stream->last_viewer_id;
+    self->joined_wall_us = clock_wall_us();
     timer_stop(&self->deadline);
-    self->feed.screen = stream_screen(self->stream);
+
+    /* Even the size of what is hidden is not theirs to know. */
+    self->feed.curtained = stream_hides_from(stream, self->link);
+    self->feed.screen = self->feed.curtained ? box_at(0, 0, 640, 400) : stream_screen(stream);
     rfb_write_server_init(delivery_message(&self->feed.delivery), self->feed.screen.x2,
                           self->feed.screen.y2, "Porthole");
-    broadcast_add(&self->stream->broadcast, &self->feed);
-    log_info("viewer %u joined from %s, to %s", self->id, self->address, role_name(self->role));
+    broadcast_add(&stream->broadcast, &self->feed);
+    announce(self, "viewer_joined", text_field("address", self->peer.address));
 }
 
 static void leave(struct viewer *self, const char *reason)
@@ -70,11 +132,14 @@ static void leave(struct viewer *self, const char *reason)
     if (self->state == VIEWER_CLOSED)
         return;
     if (self->state == VIEWER_WATCHING) {
-        stream_release_input(self->stream, self);
+        gate_release(self);
         broadcast_remove(&self->stream->broadcast, &self->feed);
         delivery_clear(&self->feed.delivery);
-        log_info("viewer %u left: %s", self->id, reason);
+        announce(self, "viewer_left", text_field("reason", reason));
+        self->stream->last_used_us = clock_now_us();
     }
+    if (self->is_admitted)
+        give_up_seat(self);
     self->state = VIEWER_CLOSED;
     timer_stop(&self->deadline);
     TAILQ_REMOVE(&self->stream->viewers, self, entry);
@@ -95,12 +160,27 @@ void viewer_free(struct viewer *self)
     free(self);
 }
 
+static void check_password(struct viewer *self)
+{
+    struct admission admission =
+        admit_by_password(self->stream, self->handshake.challenge, self->handshake.store);
+    const char *refusal = admission.verdict == ADMITTED ? NULL : verdict_text(admission.verdict);
+    rfb_handshake_judge(&self->handshake, refusal, delivery_message(&self->feed.delivery));
+    if (refusal)
+        viewer_close(self, verdict_close_code(admission.verdict), refusal);
+    else
+        take_seat(self, &admission);
+}
+
 static void read_handshake(struct viewer *self, struct rfb_input *input)
 {
     struct error error;
     switch (rfb_handshake_read(&self->handshake, input, delivery_message(&self->feed.delivery),
                                &error)) {
     case RFB_HANDSHAKE_NOT_YET:
+        break;
+    case RFB_HANDSHAKE_PASSWORD:
+        check_password(self);
         break;
     case RFB_HANDSHAKE_DONE:
         join(self);
@@ -123,7 +203,7 @@ static void read_message(struct viewer *self, struct rfb_input *input, uint64_t 
         if (delivery_backlog(&self->feed.delivery) > MAX_BACKLOG)
             viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
         else if (message.type == RFB_KEY_EVENT || message.type == RFB_POINTER_EVENT)
-            stream_take_input(self->stream, self, &message);
+            gate_take(self, &message);
         break;
     case RFB_PARSER_FAILED:
         viewer_close(self, CLOSE_PROTOCOL_ERROR, error.text);
@@ -135,14 +215,15 @@ void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length)
 {
     struct rfb_input input = {bytes, length};
     uint64_t now_us = clock_now_us();
-    if (self->state == VIEWER_GREETING)
+    while (self->state == VIEWER_GREETING && input.length > 0)
         read_handshake(self, &input);
     while (self->state == VIEWER_WATCHING && input.length > 0)
         read_message(self, &input, now_us);
     if (self->state == VIEWER_CLOSED)
         return;
 
-    stream_send_input(self->stream);
+    if (self->state == VIEWER_WATCHING)
+        gate_send(self->stream);
     flush(self);
     viewer_on_drained(self);
 }
@@ -150,6 +231,7 @@ void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length)
 size_t viewer_take_output(struct viewer *self, uint8_t *out, size_t capacity)
 {
     size_t count = outbox_take(&self->feed.delivery.outbox, out, capacity);
+    meter_add(&self->sent, count, clock_now_us());
     if (self->state == VIEWER_WATCHING && timer_is_running(&self->deadline)) {
         if (viewer_has_output(self))
             timer_start(&self->deadline, STALL_DEADLINE_US);

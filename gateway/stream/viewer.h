@@ -2,17 +2,24 @@
 #pragma once
 
 #include "rfb/handshake.h"
+#include "stream/admission.h"
 #include "stream/feed.h"
 #include "stream/hands.h"
-#include "stream/links.h"
-#include "stream/transport.h"
+#include "stream/meter.h"
 
 struct viewer {
     struct stream *stream;
     struct transport *transport;
-    unsigned id;
+    struct peer peer;
+
+    bool is_admitted; /* and then these three hold, until it is closed */
     enum role role;
-    char address[64];
+    struct link *link;       /* NULL where no key is needed */
+    struct session *session; /* NULL unless it is our page */
+
+    unsigned id; /* once it has joined */
+    uint64_t joined_wall_us;
+    struct meter sent;
 
     enum {
         VIEWER_GREETING,
@@ -27,9 +34,12 @@ struct viewer {
     TAILQ_ENTRY(viewer) entry;
 };
 
-/* The transport owns the viewer, and flushes once it has stored the result. */
-struct viewer *viewer_new(struct stream *stream, struct transport *transport, enum role role,
-                          const char *address);
+/*
+ * The transport owns the viewer, and flushes once it has stored the result. One that was refused is
+ * told so in the handshake.
+ */
+struct viewer *viewer_new(struct stream *stream, struct transport *transport,
+                          const struct admission *admission, const struct peer *peer);
 void viewer_free(struct viewer *self);
 
 void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length);

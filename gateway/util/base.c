@@ -1,13 +1,12 @@
 #include "util/base.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-
-#include "util/log.h"
 
 void *must_have(void *allocated)
 {
     if (!allocated) {
-        log_error("out of memory");
+        fputs("porthole: out of memory\n", stderr); /* the log would need some */
         abort();
     }
     return allocated;

@@ -1,6 +1,6 @@
 #include "util/log.h"
 
-#include <limits.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -8,51 +8,87 @@
 #include <unistd.h>
 
 #include "util/clock.h"
+#include "util/text.h"
 
-/* Even when every byte needs an escape, a line fits PIPE_BUF, and so is written whole. */
 enum {
-    MESSAGE_SIZE = 900
-};
+    MESSAGE_SIZE = 600
+}; /* escaped, it still fits the one page that a pipe takes whole */
 
 static const char *const level_names[] = {"info", "warning", "error"};
 
 /* A process has one stderr, so the state that goes with it is the process's too. */
-static atomic_uint dropped_lines;
+static struct {
+    enum log_format format;
+    atomic_uint dropped_lines;
+} state;
 
-static bool write_line(enum log_level level, const char *message)
+void log_set_format(enum log_format format)
+{
+    state.format = format;
+}
+
+static void put_field(struct buffer *line, const struct field *field)
+{
+    buffer_printf(line, state.format == LOG_JSON ? ",\"%s\":" : " %s=", field->name);
+    if (field->kind == FIELD_TEXT)
+        text_put_escaped(line, field->text, TEXT_QUOTED);
+    else if (field->kind == FIELD_NUMBER)
+        buffer_printf(line, "%" PRId64, field->number);
+    else
+        buffer_printf(line, "%s",
+                      field->kind == FIELD_NULL ? "null"
+                      : field->number           ? "true"
+                                                : "false");
+}
+
+/* With fields, `message` is an event's type. */
+static bool write_line(enum log_level level, const char *message, const struct field *fields)
 {
     char time[CLOCK_TEXT_SIZE];
     clock_format(clock_wall_us(), time);
+    bool is_json = state.format == LOG_JSON;
 
-    char line[PIPE_BUF];
-    size_t length = (size_t)snprintf(line, sizeof line, "%s %s: ", time, level_names[level]);
-    for (const unsigned char *c = (const unsigned char *)message; *c; c++) {
-        if (*c < ' ' || *c == 0x7f)
-            length += (size_t)snprintf(line + length, sizeof line - length, "\\x%02x", *c);
-        else
-            line[length++] = (char)*c;
-    }
-    line[length++] = '\n';
+    struct buffer line = {0};
+    if (is_json)
+        buffer_printf(&line, "{\"time\":\"%s\",\"level\":\"%s\",\"%s\":", time, level_names[level],
+                      fields ? "type" : "message");
+    else
+        buffer_printf(&line, "%s %s: ", time, level_names[level]);
+    text_put_escaped(&line, message, is_json ? TEXT_QUOTED : TEXT_PLAIN);
+    for (; fields && fields->name; fields++)
+        put_field(&line, fields);
+    buffer_printf(&line, is_json ? "}\n" : "\n");
 
     struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};
-    return poll(&output, 1, 0) == 1 && write(STDERR_FILENO, line, length) > 0;
+    bool written = poll(&output, 1, 0) == 1 && write(STDERR_FILENO, line.data, line.length) > 0;
+    buffer_destroy(&line);
+    return written;
+}
+
+static void emit(enum log_level level, const char *message, const struct field *fields)
+{
+    unsigned dropped = atomic_exchange(&state.dropped_lines, 0);
+    if (dropped > 0) {
+        char notice[64];
+        snprintf(notice, sizeof notice, "%u log lines were lost: nothing read stderr", dropped);
+        if (!write_line(LOG_LEVEL_WARNING, notice, NULL))
+            state.dropped_lines += dropped;
+    }
+    if (!write_line(level, message, fields))
+        state.dropped_lines++;
 }
 
 void log_message(enum log_level level, const char *format, ...)
 {
     char message[MESSAGE_SIZE];
-
-    unsigned dropped = atomic_exchange(&dropped_lines, 0);
-    if (dropped > 0) {
-        snprintf(message, sizeof message, "%u log lines were lost: nothing read stderr", dropped);
-        if (!write_line(LOG_LEVEL_WARNING, message))
-            dropped_lines += dropped;
-    }
-
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (!write_line(level, message))
-        dropped_lines++;
+    emit(level, message, NULL);
+}
+
+void log_event(const char *type, const struct field *fields)
+{
+    emit(LOG_LEVEL_INFO, type, fields);
 }

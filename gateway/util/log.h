@@ -6,13 +6,24 @@
  */
 #pragma once
 
-#include "util/base.h"
+#include "util/fields.h"
 
 enum log_level {
     LOG_LEVEL_INFO,
     LOG_LEVEL_WARNING,
     LOG_LEVEL_ERROR,
 };
+
+enum log_format {
+    LOG_TEXT,
+    LOG_JSON,
+};
+
+/* Before any other thread runs. */
+void log_set_format(enum log_format format);
+
+/* One line of the audit trail. */
+void log_event(const char *type, const struct field *fields);
 
 void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 

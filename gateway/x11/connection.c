@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -176,4 +177,24 @@ const xcb_query_extension_reply_t *x11_extension(struct x11_connection *self,
 {
     const xcb_query_extension_reply_t *reply = xcb_get_extension_data(self->xcb, extension);
     return reply && reply->present ? reply : NULL;
+}
+
+xcb_atom_t x11_intern(struct x11_connection *self, const char *name)
+{
+    xcb_intern_atom_reply_t *reply = xcb_intern_atom_reply(
+        self->xcb, xcb_intern_atom(self->xcb, false, (uint16_t)strlen(name), name), NULL);
+    xcb_atom_t atom = reply ? reply->atom : XCB_NONE;
+    free(reply);
+    return atom;
+}
+
+bool x11_display_id(const char *name, char *id, size_t size)
+{
+    char *host = NULL;
+    int number = 0;
+    bool parsed = xcb_parse_display(name, &host, &number, NULL) && !strchr(host, '/');
+    if (parsed)
+        snprintf(id, size, "%s:%d", strcmp(host, "unix") == 0 ? "" : host, number);
+    free(host);
+    return parsed;
 }

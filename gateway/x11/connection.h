@@ -59,3 +59,9 @@ void x11_flush(struct x11_connection *self);
 /* Blocks the first time that it is asked about an extension. NULL if the server lacks it. */
 const xcb_query_extension_reply_t *x11_extension(struct x11_connection *self,
                                                  xcb_extension_t *extension);
+
+/* Blocks. */
+xcb_atom_t x11_intern(struct x11_connection *self, const char *name);
+
+/* One spelling for :1, :1.0 and unix:1, fit for a file's name. False if it is no display's name. */
+bool x11_display_id(const char *name, char *id, size_t size);

@@ -10,7 +10,8 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         free(self);
         return NULL;
     }
-    if (x11_input_init(&self->input, &self->connection, error) &&
+    if (x11_claim_init(&self->claim, &self->connection, error) &&
+        x11_input_init(&self->input, &self->connection, error) &&
         x11_cursor_init(&self->cursor, &self->connection, error) &&
         x11_capture_init(&self->capture, &self->connection, error))
         return self;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "x11/capture.h"
+#include "x11/claim.h"
 #include "x11/cursor.h"
 #include "x11/input.h"
 
@@ -14,6 +15,7 @@ struct x11_display_listener {
 
 struct x11_display {
     struct x11_connection connection;
+    struct x11_claim claim;
     struct x11_capture capture;
     struct x11_cursor cursor;
     struct x11_input input;

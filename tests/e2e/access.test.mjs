@@ -3,10 +3,11 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { startSandbox } from './lib/gateway.mjs';
-import { temporaryFolder, until } from './lib/process.mjs';
+import { BINARY, startSandbox } from './lib/gateway.mjs';
+import { Child, temporaryFolder, until } from './lib/process.mjs';
 import { Viewer, openSocket } from './lib/rfb.mjs';
 import { MESSAGE } from './lib/wire.mjs';
+import { startXvfb } from './lib/xserver.mjs';
 
 /** xdotool's key comes after whatever the gateway let through, so its arrival ends the wait. */
 async function expectNoInput(t, { x, painter, gateway }, key) {
@@ -41,6 +42,46 @@ test('an observer sees, and nothing that it sends has any effect', async (t) => 
 test('--view-only caps the control key too', async (t) => {
   const sandbox = await startSandbox(t, { flags: ['--view-only'] });
   await expectNoInput(t, sandbox, sandbox.gateway.keys.control);
+});
+
+test('Abcd1234Efgh5678 is not opened by its beginning', async (t) => {
+  const file = join(temporaryFolder(t), 'key');
+  writeFileSync(file, 'Abcd1234Efgh5678\n');
+  const { gateway } = await startSandbox(t, { flags: ['--control-key-file', file, '--vnc-auth'] });
+  for (const key of ['Abcd1234', 'Abcd1234WRONG']) {
+    await assert.rejects(openSocket(t, gateway.socketUrl(key)), { status: 401 });
+  }
+  await Viewer.connect(t, gateway.socketUrl('Abcd1234Efgh5678'));
+});
+
+test('wrong keys and tokens are throttled, and right ones still get in', async (t) => {
+  const { gateway } = await startSandbox(t);
+  const tryKey = () => openSocket(t, gateway.socketUrl('wrong')).catch(({ status }) => status);
+  assert.equal(await tryKey(), 401);
+  await until('keys to be throttled', async () => (await tryKey()) === 429);
+  const tryToken = () =>
+    gateway.call('GET', '/stream', undefined, { Authorization: 'Bearer wrong' });
+  await until('tokens to be throttled', async () => (await tryToken()).status === 429);
+  await Viewer.connect(t, gateway.socketUrl());
+  await gateway.api('GET', '/stream');
+});
+
+test('listening beyond loopback with no TLS and no auth is warned of, once each', async (t) => {
+  // In a network of its own, where every address is this machine's.
+  const { display } = await startXvfb(t);
+  const isolate = ['--net', ...(process.getuid() ? ['--map-root-user'] : [])];
+  const words = [BINARY, 'serve', '--display', display, '--listen', '0.0.0.0:0', '--no-auth'];
+  const exposed = new Child(t, 'unshare', [...isolate, ...words], {
+    XDG_RUNTIME_DIR: temporaryFolder(t),
+  });
+  await exposed.untilLog(/listening on/);
+  assert.deepEqual(exposed.stderr.match(/(?<=warning: .*)no (TLS|auth)/g).sort(), [
+    'no TLS',
+    'no auth',
+  ]);
+
+  const { gateway } = await startSandbox(t, { flags: ['--no-auth'] });
+  assert.doesNotMatch(gateway.child.stderr, /warning/);
 });
 
 test('a key counts only whole, under any of its names, and never reaches the log', async (t) => {

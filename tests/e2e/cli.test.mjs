@@ -28,6 +28,13 @@ test('wrong usage is status 2, and names the cause', async (t) => {
     ['serve --listen=localhost:70000', /port must be a number/],
     ['serve --allow-origin app.example', /must start with http/],
     ['serve --allow-origin https://app.example/page', /has no path/],
+    ['link', /link new .*\n.*link list/],
+    ['stream stat', /did you mean 'stream sta/],
+    ['link revoke', /needs ID/],
+    ['link new --ttl soon', /--ttl 'soon': it must be a duration/],
+    ['link new --lable x', /did you mean --label/],
+    ['serve --display :1 --tls-cert c', /go together/],
+    ['serve --display :1 --vnc-listen 127.0.0.1:0 --vnc-auth=false', /needs --vnc-auth/],
     ['desktop --size 0x600', /WIDTHxHEIGHT/],
     ['serve', /PORTHOLE_NO_AUTH 'maybe': it must be true or false/, { PORTHOLE_NO_AUTH: 'maybe' }],
   ]) {
@@ -47,8 +54,9 @@ test('a failure is status 1, and names the cause', async (t) => {
   for (const [flags, cause] of [
     [['--listen', `127.0.0.1:${other.port}`], /cannot listen on .*another program/],
     [['--view-key-file', join(folder, 'absent')], /cannot read .*absent: No such file/],
-    [['--view-key-file', file('short', 'hunter2\n')], /holds 7 characters, and needs 22/],
+    [['--view-key-file', file('short', 'hunter2\n')], /holds 7 characters, and needs 16/],
     [['--view-key-file', file('two', `${'a'.repeat(30)}\n${'b'.repeat(30)}`)], /one word/],
+    [['--view-key-file', good, '--token-file', good], /is the API's token/],
     [['--view-key-file', good, '--control-key-file', good], /view key is the control key/],
   ]) {
     const { status, stderr } = await run(t, BINARY, [

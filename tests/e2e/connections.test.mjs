@@ -64,7 +64,7 @@ test('a viewer that demands replies and reads none is closed as too slow', async
   const demands = Buffer.concat(Array(5000).fill(MESSAGE.fence(FENCE.request, Buffer.alloc(64))));
   await until('the gateway to give up', () => {
     if (viewer.socket.bufferedAmount === 0) viewer.send(demands);
-    return /left: viewer too slow/.test(gateway.child.stderr);
+    return /viewer_left .*viewer too slow/.test(gateway.child.stderr);
   });
   viewer.socket.resume();
   assert.equal((await viewer.socket.untilClosed()).code, 4006);

@@ -61,14 +61,14 @@ test('the printed link shows a live desktop that takes mouse and keyboard', asyn
   assert.equal(await gateway.child.stop('SIGINT'), 0);
   await until('every child to end', () => !children.some(isAlive));
   assert.deepEqual(readdirSync(folder), []);
-  await page.getByText('the gateway is stopping').waitFor();
+  await page.getByText('The gateway has stopped').waitFor();
 });
 
 test('a wrong link says so', async (t) => {
   const { gateway } = await startDesktop(t);
   const page = await newPage(t, await startChromium(t));
   await page.goto(`${gateway.url}/#key=wrong`);
-  await page.getByText(/link may be wrong/).waitFor();
+  await page.getByText(/link is wrong/).waitFor();
 });
 
 test('the desktop ends with its X server, and its children end with a killed gateway', async (t) => {

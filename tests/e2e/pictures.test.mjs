@@ -6,15 +6,16 @@ import { startSandbox } from './lib/gateway.mjs';
 import { seededRandom } from './lib/painter.mjs';
 import { until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
-import { FORMATS, openNoVnc, startRelay, startVncClient } from './lib/viewers.mjs';
+import { FORMATS, openNoVnc, startVncClient } from './lib/viewers.mjs';
 import { MESSAGE } from './lib/wire.mjs';
 
+const NATIVE = ['--vnc-listen', '127.0.0.1:0'];
 const areaOf = (rects) => rects.reduce((sum, { width, height }) => sum + width * height, 0);
 
 test('three decoders are exact after scrolling, moving and resizing', async (t) => {
-  const { x, painter, gateway } = await startSandbox(t, { x: { size: '960x640' } });
+  const { x, painter, gateway } = await startSandbox(t, { flags: NATIVE, x: { size: '960x640' } });
   const browser = await startChromium(t);
-  const native = startVncClient(t, await startRelay(t, gateway.socketUrl()), 'tight copyrect');
+  const native = startVncClient(t, gateway, 'tight copyrect');
   const viewers = [
     await openNoVnc(t, browser, '1.7', gateway.socketUrl()),
     await openNoVnc(t, browser, '1.3', gateway.socketUrl()),
@@ -55,8 +56,7 @@ test('three decoders are exact after scrolling, moving and resizing', async (t) 
 });
 
 test('every classic encoding is exact in every pixel format, at a width of 1599', async (t) => {
-  const { painter, gateway } = await startSandbox(t, { x: { size: '1599x201' } });
-  const port = await startRelay(t, gateway.socketUrl());
+  const { painter, gateway } = await startSandbox(t, { flags: NATIVE, x: { size: '1599x201' } });
   await painter.open(0, [0, 0, 1599, 201]);
   await painter.open(1, [1500, 20, 99, 60], 'noise');
 
@@ -65,7 +65,7 @@ test('every classic encoding is exact in every pixel format, at a width of 1599'
     await t.test(encoding, async (t) => {
       const viewers = Object.keys(FORMATS)
         .filter((format) => encoding !== 'zrle' || format !== 'rgb555') // libvncclient misreads it
-        .map((format) => startVncClient(t, port, `${encoding} copyrect`, format));
+        .map((format) => startVncClient(t, gateway, `${encoding} copyrect`, format));
       await painter.untilShownBy(...viewers);
       await painter.ask('draw', 0, 0, 0, 1599, 201, 'article', 0, 0, (offset += 23));
       await painter.untilShownBy(...viewers);
@@ -74,17 +74,16 @@ test('every classic encoding is exact in every pixel format, at a width of 1599'
 });
 
 test('a screen wider than Tight allows is exact', async (t) => {
-  const { painter, gateway } = await startSandbox(t, { x: { size: '4200x120' } });
+  const { painter, gateway } = await startSandbox(t, { flags: NATIVE, x: { size: '4200x120' } });
   await painter.open(0, [0, 0, 4200, 120], 'text');
-  await painter.untilShownBy(startVncClient(t, await startRelay(t, gateway.socketUrl()), 'tight'));
+  await painter.untilShownBy(startVncClient(t, gateway, 'tight'));
 });
 
 for (const seed of process.env.SEED ? [Number(process.env.SEED)] : [1, 2]) {
   test(`random drawing, scrolling and skipped frames end exact (seed ${seed})`, async (t) => {
-    const { painter, gateway } = await startSandbox(t, { x: { size: '720x540' } });
-    const port = await startRelay(t, gateway.socketUrl());
+    const { painter, gateway } = await startSandbox(t, { flags: NATIVE, x: { size: '720x540' } });
     const natives = ['tight copyrect', 'tight', 'zrle copyrect'].map((list) =>
-      startVncClient(t, port, list),
+      startVncClient(t, gateway, list),
     );
     const scripted = await Viewer.connect(t, gateway.socketUrl());
     const random = seededRandom(seed);

@@ -1,9 +1,9 @@
-/* The congestion window and the pacer, driven by a simulated clock. */
+/* The congestion window and the throttle, driven by a simulated clock. */
 #include "unit.h"
 
 #include "rfb/congestion.h"
-#include "stream/pacer.h"
 #include "util/clock.h"
+#include "util/throttle.h"
 
 #define FRAME_US UINT64_C(16667)
 #define START_US SECOND_US
@@ -103,25 +103,20 @@ TEST(an_answer_to_no_fence_changes_nothing)
     assert_int_equal(congestion.count, 0);
 }
 
-static unsigned captures_in_a_second(struct pacer *pacer, uint64_t drawn_every_us)
+TEST(a_throttle_allows_its_burst_and_then_its_rate)
 {
-    unsigned captures = 0;
-    for (uint64_t now_us = START_US; now_us < START_US + SECOND_US; now_us += drawn_every_us)
-        if (pacer_wait_us(pacer, now_us) == 0 && ++captures)
-            pacer_on_capture(pacer, now_us);
-    return captures;
-}
+    struct throttle throttle = {.interval_us = 10 * MILLISECOND_US, .burst = 3};
+    unsigned allowed = 0;
+    uint64_t now_us = START_US;
+    for (; now_us < START_US + SECOND_US; now_us += 100)
+        allowed += throttle_try(&throttle, now_us);
+    assert_int_equal(allowed, 102);
 
-TEST(the_pacer_holds_back_only_what_is_faster_than_a_screen)
-{
-    assert_int_equal(captures_in_a_second(&(struct pacer){0}, FRAME_US), 60);
-    struct pacer pacer = {0};
-    assert_in_range(captures_in_a_second(&pacer, 100), 60, 70);
-
-    uint64_t now_us = START_US + SECOND_US;
-    assert_true(pacer_wait_us(&pacer, now_us) > 0);
-    pacer_on_input(&pacer, now_us);
-    assert_int_equal(pacer_wait_us(&pacer, now_us), 0);
+    throttle_use(&throttle, now_us);
+    assert_int_equal(throttle_wait_us(&throttle, now_us), 10 * MILLISECOND_US);
+    throttle_grant(&throttle, 2, now_us);
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(throttle_try(&throttle, now_us), i < 2);
 }
 
 RUN_TESTS(cmocka_unit_test(a_long_fast_link_gets_every_frame),
@@ -129,4 +124,4 @@ RUN_TESTS(cmocka_unit_test(a_long_fast_link_gets_every_frame),
           cmocka_unit_test(the_window_follows_a_link_that_slows_down),
           cmocka_unit_test(a_viewer_that_stops_answering_soon_gets_nothing),
           cmocka_unit_test(an_answer_to_no_fence_changes_nothing),
-          cmocka_unit_test(the_pacer_holds_back_only_what_is_faster_than_a_screen))
+          cmocka_unit_test(a_throttle_allows_its_burst_and_then_its_rate))

@@ -1,9 +1,11 @@
 // The gateway under test, built with ASan and UBSan. A test fails unless it also ends cleanly.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { request } from 'node:http';
+import { request as plainRequest } from 'node:http';
+import { request as secureRequest } from 'node:https';
+import { checkAnswer } from './openapi.mjs';
 import { startPainter } from './painter.mjs';
-import { Child, defer } from './process.mjs';
+import { Child, defer, run, temporaryFolder, until } from './process.mjs';
 import { startXvfb } from './xserver.mjs';
 
 export const BINARY = 'build/sanitized/porthole';
@@ -16,7 +18,13 @@ export class Gateway {
   constructor(scope, words, { binary = BINARY, environment = {} } = {}) {
     const [command, ...flags] = words;
     const common = ['--listen', '127.0.0.1:0', '--print-links'];
-    this.child = new Child(scope, binary, [command, ...common, ...flags], environment);
+    this.scope = scope;
+    this.flags = flags;
+    this.runtime = { XDG_RUNTIME_DIR: environment.XDG_RUNTIME_DIR ?? temporaryFolder(scope) };
+    this.child = new Child(scope, binary, [command, ...common, ...flags], {
+      ...this.runtime,
+      ...environment,
+    });
     this.expectedStatus = 0;
     defer(scope, async () =>
       assert.equal(await this.child.stop(), this.expectedStatus, this.child.stderr),
@@ -25,8 +33,13 @@ export class Gateway {
 
   async ready() {
     this.port = Number((await this.child.untilLog(/listening on \S+:(\d+)/))[1]);
-    await this.child.untilOutput(/^(Control: [^#]+|View: .+)\n/m);
-    this.url = `http://127.0.0.1:${this.port}`;
+    if (!this.flags.includes('--no-stream')) await this.child.untilOutput(/^Control: /);
+    const logged = (pattern) => pattern.exec(this.child.stderr)?.[1];
+    this.display = logged(/display (\S+) is open/);
+    this.nativePort = logged(/native viewers connect to \S+:(\d+)/);
+    this.tokenPath = logged(/token is in ([^\s"]+)/);
+    this.token = this.tokenPath && readFileSync(this.tokenPath, 'utf8');
+    this.url = `http${this.flags.includes('--tls-cert') ? 's' : ''}://127.0.0.1:${this.port}`;
     const link = (title) => new RegExp(`^${title}: +(\\S+)`, 'm').exec(this.child.stdout)?.[1];
     const key = (url) => url && new URLSearchParams(new URL(url).hash.slice(1)).get('key');
     this.links = { control: link('Control'), view: link('View') };
@@ -35,13 +48,14 @@ export class Gateway {
   }
 
   socketUrl(key = this.keys.control) {
-    return `ws://127.0.0.1:${this.port}/websockify${key ? `?key=${encodeURIComponent(key)}` : ''}`;
+    return `${this.url.replace('http', 'ws')}/websockify${key ? `?key=${encodeURIComponent(key)}` : ''}`;
   }
 
   /** Unlike fetch, it lets a test set Host, and leaves the body as it came. */
   request(path, { method = 'GET', headers = {}, body } = {}) {
     return new Promise((resolve, reject) => {
-      request(this.url + path, { method, headers, agent: false }, async (response) => {
+      const request = this.url.startsWith('https') ? secureRequest : plainRequest;
+      request(this.url + path, { method, headers, agent: false, ca: this.ca }, async (response) => {
         const bytes = Buffer.concat(await response.toArray());
         resolve({
           status: response.statusCode,
@@ -52,6 +66,50 @@ export class Gateway {
       })
         .on('error', reject)
         .end(body);
+    });
+  }
+
+  /** Gives `{ status, headers, body }`, once it has been held against the API's description. */
+  async call(method, path, body, headers = { Authorization: `Bearer ${this.token}` }) {
+    const isJson = body !== undefined && typeof body !== 'string';
+    const answer = await this.request(`/api/v1${path}`, {
+      method,
+      headers,
+      body: isJson ? JSON.stringify(body) : body,
+    });
+    answer.body = answer.text ? JSON.parse(answer.text) : undefined;
+    checkAnswer(method, path, answer);
+    return answer;
+  }
+
+  /** The body of a call that must succeed. */
+  async api(method, path, body) {
+    const answer = await this.call(method, path, body);
+    assert.ok(answer.status < 300, answer.text);
+    return answer.body;
+  }
+
+  async expectError([status, code, message = /./], ...call) {
+    const { status: got, body } = await this.call(...call);
+    assert.deepEqual([got, body?.error?.code], [status, code], JSON.stringify(body));
+    assert.match(body.error.message, message);
+  }
+
+  /** The first event that has all of these fields. */
+  untilEvent(fields) {
+    const matches = (event) =>
+      Object.entries(fields).every(([name, value]) => event[name] === value);
+    return until(`an event like ${JSON.stringify(fields)}`, async () =>
+      (await this.api('GET', '/events')).events.find(matches),
+    );
+  }
+
+  /** Runs a command as someone in the sandbox would. */
+  command(words, environment) {
+    return run(this.scope, BINARY, words, {
+      ...this.runtime,
+      DISPLAY: this.display,
+      ...environment,
     });
   }
 

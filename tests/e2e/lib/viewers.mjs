@@ -1,10 +1,8 @@
 // Other people's viewers: stock noVNC in Chromium, and libvncclient.
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { createServer as createHttpServer } from 'node:http';
-import { createServer } from 'node:net';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import WebSocket, { createWebSocketStream } from 'ws';
 import { dumper } from './painter.mjs';
 import { Child, defer } from './process.mjs';
 
@@ -45,7 +43,7 @@ export async function newPage(scope, browser, options = {}) {
 
 /** Unchanged noVNC on a page of another origin. The page has `rfb`, and `seen`, the events so far. */
 export async function openNoVnc(scope, browser, version, socketUrl, rfbOptions = {}) {
-  const site = createHttpServer(async ({ url }, response) => {
+  const site = createServer(async ({ url }, response) => {
     const script = await readFile(join(NOVNC_FOLDERS[version], url)).catch(() => undefined);
     response.setHeader('Content-Type', script ? 'text/javascript' : 'text/html');
     response.end(script ?? '<!doctype html><body style="margin: 0; height: 100vh">');
@@ -66,17 +64,6 @@ export async function openNoVnc(scope, browser, version, socketUrl, rfbOptions =
   return { name: `noVNC ${version}`, page, picture: () => canvasPicture(page) };
 }
 
-/** A TCP port that leads to the WebSocket. */
-export function startRelay(scope, socketUrl) {
-  const relay = createServer((socket) => {
-    const stream = createWebSocketStream(new WebSocket(socketUrl));
-    socket.on('error', () => stream.destroy()).on('close', () => stream.destroy());
-    stream.on('error', () => socket.destroy());
-    socket.setNoDelay().pipe(stream).pipe(socket);
-  });
-  return listenOnLoopback(scope, relay);
-}
-
 /** Bits, depth, and the maximum and the shift of red, green and blue. */
 export const FORMATS = {
   rgb: [32, 24, 255, 255, 255, 0, 8, 16],
@@ -87,9 +74,15 @@ export const FORMATS = {
   bgr233: [8, 8, 7, 7, 3, 0, 3, 6],
 };
 
-export function startVncClient(scope, port, encodings, format = 'rgb', password = '') {
+export function startVncClient(
+  scope,
+  gateway,
+  encodings,
+  format = 'rgb',
+  password = gateway.keys.control,
+) {
   const child = new Child(scope, 'build/tests/vncclient', [
-    port,
+    gateway.nativePort,
     encodings,
     FORMATS[format],
     password,

@@ -1,0 +1,301 @@
+openapi: 3.1.0
+info:
+  title: Porthole
+  version: '1'
+  description: Runs a sandbox's one stream, and its links. api.md is the guide to it.
+  license: { name: Apache-2.0, identifier: Apache-2.0 }
+servers:
+  - url: http://127.0.0.1:6080/api/v1
+security:
+  - token: []
+
+paths:
+  /:
+    get:
+      operationId: listRoutes
+      summary: The gateway's version and routes
+      responses:
+        '200':
+          description: The route table.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, routes]
+                properties:
+                  version: { type: string }
+                  routes:
+                    type: array
+                    items:
+                      type: object
+                      required: [method, path, fields]
+                      properties:
+                        method: { type: string }
+                        path: { type: string }
+                        fields: { type: array, items: { type: string } }
+        default: { $ref: '#/components/responses/Error' }
+
+  /stream:
+    get:
+      operationId: getStream
+      summary: The stream, running or not
+      responses:
+        '200': { $ref: '#/components/responses/Stream' }
+        default: { $ref: '#/components/responses/Error' }
+    post:
+      operationId: startStream
+      summary: Start the stream
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                require_auth:
+                  type: boolean
+                  description: True by default, unless the gateway has --no-auth.
+                view_only:
+                  type: boolean
+                  description: Caps every link. It cannot lift the gateway's --view-only.
+      responses:
+        '201': { $ref: '#/components/responses/Stream' }
+        '409': { $ref: '#/components/responses/Error', description: '`stream_running`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+    delete:
+      operationId: stopStream
+      summary: Stop the stream, closing its viewers with 4003 and killing its links
+      responses:
+        '204': { description: No stream is running now. }
+        default: { $ref: '#/components/responses/Error' }
+
+  /links:
+    get:
+      operationId: listLinks
+      summary: The stream's links, the standing ones first
+      responses:
+        '200':
+          description: Empty with no stream.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [links]
+                properties:
+                  links: { type: array, items: { $ref: '#/components/schemas/Link' } }
+        default: { $ref: '#/components/responses/Error' }
+    post:
+      operationId: makeLink
+      summary: Make a link
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [role]
+              properties:
+                role: { $ref: '#/components/schemas/Role' }
+                ttl_s: { type: [number, 'null'], minimum: 0.001, maximum: 31536000 }
+                label: { type: [string, 'null'], description: At most 200 bytes. }
+                single_use: { type: boolean, default: false }
+                window:
+                  $ref: '#/components/schemas/WindowName'
+                  description: The link shows nothing while the stream has another target.
+      responses:
+        '201':
+          description: The link. In a view-only stream its role is `view`, whatever was asked.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Link' }
+        '409': { $ref: '#/components/responses/Error', description: '`no_stream`, `auth_off`' }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_links`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /links/{id}:
+    delete:
+      operationId: revokeLink
+      summary: Revoke a link, closing its viewers with 4001
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+      responses:
+        '204': { description: It is dead. }
+        '404': { $ref: '#/components/responses/Error', description: '`link_not_found`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /viewers:
+    get:
+      operationId: listViewers
+      summary: Who is watching
+      responses:
+        '200':
+          description: In the order in which they connected.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [viewers]
+                properties:
+                  viewers: { type: array, items: { $ref: '#/components/schemas/Viewer' } }
+        default: { $ref: '#/components/responses/Error' }
+
+  /viewers/{id}:
+    delete:
+      operationId: removeViewer
+      summary: Close one viewer with 4007. Its link stays good
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: integer } }
+      responses:
+        '204': { description: It is closed. }
+        '404': { $ref: '#/components/responses/Error', description: '`viewer_not_found`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /events:
+    get:
+      operationId: listEvents
+      summary: What has happened
+      parameters:
+        - name: after
+          in: query
+          description: The `last_seq` of the answer before.
+          schema: { type: integer, minimum: 0, default: 0 }
+        - $ref: '#/components/parameters/Wait'
+      responses:
+        '200':
+          description: The events after `after`, the oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events, last_seq, missed]
+                properties:
+                  events: { type: array, items: { $ref: '#/components/schemas/Event' } }
+                  last_seq: { type: integer }
+                  missed:
+                    type: integer
+                    description: How many came after `after` but are no longer among the 1024 kept.
+        '410': { $ref: '#/components/responses/Error', description: '`events_restarted`' }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        default: { $ref: '#/components/responses/Error' }
+
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer }
+
+  parameters:
+    Wait:
+      name: wait
+      in: query
+      description: Seconds to hold the request while there is nothing to say.
+      schema: { type: number, minimum: 0, maximum: 3600, default: 0 }
+
+  responses:
+    Stream:
+      description: The stream.
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/Stream' }
+    Error:
+      description: >-
+        Any route can answer 400 `bad_request`, 401 `unauthorized`, 413 `body_too_large` and 429
+        `too_many_tries`.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error]
+            properties:
+              error:
+                type: object
+                required: [code, message]
+                properties:
+                  code: { type: string }
+                  message: { type: string, description: The cause and the remedy. }
+
+  schemas:
+    Role: { enum: [view, control] }
+    Time: { type: string, format: date-time }
+    WindowId: { type: [integer, 'null'] }
+    WindowName:
+      type: [integer, string, 'null']
+      description: An id, as a number or as decimal or `0x` text, or `active`.
+
+    Stream:
+      type: object
+      required: [running, window, width, height, viewers, require_auth, view_only, links]
+      properties:
+        running: { type: boolean }
+        window: { $ref: '#/components/schemas/WindowId', description: Null for the desktop. }
+        width: { type: integer, description: 0 while the display is away. }
+        height: { type: integer }
+        viewers: { type: integer }
+        require_auth: { type: boolean }
+        view_only: { type: boolean }
+        links:
+          type: object
+          description: The standing links. Null once revoked, and `view` also without auth.
+          required: [control, view]
+          properties:
+            control: { oneOf: [$ref: '#/components/schemas/Link', type: 'null'] }
+            view: { oneOf: [$ref: '#/components/schemas/Link', type: 'null'] }
+
+    Link:
+      type: object
+      required: [id, role, key, url, expires_at, label, single_use, used, window]
+      properties:
+        id: { type: string, description: Not a secret. }
+        role: { $ref: '#/components/schemas/Role' }
+        key: { type: string }
+        url: { type: string }
+        expires_at: { oneOf: [$ref: '#/components/schemas/Time', type: 'null'] }
+        label: { type: [string, 'null'] }
+        single_use: { type: boolean }
+        used: { type: boolean, description: 'It is single-use, and its one viewer has come in.' }
+        window: { $ref: '#/components/schemas/WindowId' }
+
+    Viewer:
+      type: object
+      required: [id, role, link, label, address, forwarded_for, joined_at, rtt_ms, bytes_per_s]
+      properties:
+        id: { type: integer }
+        role: { $ref: '#/components/schemas/Role' }
+        link: { type: [string, 'null'] }
+        label: { type: [string, 'null'] }
+        address: { type: string }
+        forwarded_for:
+          type: [string, 'null']
+          description: Its X-Forwarded-For header, which only your own proxy can make true.
+        joined_at: { $ref: '#/components/schemas/Time' }
+        rtt_ms: { type: [number, 'null'], description: Null for a viewer without fences. }
+        bytes_per_s: { type: integer }
+
+    Event:
+      type: object
+      description: api.md says which type has which fields. Later versions may add types.
+      required: [seq, time, type]
+      properties:
+        seq: { type: integer }
+        time: { $ref: '#/components/schemas/Time' }
+        type:
+          enum:
+            - stream_started
+            - stream_ended
+            - viewer_joined
+            - viewer_left
+            - link_created
+            - link_revoked
+            - link_expired
+            - display_lost
+            - display_restored
+        reason: { type: string }
+        window: { $ref: '#/components/schemas/WindowId' }
+        require_auth: { type: boolean }
+        view_only: { type: boolean }
+        viewer: { type: integer }
+        role: { $ref: '#/components/schemas/Role' }
+        link: { type: [string, 'null'] }
+        label: { type: [string, 'null'] }
+        address: { type: string }
+        display: { type: string }

@@ -1,0 +1,65 @@
+#include "api/call.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "util/clock.h"
+#include "util/text.h"
+
+void api_answer(struct api_call *self, int status, json_t *answer)
+{
+    json_decref(self->answer);
+    self->status = status;
+    self->answer = answer;
+}
+
+bool api_fail(struct api_call *self, int status, const char *code, const char *format, ...)
+{
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    api_answer(self, status,
+               json_pack("{s{ss so}}", "error", "code", code, "message", api_string(message)));
+    return false;
+}
+
+bool api_boolean(const struct api_call *self, const char *name, bool fallback)
+{
+    const json_t *value = json_object_get(self->input, name);
+    return json_is_boolean(value) ? json_is_true(value) : fallback;
+}
+
+const char *api_text(const struct api_call *self, const char *name)
+{
+    return json_string_value(json_object_get(self->input, name));
+}
+
+double api_number(const struct api_call *self, const char *name)
+{
+    return json_number_value(json_object_get(self->input, name));
+}
+
+json_t *api_string(const char *text)
+{
+    if (!text)
+        return json_null();
+    struct buffer valid = {0};
+    text_put_valid(&valid, text, strlen(text));
+    json_t *string = json_string(buffer_text(&valid));
+    buffer_destroy(&valid);
+    return string;
+}
+
+json_t *api_time(uint64_t wall_us)
+{
+    char text[CLOCK_TEXT_SIZE];
+    clock_format(wall_us, text);
+    return wall_us ? json_string(text) : json_null();
+}
+
+json_t *api_id(uint32_t id)
+{
+    return id ? json_integer(id) : json_null();
+}

@@ -1,0 +1,45 @@
+/* api/call.h: one request to the API, from its head to its answer. */
+#pragma once
+
+#include <jansson.h>
+
+#include "stream/stream.h"
+
+struct api_call {
+    struct api *api;
+    struct stream *stream;
+    const struct api_route *route;
+    char id[80];   /* the path's ID */
+    json_t *input; /* the query, or the body, checked against the route's fields */
+    bool may_wait; /* if so, a handler may return without answering, to be run again on news */
+
+    int status;      /* 0 until it is answered */
+    json_t *answer;  /* NULL for no body */
+    char header[96]; /* one more for the response, with its CRLF, or "" */
+
+    void (*on_answer)(struct api_call *self); /* for an answer that comes after api_run returns */
+    struct timer deadline;
+    bool is_held;
+    TAILQ_ENTRY(api_call) entry;
+};
+
+/* Takes `answer`. */
+void api_answer(struct api_call *self, int status, json_t *answer);
+
+/* The message names the cause and the remedy. Always returns false. */
+bool api_fail(struct api_call *self, int status, const char *code, const char *format, ...)
+    PRINTF_LIKE(4);
+
+/* A field of the input. For one that was not given, or was null: `fallback`, NULL, 0. */
+bool api_boolean(const struct api_call *self, const char *name, bool fallback);
+const char *api_text(const struct api_call *self, const char *name);
+double api_number(const struct api_call *self, const char *name);
+
+/* Any bytes as a JSON string; null for NULL. */
+json_t *api_string(const char *text);
+
+/* RFC 3339; null for 0. */
+json_t *api_time(uint64_t wall_us);
+
+/* A window's or a viewer's; null for 0. */
+json_t *api_id(uint32_t id);

@@ -1,0 +1,40 @@
+/*
+ * api/channel.h: the JSON that our page and the gateway say to each other, beside the RFB stream.
+ *
+ * docs/protocol.md lists the messages. Only the newest state waits to be sent, so a page that does
+ * not read costs no memory.
+ */
+#pragma once
+
+#include "api/api.h"
+
+enum {
+    CHANNEL_MAX_MESSAGE = 4096
+};
+
+struct channel {
+    struct api *api;
+    struct transport *transport;
+    struct session *session; /* NULL before its first message, and after its end */
+    json_t *welcome;         /* waits to be sent */
+    json_t *state;           /* the newest */
+    bool state_is_sent;
+    TAILQ_ENTRY(channel) entry;
+};
+
+void channel_init(struct channel *self, struct api *api, struct transport *transport);
+void channel_destroy(struct channel *self);
+
+/* One whole message. */
+void channel_receive(struct channel *self, const uint8_t *bytes, size_t length);
+
+/* The next message, for the caller to free, or NULL. */
+char *channel_take_output(struct channel *self);
+
+void channel_on_change(struct channel *self);
+
+/* The page may resume later. */
+void channel_close(struct channel *self, enum close_code code, const char *reason);
+
+/* Its transport has been told to close, so the session is no longer ours. */
+void channel_on_closing(struct channel *self);

@@ -1,0 +1,86 @@
+/* /links */
+#include <string.h>
+
+#include "api/api.h"
+#include "api/routes.h"
+
+json_t *describe_link(const struct api_call *call, const struct link *link)
+{
+    if (!link)
+        return json_null();
+    const struct link_terms *terms = &link->terms;
+    struct buffer url = {0};
+    api_put_link_url(call->api, link, &url);
+    json_t *description =
+        json_pack("{ss ss ss ss so so sb sb so}", "id", link->id, "role", role_name(terms->role),
+                  "key", link->key, "url", buffer_text(&url), "expires_at",
+                  api_time(terms->expires_us), "label", api_string(terms->label), "single_use",
+                  terms->single_use, "used", link->spent, "window", api_id(terms->window));
+    buffer_destroy(&url);
+    return description;
+}
+
+void handle_list_links(struct api_call *call)
+{
+    stream_end_expired_links(call->stream);
+    json_t *list = json_array();
+    const struct link *link;
+    TAILQ_FOREACH (link, &call->stream->links.all, entry)
+        json_array_append_new(list, describe_link(call, link));
+    api_answer(call, 200, json_pack("{so}", "links", list));
+}
+
+static bool read_terms(struct api_call *call, struct link_terms *terms)
+{
+    const char *role = api_text(call, "role");
+    double ttl_s = api_number(call, "ttl_s");
+    *terms = (struct link_terms){
+        .role = strcmp(role, "control") == 0 ? ROLE_CONTROL : ROLE_VIEW,
+        .label = api_text(call, "label"),
+        .expires_us = ttl_s > 0 ? clock_wall_us() + (uint64_t)(ttl_s * SECOND_US) : 0,
+        .single_use = api_boolean(call, "single_use", false),
+        .window = (uint32_t)api_number(call, "window"),
+    };
+    return strcmp(role, role_name(terms->role)) == 0 ||
+           api_fail(call, 400, "bad_request", "'role' must be \"view\" or \"control\", not \"%s\"",
+                    role);
+}
+
+void handle_make_link(struct api_call *call)
+{
+    struct stream *stream = call->stream;
+    struct link_terms terms;
+    if (!read_terms(call, &terms) || !require_stream(call))
+        return;
+    if (!stream->rules.require_auth && (terms.role == ROLE_VIEW || terms.window)) {
+        api_fail(call, 409, "auth_off",
+                 "this stream lets anyone in without a key, so a link that allows less would "
+                 "protect nothing; start the stream with require_auth");
+        return;
+    }
+    if (stream->links.count >= LINKS_MAX) {
+        api_fail(
+            call, 429, "too_many_links",
+            "the stream has %d links, which is the limit; revoke some, and give new ones a ttl_s",
+            LINKS_MAX);
+        return;
+    }
+    const struct link *link = stream_add_link(stream, terms, NULL);
+    events_add(&stream->events, "link_created",
+               FIELDS(text_field("link", link->id), text_field("label", link->terms.label),
+                      text_field("role", role_name(link->terms.role))));
+    api_answer(call, 201, describe_link(call, link));
+}
+
+void handle_revoke_link(struct api_call *call)
+{
+    struct link *link = links_find_id(&call->stream->links, call->id);
+    if (!link) {
+        /* The id is not repeated: it may be a key, given by mistake. */
+        api_fail(call, 404, "link_not_found",
+                 "no link has that id; it may have ended already, and GET /links lists the others");
+        return;
+    }
+    stream_revoke_link(call->stream, link);
+    api_answer(call, 204, NULL);
+}

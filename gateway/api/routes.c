@@ -1,0 +1,102 @@
+#include "api/routes.h"
+
+#include <string.h>
+
+#include "api/api.h"
+
+#define TAKES(...) ((const struct api_field[]){__VA_ARGS__, {0}})
+#define TAKES_NOTHING ((const struct api_field[]){{0}})
+#define WAIT                                                                                       \
+    {                                                                                              \
+        "wait", API_NUMBER, .min = 0, .max = API_MAX_WAIT_S                                        \
+    }
+
+#define YEAR_S (365 * 24 * 3600)
+#define MAX_SEQ 9007199254740991.0 /* the last whole number that JavaScript can count to */
+
+static api_handler handle_list_routes;
+
+/* clang-format off */
+static const struct api_route routes[] = {
+    {"GET",    "/",             handle_list_routes,   TAKES_NOTHING},
+
+    {"GET",    "/stream",       handle_get_stream,    TAKES_NOTHING},
+    {"POST",   "/stream",       handle_start_stream,  TAKES({"require_auth", .type = API_BOOLEAN},
+                                                            {"view_only", .type = API_BOOLEAN})},
+    {"DELETE", "/stream",       handle_stop_stream,   TAKES_NOTHING},
+
+    {"GET",    "/links",        handle_list_links,    TAKES_NOTHING},
+    {"POST",   "/links",        handle_make_link,     TAKES({"role", API_TEXT, .required = true, .max = 80},
+                                                            {"ttl_s", API_NUMBER, .min = 0.001, .max = YEAR_S},
+                                                            {"label", API_TEXT, .max = LINK_MAX_LABEL},
+                                                            {"single_use", .type = API_BOOLEAN},
+                                                            {"window", .type = API_WINDOW})},
+    {"DELETE", "/links/{id}",   handle_revoke_link,   TAKES_NOTHING},
+
+    {"GET",    "/viewers",      handle_list_viewers,  TAKES_NOTHING},
+    {"DELETE", "/viewers/{id}", handle_remove_viewer, TAKES_NOTHING},
+
+    {"GET",    "/events",       handle_list_events,   TAKES({"after", API_INTEGER, .max = MAX_SEQ}, WAIT)},
+};
+/* clang-format on */
+
+static void handle_list_routes(struct api_call *call)
+{
+    json_t *list = json_array();
+    for (const struct api_route *route = routes; route < routes + ARRAY_LENGTH(routes); route++) {
+        json_t *names = json_array();
+        for (const struct api_field *field = route->fields; field->name; field++)
+            json_array_append_new(names, json_string(field->name));
+        json_array_append_new(list, json_pack("{ss ss so}", "method", route->method, "path",
+                                              route->path, "fields", names));
+    }
+    api_answer(call, 200, json_pack("{ss so}", "version", PORTHOLE_VERSION, "routes", list));
+}
+
+/* What stands for {id}, which is "" if the pattern has none; or NULL if the path is another. */
+static const char *match(const char *pattern, const char *path)
+{
+    size_t fixed = strcspn(pattern, "{");
+    if (strncmp(pattern, path, fixed) != 0)
+        return NULL;
+    const char *rest = path + fixed;
+    bool fits = pattern[fixed] ? *rest && !strchr(rest, '/') : !*rest;
+    return fits ? rest : NULL;
+}
+
+bool api_find_route(struct api_call *call, const char *method, const char *path)
+{
+    char allowed[48] = "";
+    for (const struct api_route *route = routes; route < routes + ARRAY_LENGTH(routes); route++) {
+        const char *id = match(route->path, *path ? path : "/");
+        if (id && strcmp(route->method, method) == 0) {
+            call->route = route;
+            snprintf(call->id, sizeof call->id, "%s", id);
+            return true;
+        }
+        size_t length = strlen(allowed);
+        if (id)
+            snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "",
+                     route->method);
+    }
+    if (!allowed[0])
+        return api_fail(call, 404, "route_not_found",
+                        "there is no route %s; GET " API_PREFIX " lists them", path);
+    snprintf(call->header, sizeof call->header, "Allow: %s\r\n", allowed);
+    return api_fail(call, 405, "method_not_allowed", "%s takes %s, not %s", path, allowed, method);
+}
+
+bool require_stream(struct api_call *call)
+{
+    return call->stream->running ||
+           api_fail(call, 409, "no_stream",
+                    "no stream is running; start one with POST /stream or `porthole stream start`");
+}
+
+bool require_display(struct api_call *call)
+{
+    return call->stream->display ||
+           api_fail(call, 503, "display_lost",
+                    "display %s is away; try again when its X server is back",
+                    call->stream->settings.display);
+}

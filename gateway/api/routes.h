@@ -1,0 +1,26 @@
+/* api/routes.h: the one table of what the API offers. docs/openapi.yaml is tested against it. */
+#pragma once
+
+#include "api/input.h"
+
+typedef void api_handler(struct api_call *call);
+
+struct api_route {
+    const char *method;
+    const char *path; /* under API_PREFIX; a last part of {id} stands for anything */
+    api_handler *handle;
+    const struct api_field *fields; /* in the query of a GET, and otherwise in the body */
+};
+
+/* Sets the call's route and id, or else answers it with 404 or 405. */
+bool api_find_route(struct api_call *call, const char *method, const char *path);
+
+api_handler handle_get_stream, handle_start_stream, handle_stop_stream;
+api_handler handle_list_links, handle_make_link, handle_revoke_link;
+api_handler handle_list_viewers, handle_remove_viewer;
+api_handler handle_list_events;
+
+/* Shared between handlers. */
+json_t *describe_link(const struct api_call *call, const struct link *link);
+bool require_stream(struct api_call *call);
+bool require_display(struct api_call *call);

@@ -1,0 +1,43 @@
+/* /stream */
+#include "api/routes.h"
+
+static json_t *describe_stream(const struct api_call *call)
+{
+    const struct stream *stream = call->stream;
+    struct stream_rules rules = stream_rules(stream);
+    box_t screen = stream_screen(stream);
+    return json_pack("{sb so si si si sb sb s{so so}}", "running", stream->running, "window",
+                     api_id(0), "width", screen.x2, "height", screen.y2, "viewers",
+                     stream_count_watching(stream), "require_auth", rules.require_auth, "view_only",
+                     rules.view_only, "links", "control",
+                     describe_link(call, stream->links.standing[ROLE_CONTROL]), "view",
+                     describe_link(call, stream->links.standing[ROLE_VIEW]));
+}
+
+void handle_get_stream(struct api_call *call)
+{
+    api_answer(call, 200, describe_stream(call));
+}
+
+void handle_start_stream(struct api_call *call)
+{
+    if (call->stream->running) {
+        api_fail(call, 409, "stream_running",
+                 "a stream is already running, and a sandbox has only one; use it, or stop it "
+                 "first with DELETE /stream or `porthole stream stop`");
+        return;
+    }
+    if (!require_display(call))
+        return;
+    struct stream_rules defaults = stream_rules(call->stream);
+    stream_start(call->stream,
+                 (struct stream_rules){api_boolean(call, "require_auth", defaults.require_auth),
+                                       api_boolean(call, "view_only", false)});
+    api_answer(call, 201, describe_stream(call));
+}
+
+void handle_stop_stream(struct api_call *call)
+{
+    stream_stop(call->stream, ENDED_BY_REQUEST);
+    api_answer(call, 204, NULL);
+}

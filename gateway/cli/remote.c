@@ -1,0 +1,127 @@
+#include "cli/remote.h"
+
+#include <string.h>
+
+#include "api/api.h"
+#include "cli/files.h"
+#include "cli/registry.h"
+#include "net/client.h"
+
+enum {
+    PATIENCE_S = 30
+}; /* beyond any --wait */
+
+struct target {
+    struct registry_record record; /* all zero with --url */
+    struct url url;
+};
+
+static bool find_target(const struct options *options, struct target *target, struct error *error)
+{
+    *target = (struct target){.url = options->url};
+    if (options->url.path)
+        return true;
+    const char *display = options_display(options);
+    if (!display)
+        return error_set(error, "name the gateway: set DISPLAY, or pass --display :N or --url URL");
+    return registry_find(display, &target->record, error) &&
+           url_parse(&target->url, target->record.url, error);
+}
+
+static bool find_token(const struct options *options, const struct target *target,
+                       char token[static SECRET_MAX_LENGTH + 1], struct error *error)
+{
+    if (!read_given_token(options->token_file, token, error))
+        return false;
+    if (token[0])
+        return true;
+    if (target->record.token_path[0])
+        return read_secret_file(target->record.token_path, token, error);
+    return error_set(error,
+                     "the gateway's token is needed: set PORTHOLE_TOKEN, or pass --token-file");
+}
+
+static int send_request(const struct options *options, const struct target *target,
+                        struct client_request request, struct buffer *body, struct error *error)
+{
+    request.base = &target->url;
+    request.timeout_s = PATIENCE_S + (unsigned)(options->wait_us / SECOND_US);
+    request.fingerprint = target->record.fingerprint[0] ? target->record.fingerprint : NULL;
+    request.authority_file = options->ca_file;
+    return client_send(&request, body, error);
+}
+
+int remote_get_page(const struct options *options, const char *path, struct buffer *body,
+                    struct error *error)
+{
+    struct target target;
+    if (!find_target(options, &target, error))
+        return 0;
+    return send_request(options, &target, (struct client_request){.method = "GET", .path = path},
+                        body, error);
+}
+
+void print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    putchar('\n');
+}
+
+static enum exit_status interpret(const struct options *options, int status, struct buffer *body,
+                                  json_t **answer, struct error *error)
+{
+    json_t *parsed = json_loads(buffer_text(body), 0, NULL);
+    if (status == 204 || (status / 100 == 2 && parsed)) {
+        *answer = parsed;
+        return EXIT_DONE;
+    }
+    const char *message =
+        json_string_value(json_object_get(json_object_get(parsed, "error"), "message"));
+    if (message && options->json)
+        print_json(parsed);
+    if (message)
+        error_set(error, "%s", message);
+    else if (status)
+        error_set(error, "the answer (HTTP %d) is not a gateway's; is the URL right?", status);
+    json_decref(parsed);
+    return message && status == 400 ? EXIT_WRONG_USAGE : EXIT_FAILED;
+}
+
+enum exit_status remote_ask(const struct options *options, struct remote_call call, json_t **answer,
+                            struct error *error)
+{
+    char *text = call.body ? json_dumps(call.body, 0) : NULL;
+    json_decref(call.body);
+    struct buffer path = {0};
+    buffer_printf(&path, API_PREFIX "%s", call.path);
+
+    struct target target;
+    char token[SECRET_MAX_LENGTH + 1];
+    struct client_request request = {
+        .method = call.method, .path = buffer_text(&path), .token = token, .body = text};
+    struct buffer body = {0};
+    int status = find_target(options, &target, error) && find_token(options, &target, token, error)
+                     ? send_request(options, &target, request, &body, error)
+                     : 0;
+    *answer = NULL;
+    enum exit_status result = interpret(options, status, &body, answer, error);
+    buffer_destroy(&body);
+    buffer_destroy(&path);
+    free(text);
+    return result;
+}
+
+enum exit_status remote_run(const struct options *options, struct remote_call call,
+                            struct error *error)
+{
+    json_t *answer;
+    enum exit_status status = remote_ask(options, call, &answer, error);
+    if (status == EXIT_DONE && options->json && !answer)
+        puts("{}");
+    else if (status == EXIT_DONE && options->json)
+        print_json(answer);
+    else if (status == EXIT_DONE && call.show)
+        call.show(answer);
+    json_decref(answer);
+    return status;
+}

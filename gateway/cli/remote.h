@@ -1,0 +1,28 @@
+/* cli/remote.h: calls the API of a running gateway, for a command. */
+#pragma once
+
+#include <jansson.h>
+
+#include "cli/command.h"
+
+struct remote_call {
+    const char *method;
+    const char *path; /* with any query */
+    json_t *body;     /* taken; may be NULL */
+
+    /* Shows the answer to a person; with --json it is printed as it is instead. May be NULL. */
+    void (*show)(const json_t *answer);
+};
+
+enum exit_status remote_run(const struct options *options, struct remote_call call,
+                            struct error *error);
+
+/* The same without showing. The caller releases `*answer`, which is NULL if there was no body. */
+enum exit_status remote_ask(const struct options *options, struct remote_call call, json_t **answer,
+                            struct error *error);
+
+/* A GET outside the API, with no token. Returns the status, or 0. */
+int remote_get_page(const struct options *options, const char *path, struct buffer *body,
+                    struct error *error);
+
+void print_json(const json_t *value);

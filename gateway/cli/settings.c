@@ -1,0 +1,77 @@
+#include "cli/settings.h"
+
+#include <string.h>
+
+#include "cli/files.h"
+#include "util/log.h"
+
+static bool check_flags(const struct options *options, struct error *error)
+{
+    if (!options->tls_cert != !options->tls_key)
+        return error_set(error, "--tls-cert and --tls-key go together");
+    if (options->vnc_listen.host[0] && options->vnc_auth == CHOICE_NO && !options->no_auth)
+        return error_set(error, "a native viewer cannot bring a key, so --vnc-listen needs "
+                                "--vnc-auth, or else --no-auth");
+    return true;
+}
+
+static bool read_secrets(struct settings *self, const struct options *options, struct error *error)
+{
+    if (!read_given_token(options->token_file, self->token, error))
+        return false;
+    self->token_is_generated = !self->token[0];
+    if (self->token_is_generated)
+        secret_generate(self->token, SECRET_LENGTH);
+
+    const char *files[] = {
+        [ROLE_VIEW] = options->view_key_file, [ROLE_CONTROL] = options->control_key_file};
+    for (size_t role = 0; role < ARRAY_LENGTH(files); role++) {
+        if (!files[role])
+            continue;
+        if (!read_secret_file(files[role], self->keys[role], error))
+            return false;
+        if (strcmp(self->keys[role], self->token) == 0)
+            return error_set(error,
+                             "the key in %s is the API's token, so every viewer could use the API",
+                             files[role]);
+        self->stream.standing_keys[role] = self->keys[role];
+    }
+    if (files[ROLE_VIEW] && strcmp(self->keys[ROLE_VIEW], self->keys[ROLE_CONTROL]) == 0)
+        return error_set(error, "the view key is the control key, so every observer could control");
+    return true;
+}
+
+static bool is_exposed(const struct endpoint *endpoint)
+{
+    return endpoint->host[0] && !endpoint_is_loopback(endpoint);
+}
+
+enum exit_status settings_read(struct settings *self, const struct options *options,
+                               struct error *error)
+{
+    *self = (struct settings){
+        .stream = {.defaults = {.require_auth = !options->no_auth, .view_only = options->view_only},
+                   .is_exposed = is_exposed(&options->listen) || is_exposed(&options->vnc_listen)},
+        .server = {.listen = options->listen,
+                   .origins = options->origins,
+                   .certificate_path = options->tls_cert,
+                   .key_path = options->tls_key,
+                   .native_listen = options->vnc_listen,
+                   .vnc_auth = options->vnc_auth == CHOICE_YES},
+    };
+    self->server.origins.public_url = options->public_url;
+    if (!check_flags(options, error))
+        return EXIT_WRONG_USAGE;
+    return read_secrets(self, options, error) ? EXIT_DONE : EXIT_FAILED;
+}
+
+void settings_warn(const struct settings *self)
+{
+    if (is_exposed(&self->server.listen) && !self->server.certificate_path)
+        log_warning(
+            "listening beyond loopback with no TLS: keys and keystrokes cross the network in "
+            "the clear, unless a proxy in front ends TLS");
+    if (is_exposed(&self->server.native_listen))
+        log_warning("--vnc-listen is beyond loopback: plain RFB is not encrypted, and its password "
+                    "is weak");
+}

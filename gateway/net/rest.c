@@ -1,0 +1,158 @@
+#include "net/rest.h"
+
+#include <fcntl.h>
+
+#include "net/http.h"
+
+static void stop_watching(struct rest *self)
+{
+    if (!self->hang_up.loop)
+        return;
+    watch_stop(&self->hang_up);
+    close(self->hang_up.fd);
+}
+
+static void respond(struct api_call *call)
+{
+    struct rest *self = CONTAINER_OF(call, struct rest, call);
+    self->is_reading = false;
+    stop_watching(self);
+    lws_rx_flow_control(self->connection->wsi, 1); /* until it reads again, it writes nothing more */
+
+    struct buffer headers = {0};
+    buffer_printf(&headers, "Cache-Control: no-store\r\n%s", call->header);
+    struct buffer body = {0};
+    if (call->answer) {
+        char *text = must_have(json_dumps(call->answer, JSON_COMPACT | JSON_REAL_PRECISION(10)));
+        buffer_printf(&body, "%s\n", text);
+        free(text);
+    }
+    http_write(self->connection,
+               &(struct http_response){call->status, call->answer ? "application/json" : NULL,
+                                       buffer_text(&headers), body.data, body.length});
+    buffer_destroy(&headers);
+    buffer_destroy(&body);
+}
+
+static void on_hang_up(void *context)
+{
+    struct rest *self = context;
+    stop_watching(self);
+    api_end(&self->call);
+    connection_drop(self->connection);
+}
+
+/*
+ * libwebsockets would end a held request after 5 s; and without that, it spins for ever on a client
+ * that has left. So it stops reading, and we watch a copy of the descriptor for the hang-up.
+ */
+static void hold(struct rest *self)
+{
+    struct connection *connection = self->connection;
+    connection_settle(connection);
+    lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
+    lws_rx_flow_control(connection->wsi, 0);
+    int fd = fcntl(lws_get_socket_fd(connection->wsi), F_DUPFD_CLOEXEC, 0);
+    if (fd < 0)
+        return; /* then it is held to its deadline, whether or not anyone waits */
+    watch_start(&self->hang_up, connection->server->loop, fd, on_hang_up, self);
+    watch_set_events(&self->hang_up, EPOLLRDHUP);
+}
+
+static void run(struct rest *self)
+{
+    self->is_reading = false;
+    self->call.on_answer = respond;
+    api_run(&self->call, self->body.data, self->body.length);
+    buffer_destroy(&self->body);
+    if (self->call.status)
+        respond(&self->call);
+    else
+        hold(self);
+}
+
+static bool refuse_size(struct rest *self)
+{
+    return api_fail(&self->call, 413, "body_too_large", "the body is over the limit of %d bytes",
+                    API_MAX_BODY);
+}
+
+static bool measure_body(struct rest *self)
+{
+    char text[32];
+    const char *method = http_method(self->connection);
+    if (*http_header(self->connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING, text, sizeof text)) {
+        self->is_chunked = true;
+        self->left = (size_t)2 * API_MAX_BODY;
+        /* libwebsockets passes the raw bytes on, but only for methods that it expects a body with.
+         */
+        return (strcasecmp(text, "chunked") == 0 && method[0] == 'P' &&
+                !*http_header(self->connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text,
+                              sizeof text)) ||
+               api_fail(&self->call, 400, "bad_request",
+                        "this Transfer-Encoding cannot be read; send a Content-Length instead");
+    }
+    http_header(self->connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text, sizeof text);
+    if (text[strspn(text, "0123456789")])
+        return api_fail(&self->call, 400, "bad_request", "the Content-Length is not a number");
+    self->left = strtoul(text, NULL, 10);
+    return self->left <= API_MAX_BODY || refuse_size(self);
+}
+
+static void add_parameter(void *context, const char *pair)
+{
+    api_add_parameter(context, pair);
+}
+
+struct rest *rest_begin(struct connection *connection, const char *path)
+{
+    struct rest *self = must_calloc(1, sizeof *self);
+    self->connection = connection;
+    connection->is_last_request = true;
+
+    char text[SECRET_MAX_LENGTH + 32];
+    if (!api_begin(connection->server->api, &self->call, http_method(connection), path,
+                   http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text)) ||
+        !measure_body(self)) {
+        respond(&self->call);
+        return self;
+    }
+    http_each_parameter(connection, add_parameter, &self->call);
+    self->is_reading = self->left > 0;
+    if (!self->is_reading)
+        run(self);
+    else if (*http_header(connection, WSI_TOKEN_HTTP_EXPECT, text, sizeof text))
+        http_write_continue(connection);
+    return self;
+}
+
+void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length)
+{
+    if (!self->is_reading)
+        return;
+    length = MIN(length, self->left);
+    self->left -= length;
+    if (self->is_chunked)
+        chunked_read(&self->chunked, bytes, length, &self->body);
+    else
+        buffer_put(&self->body, bytes, length);
+
+    bool is_whole = self->is_chunked ? self->chunked.state == CHUNKED_DONE : self->left == 0;
+    if (self->chunked.state == CHUNKED_MALFORMED)
+        api_fail(&self->call, 400, "bad_request", "the body's chunks are malformed");
+    else if (self->body.length > API_MAX_BODY || (!is_whole && self->left == 0))
+        refuse_size(self);
+
+    if (self->call.status)
+        respond(&self->call);
+    else if (is_whole)
+        run(self);
+}
+
+void rest_free(struct rest *self)
+{
+    stop_watching(self);
+    api_end(&self->call);
+    buffer_destroy(&self->body);
+    free(self);
+}

@@ -1,0 +1,41 @@
+/* util/fields.h: named values, as an event carries them to the log and to the API. */
+#pragma once
+
+#include "util/base.h"
+
+/* A list of them ends with one that has no name. */
+struct field {
+    const char *name;
+    enum {
+        FIELD_TEXT,
+        FIELD_NUMBER,
+        FIELD_BOOLEAN,
+        FIELD_NULL
+    } kind;
+    const char *text;
+    int64_t number;
+};
+
+/* Null for NULL. */
+static inline struct field text_field(const char *name, const char *text)
+{
+    return (struct field){name, text ? FIELD_TEXT : FIELD_NULL, text, 0};
+}
+
+static inline struct field number_field(const char *name, int64_t number)
+{
+    return (struct field){name, FIELD_NUMBER, NULL, number};
+}
+
+/* Null for 0, which is no id. */
+static inline struct field id_field(const char *name, int64_t id)
+{
+    return (struct field){name, id ? FIELD_NUMBER : FIELD_NULL, NULL, id};
+}
+
+static inline struct field boolean_field(const char *name, bool value)
+{
+    return (struct field){name, FIELD_BOOLEAN, NULL, value};
+}
+
+#define FIELDS(...) ((const struct field[]){__VA_ARGS__, {0}})

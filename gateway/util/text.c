@@ -1,0 +1,70 @@
+#include "util/text.h"
+
+#include <string.h>
+
+enum {
+    REPLACEMENT = 0xfffd
+};
+
+/* Takes one character, or else one byte, which gives REPLACEMENT. */
+static uint32_t take_character(const char **next, const char *end)
+{
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)(*next)++;
+    if (bytes[0] < 0x80)
+        return bytes[0];
+    int more = bytes[0] >= 0xf0 ? 3 : bytes[0] >= 0xe0 ? 2 : 1;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || end - *next < more)
+        return REPLACEMENT;
+
+    uint32_t code = bytes[0] & (0x3fU >> more);
+    for (int i = 1; i <= more; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return REPLACEMENT;
+        code = code << 6 | (bytes[i] & 0x3f);
+    }
+    if (code < smallest[more] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        return REPLACEMENT;
+    *next += more;
+    return code;
+}
+
+static void put_character(struct buffer *out, uint32_t code, const char *start, const char *end)
+{
+    if (code == REPLACEMENT)
+        buffer_put(out, "\xef\xbf\xbd", 3);
+    else
+        buffer_put(out, start, (size_t)(end - start));
+}
+
+void text_put_valid(struct buffer *out, const char *bytes, size_t length)
+{
+    for (const char *next = bytes, *end = bytes + strnlen(bytes, length); next < end;) {
+        const char *start = next;
+        uint32_t code = take_character(&next, end);
+        put_character(out, code, start, next);
+    }
+}
+
+static bool is_control(uint32_t code)
+{
+    return code < ' ' || (code >= 0x7f && code <= 0x9f) || code == 0x2028 || code == 0x2029;
+}
+
+void text_put_escaped(struct buffer *out, const char *text, enum text_style style)
+{
+    if (style == TEXT_QUOTED)
+        buffer_put_u8(out, '"');
+    for (const char *next = text, *end = text + strlen(text); next < end;) {
+        const char *start = next;
+        uint32_t code = take_character(&next, end);
+        if (style == TEXT_QUOTED && (code == '"' || code == '\\'))
+            buffer_put_u8(out, '\\');
+        if (is_control(code))
+            buffer_printf(out, "\\u%04x", code);
+        else
+            put_character(out, code, start, next);
+    }
+    if (style == TEXT_QUOTED)
+        buffer_put_u8(out, '"');
+}

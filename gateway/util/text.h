@@ -1,0 +1,14 @@
+/* util/text.h: other people's text, made safe to pass on. */
+#pragma once
+
+#include "util/buffer.h"
+
+/* Writes valid UTF-8, with U+FFFD in place of every byte that is not. Stops at a zero. */
+void text_put_valid(struct buffer *out, const char *bytes, size_t length);
+
+enum text_style {
+    TEXT_PLAIN,  /* for a terminal or a line of a log: control characters become \uXXXX */
+    TEXT_QUOTED, /* the same, as a JSON string */
+};
+
+void text_put_escaped(struct buffer *out, const char *text, enum text_style style);

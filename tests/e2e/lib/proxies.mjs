@@ -1,0 +1,60 @@
+// What may stand between a viewer and the gateway, and the certificates for it.
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { Child, defer, freePort, run, temporaryFolder, untilListening } from './process.mjs';
+import { listenOnLoopback } from './viewers.mjs';
+
+export async function makeCertificate(scope, ...names) {
+  const folder = temporaryFolder(scope);
+  const { status, stderr } = await run(scope, 'certs/make-cert.sh', ['--out', folder, ...names]);
+  assert.equal(status, 0, stderr);
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(folder, name));
+  return { cert, key, pem: readFileSync(cert) };
+}
+
+/** nginx, ending TLS, with the location block of docs/deployment.md. */
+export async function startNginx(scope, certificate, gatewayPort, idleSeconds) {
+  const folder = temporaryFolder(scope);
+  const port = await freePort();
+  const location = /```nginx\n(.+?)```/s
+    .exec(readFileSync('docs/deployment.md', 'utf8'))[1]
+    .replace('6080', gatewayPort);
+  const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (name) => `${name}_temp_path ${folder};`,
+  );
+  writeFileSync(
+    join(folder, 'nginx.conf'),
+    `daemon off; master_process off; pid ${folder}/pid; events {}
+     http {
+       access_log ${folder}/access.log; ${temporaryPaths.join(' ')}
+       proxy_read_timeout ${idleSeconds}s;
+       server {
+         listen 127.0.0.1:${port} ssl;
+         ssl_certificate ${certificate.cert}; ssl_certificate_key ${certificate.key};
+         ${location}
+       }
+     }`,
+  );
+  new Child(scope, 'nginx', ['-e', 'stderr', '-c', join(folder, 'nginx.conf')], {
+    PATH: `${process.env.PATH}:/usr/sbin`,
+  });
+  await untilListening(port);
+  return { port, accessLog: () => readFileSync(join(folder, 'access.log'), 'utf8') };
+}
+
+/** A network that can fail. `cut` breaks the client's side alone, so the gateway notices nothing. */
+export async function startFlakyNetwork(scope, gatewayPort) {
+  const pairs = [];
+  const server = createServer((client) => {
+    const upstream = connect(gatewayPort, '127.0.0.1');
+    pairs.push([client, upstream]);
+    for (const socket of [client, upstream]) socket.on('error', () => {});
+    client.pipe(upstream, { end: false });
+    upstream.pipe(client);
+  });
+  const port = await listenOnLoopback(scope, server);
+  defer(scope, () => pairs.flat().forEach((socket) => socket.destroy()));
+  return { port, cut: () => pairs.forEach(([client]) => client.destroy()) };
+}
