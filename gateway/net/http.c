@@ -191,6 +191,6 @@ int http_on_writable(struct connection *connection)
     connection->response_pending = false;
     connection_await_request(connection);
     if (connection->is_last_request)
- return connection_finish(connection);
- return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
+        return connection_finish(connection);
+    return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
 }

@@ -9,18 +9,21 @@
 
 #define LINGER_US (5 * SECOND_US)
 
-enum { MAX_LINGERING = 256, DISCARD_SIZE = 256 * 1024 };
+enum {
+    MAX_LINGERING = 256,
+    DISCARD_SIZE = 256 * 1024
+};
 
-struct linger {
+struct lingerer {
     struct lingering *owner;
     struct watch watch;
     struct timer deadline;
-    TAILQ_ENTRY(linger) entry;
+    TAILQ_ENTRY(lingerer) entry;
 };
 
 static void finish(void *context)
 {
-    struct linger *self = context;
+    struct lingerer *self = context;
     timer_stop(&self->deadline);
     watch_stop(&self->watch);
     close(self->watch.fd);
@@ -31,7 +34,7 @@ static void finish(void *context)
 
 static void discard(void *context)
 {
-    struct linger *self = context;
+    struct lingerer *self = context;
     ssize_t count = recv(self->watch.fd, NULL, DISCARD_SIZE, MSG_TRUNC | MSG_DONTWAIT);
     if (count == 0 || (count < 0 && errno != EAGAIN))
         finish(self);
@@ -45,7 +48,7 @@ void lingering_init(struct lingering *self, struct loop *loop)
 
 void lingering_destroy(struct lingering *self)
 {
-    for (struct linger *linger = TAILQ_FIRST(&self->all), *next; linger; linger = next) {
+    for (struct lingerer *linger = TAILQ_FIRST(&self->all), *next; linger; linger = next) {
         next = TAILQ_NEXT(linger, entry);
         finish(linger);
     }
@@ -55,7 +58,7 @@ void lingering_add(struct lingering *self, int fd)
 {
     if (self->count == MAX_LINGERING)
         finish(TAILQ_FIRST(&self->all));
-    struct linger *linger = must_calloc(1, sizeof *linger);
+    struct lingerer *linger = must_calloc(1, sizeof *linger);
     linger->owner = self;
     shutdown(fd, SHUT_WR);
     watch_start(&linger->watch, self->loop, fd, discard, linger);

@@ -11,7 +11,7 @@
 
 struct lingering {
     struct loop *loop;
-    TAILQ_HEAD(, linger) all;
+    TAILQ_HEAD(, lingerer) all;
     unsigned count;
 };
 

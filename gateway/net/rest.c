@@ -17,7 +17,8 @@ static void respond(struct api_call *call)
     struct rest *self = CONTAINER_OF(call, struct rest, call);
     self->is_reading = false;
     stop_watching(self);
-    lws_rx_flow_control(self->connection->wsi, 1); /* until it reads again, it writes nothing more */
+    lws_rx_flow_control(self->connection->wsi,
+                        1); /* until it reads again, it writes nothing more */
 
     struct buffer headers = {0};
     buffer_printf(&headers, "Cache-Control: no-store\r\n%s", call->header);

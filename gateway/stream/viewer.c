@@ -8,9 +8,10 @@
 #include "util/clock.h"
 
 #define HANDSHAKE_DEADLINE_US (10 * SECOND_US)
-#define STALL_DEADLINE_US (30 * SECOND_US)     /* without reading one byte of what waits */
-#define PASSWORD_DEADLINE_US (120 * SECOND_US) /* viewers connect first, and then ask the person   \
-                                                */
+#define STALL_DEADLINE_US (30 * SECOND_US) /* without reading one byte of what waits */
+#define PASSWORD_DEADLINE_US                                                                       \
+    (120 * SECOND_US)           /* viewers connect first, and then ask the person                  \
+                                 */
 #define MAX_BACKLOG (512 * KIB) /* of replies to a viewer that asks and asks and does not read */
 
 static void flush(struct viewer *self)

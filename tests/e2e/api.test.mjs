@@ -304,11 +304,15 @@ test('no request, however odd, leaves the gateway spinning', async (t) => {
     t.after(() => socket.destroy());
     socket.write(text);
   }
-  const cpuNs = () => Number(readFileSync(`/proc/${gateway.child.pid}/schedstat`, 'utf8').split(' ')[0]);
+  const cpuNs = () =>
+    Number(readFileSync(`/proc/${gateway.child.pid}/schedstat`, 'utf8').split(' ')[0]);
   const isAsleep = async () => {
     const before = cpuNs();
     await run(t, 'true', []);
-    return cpuNs() === before && /^State:\s+S/m.test(readFileSync(`/proc/${gateway.child.pid}/status`, 'utf8'));
+    return (
+      cpuNs() === before &&
+      /^State:\s+S/m.test(readFileSync(`/proc/${gateway.child.pid}/status`, 'utf8'))
+    );
   };
   // Well before any of those connections' deadlines could end a spin.
   await until('an answer', async () => (await gateway.request('/healthz')).status === 200, 4000);

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { test } from 'node:test';
 import { startChromium } from './lib/browser.mjs';
 import { startSandbox } from './lib/gateway.mjs';
-import { startPainter, untilSame } from './lib/painter.mjs';
+import { crop, startPainter, untilSame } from './lib/painter.mjs';
 import { Child, defer, temporaryFolder, until } from './lib/process.mjs';
 import { openSocket } from './lib/rfb.mjs';
 import { openNoVnc, startVncClient } from './lib/viewers.mjs';
@@ -78,7 +78,7 @@ test("TigerVNC's viewer shows the exact picture, and types", async (t) => {
   const { painter, gateway } = await startSandbox(t, { flags: NATIVE, x: { size: '640x480' } });
   await painter.open(0, [0, 0, 640, 480]);
   await painter.ask('focus', 0);
-  const local = await startXvfb(t, { size: '640x480' });
+  const local = await startXvfb(t);
   const environment = {
     DISPLAY: local.display,
     HOME: temporaryFolder(t),
@@ -87,15 +87,17 @@ test("TigerVNC's viewer shows the exact picture, and types", async (t) => {
   new Child(
     t,
     'xtigervncviewer',
-    ['-geometry', '+0+0', '-MenuKey=', `127.0.0.1::${gateway.nativePort}`],
+    ['-geometry', '+80+60', '-MenuKey=', `127.0.0.1::${gateway.nativePort}`],
     environment,
   );
-  const viewer = { picture: startPainter(t, local.display).screen };
+  const { screen } = startPainter(t, local.display);
+  const viewer = { picture: async () => crop(await screen(), [80, 60, 640, 480]) };
   await untilSame(viewer, painter.screen);
   for (let step = 1; step <= 10; step++)
     await painter.ask('draw', 0, 0, 0, 640, 480, 'article', 0, 0, 200 + 13 * step);
   await untilSame(viewer, painter.screen);
 
+  await local.tool('xdotool', 'search', '--name', 'TigerVNC', 'windowfocus', '--sync');
   await local.tool('xdotool', 'type', 'Hi!');
   await until('the keys', () => painter.typed() === 'Hi!');
 });

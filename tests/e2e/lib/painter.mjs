@@ -15,7 +15,15 @@ export function dumper(scope, child) {
   };
 }
 
-export function describeDifference(got, expected) {
+export function crop(picture, [x, y, width, height]) {
+  const start = (row) => 3 * ((y + row) * picture.width + x);
+  const rows = Array.from({ length: height }, (_, row) =>
+    picture.rgb.subarray(start(row), start(row) + 3 * width),
+  );
+  return { width, height, rgb: Buffer.concat(rows) };
+}
+
+function describeDifference(got, expected) {
   if (got.width !== expected.width || got.height !== expected.height) {
     return `it is ${got.width}x${got.height}, not ${expected.width}x${expected.height}`;
   }
