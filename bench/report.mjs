@@ -15,6 +15,8 @@ const timesLess = (peer, needed, words) => ({
   peer,
 });
 
+const WINDOW_MODE = 'Porthole, one window';
+
 const ROWS = [
   {
     title: 'key to decoded echo, ms',
@@ -44,6 +46,17 @@ const ROWS = [
     title: 'scroll, CPU ms a frame',
     key: 'cpuMs',
     ...timesLess('Xtigervnc', 5, '5x less than Xtigervnc'),
+  },
+  {
+    title: 'the same, for one window',
+    key: 'cpuMs',
+    only: WINDOW_MODE,
+    peer: WINDOW_MODE,
+    target: 'within 1.3x of the desktop',
+    judge(of, key) {
+      const ratio = of(WINDOW_MODE, key) / of('Porthole', key);
+      return [ratio <= 1.3, `${ratio.toFixed(2)}x`];
+    },
   },
   {
     title: 'exact after the motion, ms',
@@ -84,7 +97,7 @@ export function printReport(rounds) {
     ['', ...names, 'Target', 'Result'],
     ...ROWS.map((row) => [
       row.title,
-      ...names.map((name) => cell(valuesOf(rounds[name], row.key), row.unit)),
+      ...names.map((name) => (row.only ?? name) === name ? cell(valuesOf(rounds[name], row.key), row.unit) : ''),
       row.target,
       verdict(row, rounds),
     ]),

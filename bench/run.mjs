@@ -20,6 +20,7 @@ async function measure(scope, name) {
     DISPLAY: server.display,
   });
   await probe.untilOutput(/^ready\n/, 60_000);
+  await server.onReady?.();
   const pids = server.pids.flatMap((pid) => [pid, ...descendants(pid)]);
   probe.send([server.xPid, ...pids].join(' '));
   await probe.untilOutput(/^done\n/m, 180_000);

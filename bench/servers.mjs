@@ -1,6 +1,6 @@
 // Starts Porthole and its peers, each with an X server of its own and on loopback alone.
 // Each gives { display, port, path, xPid, pids }, and ends with the scope.
-import { Child, freePort, untilListening } from '../tests/e2e/lib/process.mjs';
+import { Child, freePort, run, untilListening } from '../tests/e2e/lib/process.mjs';
 import { startXServer, startXvfb } from '../tests/e2e/lib/xserver.mjs';
 
 async function behindWebsockify(scope, x, vncPort, pids) {
@@ -20,6 +20,17 @@ async function porthole(scope, size) {
   return { display: x.display, port, path, xPid: x.pid, pids: [gateway.pid] };
 }
 
+/** The window exists only once the probe runs, so the stream is switched to it then. */
+async function portholeWindow(scope, size) {
+  const server = await porthole(scope, size);
+  async function onReady() {
+    const words = ['stream', 'switch', 'active', '--display', server.display];
+    const { status, stderr } = await run(scope, 'build/porthole', words);
+    if (status !== 0) throw new Error(stderr);
+  }
+  return { ...server, onReady };
+}
+
 async function x11vnc(scope, size) {
   const x = await startXvfb(scope, { size });
   const port = await freePort();
@@ -37,6 +48,7 @@ async function tigervnc(scope, size, ...tuning) {
 
 export const SERVERS = {
   Porthole: porthole,
+  'Porthole, one window': portholeWindow,
   x11vnc,
   Xtigervnc: tigervnc,
   'Xtigervnc tuned': (scope, size) => tigervnc(scope, size, '-FrameRate', '1000'),

@@ -37,7 +37,7 @@ void stage_open(struct stage *self, struct page *page, const char *article_path)
     *self = (struct stage){.page = page, .display = display, .number = 1};
     self->window =
         XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, width, height, 0, 0, 0);
-    XSelectInput(display, self->window, KeyPressMask);
+    XSelectInput(display, self->window, KeyPressMask | ExposureMask);
     XMapWindow(display, self->window);
     XSetInputFocus(display, self->window, RevertToParent, CurrentTime);
     XWarpPointer(display, None, self->window, 0, 0, 0, 0, 100, page->height - 50);
@@ -60,6 +60,8 @@ static void *echo(void *context)
     for (int key = 0; key < self->count;) {
         XEvent event;
         XNextEvent(self->display, &event);
+        if (event.type == Expose)
+            put_whole(self);
         if (event.type != KeyPress)
             continue;
         page_stamp(pixels_of(self), self->page->width, ++self->number);

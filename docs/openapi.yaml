@@ -52,6 +52,9 @@ paths:
               type: object
               additionalProperties: false
               properties:
+                window:
+                  $ref: '#/components/schemas/WindowName'
+                  description: Null, or left out, for the desktop.
                 require_auth:
                   type: boolean
                   description: True by default, unless the gateway has --no-auth.
@@ -60,7 +63,30 @@ paths:
                   description: Caps every link. It cannot lift the gateway's --view-only.
       responses:
         '201': { $ref: '#/components/responses/Stream' }
-        '409': { $ref: '#/components/responses/Error', description: '`stream_running`' }
+        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '409':
+          { $ref: '#/components/responses/Error', description: '`stream_running`, `no_composite`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+    patch:
+      operationId: switchStream
+      summary: Stream another window, or the desktop, while viewers stay connected
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [window]
+              properties:
+                window:
+                  $ref: '#/components/schemas/WindowName'
+                  description: Null for the desktop.
+      responses:
+        '200': { $ref: '#/components/responses/Stream' }
+        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '409': { $ref: '#/components/responses/Error', description: '`no_stream`, `no_composite`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
     delete:
@@ -110,7 +136,11 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Link' }
-        '409': { $ref: '#/components/responses/Error', description: '`no_stream`, `auth_off`' }
+        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '409':
+          $ref: '#/components/responses/Error'
+          description: '`no_stream`, `auth_off`, `no_composite`'
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         '429': { $ref: '#/components/responses/Error', description: '`too_many_links`' }
         default: { $ref: '#/components/responses/Error' }
 
@@ -150,6 +180,34 @@ paths:
       responses:
         '204': { description: It is closed. }
         '404': { $ref: '#/components/responses/Error', description: '`viewer_not_found`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /windows:
+    get:
+      operationId: listWindows
+      summary: The open application windows
+      parameters:
+        - name: class
+          in: query
+          description: Part of the class or the instance name, in any case.
+          schema: { type: string }
+        - name: title
+          in: query
+          description: Part of the title, in any case.
+          schema: { type: string }
+        - $ref: '#/components/parameters/Wait'
+      responses:
+        '200':
+          description: Those that match. With `wait`, empty only once that time is up.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [windows]
+                properties:
+                  windows: { type: array, items: { $ref: '#/components/schemas/Window' } }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
   /events:
@@ -224,10 +282,11 @@ components:
 
     Stream:
       type: object
-      required: [running, window, width, height, viewers, require_auth, view_only, links]
+      required: [running, window, minimised, width, height, viewers, require_auth, view_only, links]
       properties:
         running: { type: boolean }
         window: { $ref: '#/components/schemas/WindowId', description: Null for the desktop. }
+        minimised: { type: boolean }
         width: { type: integer, description: 0 while the display is away. }
         height: { type: integer }
         viewers: { type: integer }
@@ -271,6 +330,22 @@ components:
         rtt_ms: { type: [number, 'null'], description: Null for a viewer without fences. }
         bytes_per_s: { type: integer }
 
+    Window:
+      type: object
+      description: The box is its content on the screen, without frame or shadow.
+      required: [id, title, class, pid, x, y, width, height, active, minimised]
+      properties:
+        id: { type: integer }
+        title: { type: string }
+        class: { type: string }
+        pid: { type: [integer, 'null'], description: As the window claims it. }
+        x: { type: integer }
+        y: { type: integer }
+        width: { type: integer }
+        height: { type: integer }
+        active: { type: boolean }
+        minimised: { type: boolean }
+
     Event:
       type: object
       description: api.md says which type has which fields. Later versions may add types.
@@ -281,7 +356,10 @@ components:
         type:
           enum:
             - stream_started
+            - stream_switched
             - stream_ended
+            - window_minimised
+            - window_restored
             - viewer_joined
             - viewer_left
             - link_created

@@ -19,7 +19,7 @@ build/tests/%_test: build/sanitized/tests/unit/%_test.o $(TEST_SUPPORT) build/sa
 $(TEST_TOOLS): build/tests/%: tests/tools/%.c tests/tools/commands.c tests/support/scene.c
 	@mkdir -p $(@D)
 	@echo LINK $@
-	@$(CC) $(COMPILE_FLAGS) -iquote tests/support $(CFLAGS) $^ -o $@ -lX11 -lXcursor -lvncclient
+	@$(CC) $(COMPILE_FLAGS) -iquote tests/support $(CFLAGS) $^ -o $@ -lX11 -lXext -lXcursor -lvncclient
 
 test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done

@@ -5,6 +5,7 @@
 #include "api/channel.h"
 #include "api/routes.h"
 
+#define DISPLAY_PATIENCE_US (5 * SECOND_US)  /* for an answer that a handler needs from X */
 #define STATE_DELAY_US (50 * MILLISECOND_US) /* a crowd arriving is one change, not a thousand */
 
 static void let_go(struct api_call *call)
@@ -30,7 +31,10 @@ static void run_again(struct api_call *call)
 static void stop_waiting(void *context)
 {
     struct api_call *call = context;
+    call->is_overdue = !call->may_wait;
     call->may_wait = false;
+    if (!call->is_overdue)
+        timer_start(&call->deadline, DISPLAY_PATIENCE_US);
     run_again(call);
 }
 
@@ -149,7 +153,8 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
     self->held_count++;
     TAILQ_INSERT_TAIL(&self->held, call, entry);
     timer_init(&call->deadline, self->stream->loop, stop_waiting, call);
-    timer_start(&call->deadline, (uint64_t)(wait_s * SECOND_US));
+    timer_start(&call->deadline,
+                call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_PATIENCE_US);
 }
 
 void api_end(struct api_call *call)

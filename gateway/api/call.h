@@ -11,7 +11,10 @@ struct api_call {
     const struct api_route *route;
     char id[80];   /* the path's ID */
     json_t *input; /* the query, or the body, checked against the route's fields */
-    bool may_wait; /* if so, a handler may return without answering, to be run again on news */
+    /* A handler may return without answering, to be run again on news, until it is overdue. */
+    bool may_wait; /* the client asked to wait for something to say, and that time is not up */
+    bool is_overdue;
+    uint64_t survey; /* the one of the windows that it needs; 0 if it has asked for none */
 
     int status;      /* 0 until it is answered */
     json_t *answer;  /* NULL for no body */

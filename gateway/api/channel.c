@@ -34,8 +34,10 @@ void channel_on_change(struct channel *self)
     if (!self->session)
         return;
     const struct stream *stream = self->api->stream;
-    json_t *state = json_pack("{ss si sb}", "type", "state", "viewers", stream->viewer_count,
-                              "curtain", stream_hides_from(stream, self->session->link));
+    bool is_hidden = stream_hides_from(stream, self->session->link);
+    json_t *state =
+        json_pack("{ss si sb sb}", "type", "state", "viewers", stream->viewer_count, "curtain",
+                  is_hidden, "minimised", stream->is_minimised && !is_hidden);
     if (json_equal(state, self->state)) {
         json_decref(state);
         return;

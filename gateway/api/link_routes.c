@@ -39,7 +39,6 @@ static bool read_terms(struct api_call *call, struct link_terms *terms)
         .label = api_text(call, "label"),
         .expires_us = ttl_s > 0 ? clock_wall_us() + (uint64_t)(ttl_s * SECOND_US) : 0,
         .single_use = api_boolean(call, "single_use", false),
-        .window = (uint32_t)api_number(call, "window"),
     };
     return strcmp(role, role_name(terms->role)) == 0 ||
            api_fail(call, 400, "bad_request", "'role' must be \"view\" or \"control\", not \"%s\"",
@@ -50,8 +49,10 @@ void handle_make_link(struct api_call *call)
 {
     struct stream *stream = call->stream;
     struct link_terms terms;
-    if (!read_terms(call, &terms) || !require_stream(call))
+    const struct x11_window *window;
+    if (!read_terms(call, &terms) || !require_stream(call) || !require_window(call, &window))
         return;
+    terms.window = window ? window->id : 0;
     if (!stream->rules.require_auth && (terms.role == ROLE_VIEW || terms.window)) {
         api_fail(call, 409, "auth_off",
                  "this stream lets anyone in without a key, so a link that allows less would "

@@ -21,8 +21,10 @@ static const struct api_route routes[] = {
     {"GET",    "/",             handle_list_routes,   TAKES_NOTHING},
 
     {"GET",    "/stream",       handle_get_stream,    TAKES_NOTHING},
-    {"POST",   "/stream",       handle_start_stream,  TAKES({"require_auth", .type = API_BOOLEAN},
+    {"POST",   "/stream",       handle_start_stream,  TAKES({"window", .type = API_WINDOW},
+                                                            {"require_auth", .type = API_BOOLEAN},
                                                             {"view_only", .type = API_BOOLEAN})},
+    {"PATCH",  "/stream",       handle_switch_stream, TAKES({"window", API_WINDOW, .required = true})},
     {"DELETE", "/stream",       handle_stop_stream,   TAKES_NOTHING},
 
     {"GET",    "/links",        handle_list_links,    TAKES_NOTHING},
@@ -35,6 +37,9 @@ static const struct api_route routes[] = {
 
     {"GET",    "/viewers",      handle_list_viewers,  TAKES_NOTHING},
     {"DELETE", "/viewers/{id}", handle_remove_viewer, TAKES_NOTHING},
+
+    {"GET",    "/windows",      handle_list_windows,  TAKES({"class", API_TEXT, .max = 1024},
+                                                            {"title", API_TEXT, .max = 1024}, WAIT)},
 
     {"GET",    "/events",       handle_list_events,   TAKES({"after", API_INTEGER, .max = MAX_SEQ}, WAIT)},
 };

@@ -15,12 +15,17 @@ struct api_route {
 /* Sets the call's route and id, or else answers it with 404 or 405. */
 bool api_find_route(struct api_call *call, const char *method, const char *path);
 
-api_handler handle_get_stream, handle_start_stream, handle_stop_stream;
+api_handler handle_get_stream, handle_start_stream, handle_switch_stream, handle_stop_stream;
 api_handler handle_list_links, handle_make_link, handle_revoke_link;
 api_handler handle_list_viewers, handle_remove_viewer;
 api_handler handle_list_events;
+api_handler handle_list_windows;
 
 /* Shared between handlers. */
 json_t *describe_link(const struct api_call *call, const struct link *link);
 bool require_stream(struct api_call *call);
 bool require_display(struct api_call *call);
+
+/* For the `window` field; NULL if there is none. If it returns false, so does the handler: the call
+ * is answered or held. */
+bool require_window(struct api_call *call, const struct x11_window **window);

@@ -6,10 +6,10 @@ static json_t *describe_stream(const struct api_call *call)
     const struct stream *stream = call->stream;
     struct stream_rules rules = stream_rules(stream);
     box_t screen = stream_screen(stream);
-    return json_pack("{sb so si si si sb sb s{so so}}", "running", stream->running, "window",
-                     api_id(0), "width", screen.x2, "height", screen.y2, "viewers",
-                     stream_count_watching(stream), "require_auth", rules.require_auth, "view_only",
-                     rules.view_only, "links", "control",
+    return json_pack("{sb so sb si si si sb sb s{so so}}", "running", stream->running, "window",
+                     api_id(stream->window), "minimised", stream->is_minimised, "width", screen.x2,
+                     "height", screen.y2, "viewers", stream_count_watching(stream), "require_auth",
+                     rules.require_auth, "view_only", rules.view_only, "links", "control",
                      describe_link(call, stream->links.standing[ROLE_CONTROL]), "view",
                      describe_link(call, stream->links.standing[ROLE_VIEW]));
 }
@@ -27,13 +27,24 @@ void handle_start_stream(struct api_call *call)
                  "first with DELETE /stream or `porthole stream stop`");
         return;
     }
-    if (!require_display(call))
+    const struct x11_window *window;
+    if (!require_display(call) || !require_window(call, &window))
         return;
     struct stream_rules defaults = stream_rules(call->stream);
     stream_start(call->stream,
                  (struct stream_rules){api_boolean(call, "require_auth", defaults.require_auth),
-                                       api_boolean(call, "view_only", false)});
+                                       api_boolean(call, "view_only", false)},
+                 window);
     api_answer(call, 201, describe_stream(call));
+}
+
+void handle_switch_stream(struct api_call *call)
+{
+    const struct x11_window *window;
+    if (!require_stream(call) || !require_window(call, &window))
+        return;
+    stream_switch(call->stream, window);
+    api_answer(call, 200, describe_stream(call));
 }
 
 void handle_stop_stream(struct api_call *call)

@@ -35,10 +35,24 @@ static void show_stream(const json_t *stream)
 
 enum exit_status command_stream_start(const struct options *options, struct error *error)
 {
-    json_t *body = json_pack("{sb}", "view_only", options->view_only);
+    json_t *body =
+        json_pack("{sb ss?}", "view_only", options->view_only, "window", options->window);
     if (options->no_auth)
         json_object_set_new(body, "require_auth", json_false());
     return remote_run(options, (struct remote_call){"POST", "/stream", body, show_stream}, error);
+}
+
+enum exit_status command_stream_switch(const struct options *options, struct error *error)
+{
+    /* The desktop has to be asked for by name: an empty variable must not show it all. */
+    const char *target = options->operand_count > 0 ? options->operands[0] : options->window;
+    if (!target) {
+        error_set(error, "name a window by its id, or `active`, or `desktop`");
+        return EXIT_WRONG_USAGE;
+    }
+    json_t *body =
+        json_pack("{so}", "window", api_string(strcmp(target, "desktop") == 0 ? NULL : target));
+    return remote_run(options, (struct remote_call){"PATCH", "/stream", body, show_stream}, error);
 }
 
 enum exit_status command_stream_stop(const struct options *options, struct error *error)
@@ -113,6 +127,42 @@ enum exit_status command_viewers(const struct options *options, struct error *er
 enum exit_status command_viewers_remove(const struct options *options, struct error *error)
 {
     return delete_operand(options, "/viewers", error);
+}
+
+static void show_windows(const json_t *answer)
+{
+    print_table(json_object_get(answer, "windows"),
+                (const char *[]){"id", "pid", "x", "y", "width", "height", "active", "class",
+                                 "title", NULL});
+}
+
+static void put_filter(struct buffer *path, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    buffer_printf(path, "&%s=", name);
+    url_put_escaped(path, value);
+}
+
+enum exit_status command_windows(const struct options *options, struct error *error)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "/windows?wait=%.3f", (double)options->wait_us / SECOND_US);
+    put_filter(&path, "class", options->class_name);
+    put_filter(&path, "title", options->title);
+    json_t *answer;
+    enum exit_status status = remote_ask(
+        options, (struct remote_call){.method = "GET", .path = buffer_text(&path)}, &answer, error);
+    buffer_destroy(&path);
+    if (status == EXIT_DONE)
+        (options->json ? print_json : show_windows)(answer);
+    if (status == EXIT_DONE && options->wait_us &&
+        json_array_size(json_object_get(answer, "windows")) == 0) {
+        error_set(error, "no such window appeared in that time");
+        status = EXIT_FAILED;
+    }
+    json_decref(answer);
+    return status;
 }
 
 /* An event's first three fields are its number, its time and its type. */

@@ -14,6 +14,8 @@ enum option_group {
     OPTIONS_START = 1 << 3,
     OPTIONS_LINK = 1 << 4,
     OPTIONS_EVENTS = 1 << 5,
+    OPTIONS_WINDOWS = 1 << 6,
+    OPTIONS_SWITCH = 1 << 7,
 };
 
 enum choice {
@@ -59,6 +61,8 @@ struct options {
     uint64_t after;
     uint64_t wait_us;
     bool follow;
+    const char *class_name;
+    const char *title;
 
     bool help;
     char **operands; /* what is not a flag, and all after --; ends with NULL */

@@ -11,8 +11,10 @@
 #include "cli/registry.h"
 #include "cli/settings.h"
 #include "util/log.h"
+#include "x11/window_id.h"
 
 #define DISPLAY_DEADLINE_US (5 * SECOND_US) /* for one that was started along with us */
+#define WINDOW_DEADLINE_US (30 * SECOND_US)
 
 /* Room for every limit at once. libwebsockets sizes tables by it: 16 MB at a million. */
 enum {
@@ -140,6 +142,29 @@ static bool await_display(struct gateway *self, struct error *error)
                      stream->why_not_open.text);
 }
 
+/* With a desktop, its program has only just been started, and is given time to open the window. */
+static bool find_window(struct gateway *self, const struct x11_window **window, struct error *error)
+{
+    struct stream *stream = &self->stream;
+    uint32_t id;
+    x11_parse_window_id(self->options->window, &id);
+    uint64_t deadline_us =
+        clock_now_us() + (self->desktop ? WINDOW_DEADLINE_US : DISPLAY_DEADLINE_US);
+    error_set(error, "the X server does not answer");
+
+    while (stream->display && !self->stopping && clock_now_us() < deadline_us) {
+        if (!stream->display->has_composite)
+            return error_set(error,
+                             "the X server lacks the Composite extension, which --window needs");
+        if (stream->display->surveyor.tree &&
+            ((*window = stream_find_window(stream, id, error)) || !self->desktop))
+            break;
+        x11_surveyor_ask_later(&stream->display->surveyor);
+        loop_dispatch(&self->loop, 100);
+    }
+    return *window != NULL;
+}
+
 /* A token that was given works without the record; only the commands then need --url. */
 static bool register_gateway(struct gateway *self, struct error *error)
 {
@@ -206,8 +231,11 @@ static bool serve(struct gateway *self, struct error *error)
 {
     if (!register_gateway(self, error))
         return false;
+    const struct x11_window *window = NULL;
+    if (self->options->window && !find_window(self, &window, error))
+        return false;
     if (!self->options->no_stream)
-        stream_start(&self->stream, self->stream.settings.defaults);
+        stream_start(&self->stream, self->stream.settings.defaults, window);
     announce(self);
     if (self->options->idle_exit_us)
         timer_start(&self->idle, self->options->idle_exit_us);

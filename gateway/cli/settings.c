@@ -9,6 +9,9 @@ static bool check_flags(const struct options *options, struct error *error)
 {
     if (!options->tls_cert != !options->tls_key)
         return error_set(error, "--tls-cert and --tls-key go together");
+    if (options->window && options->no_stream)
+        return error_set(error,
+                         "with --no-stream, give --window to `porthole stream start` instead");
     if (options->vnc_listen.host[0] && options->vnc_auth == CHOICE_NO && !options->no_auth)
         return error_set(error, "a native viewer cannot bring a key, so --vnc-listen needs "
                                 "--vnc-auth, or else --no-auth");

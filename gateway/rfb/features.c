@@ -39,6 +39,9 @@ static void add_offer(struct rfb_features *self, int32_t offer)
     case RFB_ENCODING_LAST_RECT:
         self->last_rect = true;
         break;
+    case RFB_ENCODING_DESKTOP_NAME:
+        self->desktop_name = true;
+        break;
     case RFB_ENCODING_DESKTOP_SIZE:
         self->desktop_size = true;
         break;

@@ -15,6 +15,7 @@ struct rfb_features {
     enum rfb_encoding cursor_encoding; /* the best that it offered; RFB_ENCODING_RAW for none */
     bool copy_rect;
     bool last_rect;
+    bool desktop_name;
     bool desktop_size;
     bool extended_desktop_size;
     bool fence;

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "rfb/messages.h"
+
 static const char greeting[] = "RFB 003.008\n";
 enum {
     VERSION_SIZE = sizeof greeting - 1
@@ -13,19 +15,13 @@ void rfb_handshake_init(struct rfb_handshake *self, struct buffer *out)
     buffer_put(out, greeting, VERSION_SIZE);
 }
 
-static void write_reason(const char *reason, struct buffer *out)
-{
-    buffer_put_u32(out, (uint32_t)strlen(reason));
-    buffer_put(out, reason, strlen(reason));
-}
-
 void rfb_handshake_judge(struct rfb_handshake *self, const char *refusal, struct buffer *out)
 {
     buffer_put_u32(out, refusal != NULL);
     if (!refusal)
         self->state = RFB_AWAIT_CLIENT_INIT;
     else if (self->minor_version == 8)
-        write_reason(refusal, out);
+        rfb_write_text(out, refusal);
 }
 
 static void start_security(struct rfb_handshake *self, struct buffer *out)
@@ -54,7 +50,7 @@ static bool on_version(struct rfb_handshake *self, struct buffer *out, struct er
 
     if (self->refusal) { /* no security types, and why */
         buffer_put(out, "\0\0\0\0", self->minor_version == 3 ? 4 : 1);
-        write_reason(self->refusal, out);
+        rfb_write_text(out, self->refusal);
         return error_set(error, "%s", self->refusal);
     }
     if (self->minor_version == 3) {

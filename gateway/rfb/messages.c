@@ -1,12 +1,17 @@
 #include "rfb/messages.h"
 
+void rfb_write_text(struct buffer *out, const char *text)
+{
+    buffer_put_u32(out, (uint32_t)strlen(text));
+    buffer_put(out, text, strlen(text));
+}
+
 void rfb_write_server_init(struct buffer *out, int width, int height, const char *name)
 {
     buffer_put_u16(out, (unsigned)width);
     buffer_put_u16(out, (unsigned)height);
     rfb_format_write(&rfb_native_format, out);
-    buffer_put_u32(out, (uint32_t)strlen(name));
-    buffer_put(out, name, strlen(name));
+    rfb_write_text(out, name);
 }
 
 void rfb_write_colour_map(struct buffer *out, const struct rfb_format *format)
@@ -64,6 +69,12 @@ void rfb_write_copy_rect(struct buffer *out, const struct copy *copy)
     rfb_write_rect_head(out, copy->to, RFB_ENCODING_COPY_RECT);
     buffer_put_u16(out, (unsigned)copy->from_x);
     buffer_put_u16(out, (unsigned)copy->from_y);
+}
+
+void rfb_write_name_rect(struct buffer *out, const char *name)
+{
+    rfb_write_rect_head(out, (box_t){0}, RFB_ENCODING_DESKTOP_NAME);
+    rfb_write_text(out, name);
 }
 
 static uint32_t without_premultiplying(uint32_t argb)

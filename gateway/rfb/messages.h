@@ -5,6 +5,9 @@
 #include "screen/cursor.h"
 #include "screen/delta.h"
 
+/* With its length before it. */
+void rfb_write_text(struct buffer *out, const char *text);
+
 void rfb_write_server_init(struct buffer *out, int width, int height, const char *name);
 void rfb_write_colour_map(struct buffer *out, const struct rfb_format *format);
 void rfb_write_end_of_continuous_updates(struct buffer *out);
@@ -15,6 +18,7 @@ void rfb_write_update_head(struct buffer *out, unsigned rect_count);
 
 void rfb_write_rect_head(struct buffer *out, box_t box, enum rfb_encoding encoding);
 void rfb_write_copy_rect(struct buffer *out, const struct copy *copy);
+void rfb_write_name_rect(struct buffer *out, const char *name);
 void rfb_write_cursor_rect(struct buffer *out, const struct cursor *cursor,
                            enum rfb_encoding encoding, const struct rfb_format *format);
 

@@ -40,7 +40,7 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
     if (!self->frame)
         return;
     struct picture picture = {self->frame, &self->display->cursor.cursor,
-                              activity_moving(&self->activity, now_us)};
+                              activity_moving(&self->activity, now_us), self->note};
     bool sent = feed_send(feed, &picture, &self->encoder, now_us);
 
     /* Nothing else may happen by the time that what is lossy has come to rest. */
@@ -132,6 +132,20 @@ void broadcast_on_news(struct broadcast *self)
             return;
         }
     }
+}
+
+void broadcast_start_over(struct broadcast *self)
+{
+    replace_frame(self, NULL);
+    struct feed *feed;
+    TAILQ_FOREACH (feed, &self->feeds, entry)
+        feed_on_new_picture(feed);
+}
+
+void broadcast_set_note(struct broadcast *self, const char *note)
+{
+    self->note = note;
+    serve_all(self);
 }
 
 void broadcast_on_input(struct broadcast *self, struct feed *feed)

@@ -18,6 +18,7 @@ struct broadcast {
     TAILQ_HEAD(, feed) feeds;
 
     struct frame *frame; /* the newest, or NULL */
+    const char *note;    /* see struct picture */
     unsigned cursor_serial;
     struct differ differ;
     struct activity activity;
@@ -40,6 +41,12 @@ void broadcast_serve(struct broadcast *self, struct feed *feed);
 
 /* This feed's viewer pressed something, and is the first to be sent what comes of it. */
 void broadcast_on_input(struct broadcast *self, struct feed *feed);
+
+/* The display shows something else now, and no feed is to be sent more of what it showed. */
+void broadcast_start_over(struct broadcast *self);
+
+/* A literal in place of the desktop's usual name, or NULL. Then serves every feed. */
+void broadcast_set_note(struct broadcast *self, const char *note);
 
 /* The display's callbacks. */
 void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read);

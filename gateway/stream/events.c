@@ -36,6 +36,11 @@ void events_add(struct events *self, const char *type, const struct field *field
             event->fields[1 + i].text = must_have(strdup(fields[i].text));
     }
     log_event(type, event->fields);
+    events_wake(self);
+}
+
+void events_wake(struct events *self)
+{
     if (self->on_added && !timer_is_running(self->on_added))
         timer_start(self->on_added, 0);
 }

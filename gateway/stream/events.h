@@ -25,6 +25,9 @@ void events_destroy(struct events *self);
 /* `type` and the fields' names are literals. Texts are copied. */
 void events_add(struct events *self, const char *type, const struct field *fields);
 
+/* Starts `on_added`, for news that is no event. */
+void events_wake(struct events *self);
+
 /* The number of the oldest that is still kept. */
 uint64_t events_first_seq(const struct events *self);
 const struct event *events_get(const struct events *self, uint64_t seq);

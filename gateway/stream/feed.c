@@ -104,6 +104,16 @@ static void add_cursor(struct feed *self, const struct cursor *cursor, struct re
     wishes->needs_cursor = false;
 }
 
+/* The desktop's name is the one way to tell a stock viewer why the picture stands still. */
+static void add_note(struct feed *self, const char *note, struct rects *lead)
+{
+    if (!self->wishes.features.desktop_name || note == self->note)
+        return;
+    rfb_write_name_rect(&lead->bytes, note ? note : FEED_NAME);
+    lead->count++;
+    self->note = note;
+}
+
 /* Afterwards only pixels are owed. */
 static void add_copies(struct feed *self, box_t area, struct rects *lead)
 {
@@ -191,6 +201,7 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
     box_t area = box_intersection(wishes_area(wishes), self->screen);
     struct parcel parcel = {.is_paced = wishes->features.fence};
     add_cursor(self, picture->cursor, &parcel.lead);
+    add_note(self, picture->note, &parcel.lead);
     add_copies(self, area, &parcel.lead);
     parcel.pixels = start_pixels(self, picture, area, encoding, encoder);
     if (parcel.lead.count == 0 && !parcel.pixels)
@@ -222,7 +233,7 @@ void feed_send_curtain(struct feed *self, struct encoder *encoder, uint64_t now_
     /* At the size that the viewer has. Black, since untouched memory is and takes no room. */
     region_t nothing = region_empty();
     struct picture curtain = {frame_new(self->screen.x2, self->screen.y2), &(struct cursor){0},
-                              &nothing};
+                              &nothing, NULL};
     feed_send(self, &curtain, encoder, now_us);
     frame_unref(curtain.frame);
 }

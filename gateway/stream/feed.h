@@ -6,11 +6,14 @@
 #include "screen/delta.h"
 #include "stream/wishes.h"
 
+#define FEED_NAME "Porthole"
+
 /* What there is to show. */
 struct picture {
     struct frame *frame;
     const struct cursor *cursor;
     const region_t *moving; /* changed so lately that making it exact would be wasted */
+    const char *note;       /* a literal in place of FEED_NAME, or NULL */
 };
 
 struct feed {
@@ -21,6 +24,7 @@ struct feed {
     /* The picture that the viewer has, once it has read what was sent. */
     box_t screen;
     unsigned cursor_serial;
+    const char *note;
     region_t lossy;
 
     struct delta owed;  /* from there to the newest frame */

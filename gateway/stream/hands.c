@@ -29,12 +29,15 @@ void hands_key(struct hands *self, struct x11_input *input, uint32_t keysym, boo
     add_key(input, keysym, down);
 }
 
-static void set_buttons(struct hands *self, struct x11_input *input, unsigned buttons)
+static void set_buttons(struct hands *self, struct x11_input *input, struct x11_action action,
+                        unsigned buttons)
 {
     for (unsigned changed = self->buttons ^ buttons; changed; changed &= changed - 1) {
         unsigned bit = (unsigned)__builtin_ctz(changed);
-        x11_input_add(input, (struct x11_action){
-                                 .type = X11_BUTTON, .code = bit + 1, .down = buttons >> bit & 1});
+        action.type = X11_BUTTON;
+        action.code = bit + 1;
+        action.down = buttons >> bit & 1;
+        x11_input_add(input, action);
     }
     self->buttons = buttons;
 }
@@ -42,15 +45,16 @@ static void set_buttons(struct hands *self, struct x11_input *input, unsigned bu
 void hands_pointer(struct hands *self, struct x11_input *input, box_t screen, int x, int y,
                    unsigned buttons)
 {
-    x11_input_add(input, (struct x11_action){.type = X11_MOTION,
-                                             .x = (int16_t)CLAMP(x, screen.x1, screen.x2 - 1),
-                                             .y = (int16_t)CLAMP(y, screen.y1, screen.y2 - 1)});
-    set_buttons(self, input, buttons);
+    struct x11_action motion = {.type = X11_MOTION,
+                                .x = (int16_t)CLAMP(x, screen.x1, screen.x2 - 1),
+                                .y = (int16_t)CLAMP(y, screen.y1, screen.y2 - 1)};
+    x11_input_add(input, motion);
+    set_buttons(self, input, motion, buttons);
 }
 
 void hands_release(struct hands *self, struct x11_input *input)
 {
     while (self->key_count > 0)
         add_key(input, self->keys[--self->key_count], false);
-    set_buttons(self, input, 0);
+    set_buttons(self, input, (struct x11_action){0}, 0);
 }

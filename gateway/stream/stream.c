@@ -5,6 +5,9 @@
 
 #include "util/clock.h"
 #include "util/log.h"
+#include "x11/window_id.h"
+
+#define MINIMISED_NAME FEED_NAME " (the window is minimised)"
 
 static void close_viewers(struct stream *self, enum close_code code, const char *reason)
 {
@@ -21,9 +24,30 @@ static void on_frame(void *context, struct frame *frame, const region_t *read)
     broadcast_on_frame(&self->broadcast, frame, read);
 }
 
+static void follow_window(struct stream *self)
+{
+    const struct x11_family *family = &self->display->family;
+    if (family->is_closed) {
+        stream_stop(self, ENDED_WITH_WINDOW);
+    } else if (self->is_minimised == family->members[0].is_viewable) {
+        self->is_minimised = !self->is_minimised;
+        events_add(&self->events, self->is_minimised ? "window_minimised" : "window_restored",
+                   FIELDS(id_field("window", self->window)));
+        broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
+    }
+}
+
+static void on_tree(void *context)
+{
+    struct stream *self = context;
+    events_wake(&self->events);
+}
+
 static void on_news(void *context)
 {
     struct stream *self = context;
+    if (self->window)
+        follow_window(self);
     broadcast_on_news(&self->broadcast);
 }
 
@@ -33,6 +57,8 @@ static void on_lost(void *context)
     events_add(&self->events, "display_lost",
                FIELDS(text_field("display", self->settings.display)));
     close_viewers(self, CLOSE_DISPLAY_LOST, "display lost");
+    if (self->window) /* which will not come back, and the desktop must not take its place */
+        stream_stop(self, ENDED_WITH_DISPLAY);
     x11_display_close(self->display);
     self->display = self->broadcast.display = NULL;
     self->why_not_open = (struct error){""};
@@ -44,7 +70,7 @@ static void on_open(void *context, struct x11_display *display)
     struct stream *self = context;
     self->display = self->broadcast.display = display;
     x11_display_start(display, self->loop,
-                      (struct x11_display_listener){on_frame, on_news, on_lost, self});
+                      (struct x11_display_listener){on_frame, on_news, on_tree, on_lost, self});
     if (self->description)
         x11_claim_describe(&display->claim, self->description);
     if (self->was_open)
@@ -122,19 +148,60 @@ struct link *stream_add_link(struct stream *self, struct link_terms terms, const
     return links_add(&self->links, &terms, key);
 }
 
-void stream_start(struct stream *self, struct stream_rules rules)
+const struct x11_window *stream_find_window(const struct stream *self, uint32_t id,
+                                            struct error *error)
+{
+    const struct x11_window *window = x11_tree_find_app(self->display->surveyor.tree, id);
+    if (window && x11_window_is_open(window))
+        return window;
+    if (id == X11_ACTIVE_WINDOW)
+        error_set(error, "no window is active; `porthole windows` lists those that are open");
+    else
+        error_set(error, "window 0x%x (%u) is not open; `porthole windows` lists those that are",
+                  id, id);
+    return NULL;
+}
+
+static void aim(struct stream *self, const struct x11_window *window)
+{
+    self->window = window ? window->id : 0;
+    self->is_minimised = window && !window->is_viewable;
+    if (self->display)
+        x11_display_aim(self->display, window);
+
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->viewers, entry) {
+        viewer->hands = (struct hands){0};
+        viewer->feed.curtained = stream_hides_from(self, viewer->link);
+    }
+    broadcast_start_over(&self->broadcast);
+    broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
+}
+
+void stream_switch(struct stream *self, const struct x11_window *window)
+{
+    assert(self->running);
+    if (self->window == (window ? window->id : 0))
+        return;
+    aim(self, window);
+    events_add(&self->events, "stream_switched", FIELDS(id_field("window", self->window)));
+}
+
+void stream_start(struct stream *self, struct stream_rules rules, const struct x11_window *window)
 {
     assert(!self->running);
     rules.view_only |= self->settings.defaults.view_only;
     self->rules = rules;
     self->running = true;
+    aim(self, window);
 
     /* Where anyone may control, an observer's link would protect nothing. */
     for (int role = ROLE_CONTROL; role >= (rules.require_auth ? ROLE_VIEW : ROLE_CONTROL); role--)
         self->links.standing[role] = stream_add_link(
             self, (struct link_terms){.role = (enum role)role}, self->settings.standing_keys[role]);
     events_add(&self->events, "stream_started",
-               FIELDS(id_field("window", 0), boolean_field("require_auth", rules.require_auth),
+               FIELDS(id_field("window", self->window),
+                      boolean_field("require_auth", rules.require_auth),
                       boolean_field("view_only", rules.view_only)));
 
     if (!rules.require_auth && self->settings.is_exposed && !self->has_warned_of_no_auth) {
@@ -179,6 +246,8 @@ void stream_stop(struct stream *self, enum stream_ending ending)
         [ENDED_BY_REQUEST] = {"stopped", CLOSE_STREAM_STOPPED, "stream stopped"},
         [ENDED_BY_SHUTDOWN] = {"shutdown", CLOSE_GOING_AWAY, "the gateway is stopping"},
         [ENDED_BY_IDLENESS] = {"idle", CLOSE_GOING_AWAY, "the gateway is stopping"},
+        [ENDED_WITH_WINDOW] = {"window_closed", CLOSE_WINDOW_CLOSED, "window closed"},
+        [ENDED_WITH_DISPLAY] = {"display_lost", CLOSE_DISPLAY_LOST, "display lost"},
     };
     if (!self->running)
         return;
@@ -190,6 +259,7 @@ void stream_stop(struct stream *self, enum stream_ending ending)
     end_sessions_of(self, NULL, code, reason);
     while (!TAILQ_EMPTY(&self->links.all))
         end_link(self, TAILQ_FIRST(&self->links.all), code, reason);
+    aim(self, NULL);
     events_add(&self->events, "stream_ended", FIELDS(text_field("reason", endings[ending].name)));
 }
 
@@ -226,8 +296,7 @@ box_t stream_screen(const struct stream *self)
 
 bool stream_hides_from(const struct stream *self, const struct link *link)
 {
-    (void)self;
-    return link && link->terms.window;
+    return link && link->terms.window && link->terms.window != self->window;
 }
 
 unsigned stream_count_watching(const struct stream *self)

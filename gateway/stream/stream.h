@@ -34,6 +34,8 @@ struct stream {
 
     bool running;
     struct stream_rules rules;
+    uint32_t window; /* 0 for the desktop */
+    bool is_minimised;
     struct broadcast broadcast;
     struct links links;
     struct sessions sessions;
@@ -57,13 +59,22 @@ void stream_destroy(struct stream *self);
 /* The text outlives the stream. */
 void stream_describe_gateway(struct stream *self, const char *description);
 
-/* Only while none is running. */
-void stream_start(struct stream *self, struct stream_rules rules);
+/* The open application window that the id stands for, in the display's newest tree. */
+const struct x11_window *stream_find_window(const struct stream *self, uint32_t id,
+                                            struct error *error);
+
+/* Only while none is running. The window is one just found, or NULL for the desktop. */
+void stream_start(struct stream *self, struct stream_rules rules, const struct x11_window *window);
+
+/* Only while one is running. Viewers stay connected. */
+void stream_switch(struct stream *self, const struct x11_window *window);
 
 enum stream_ending {
     ENDED_BY_REQUEST,
     ENDED_BY_SHUTDOWN,
     ENDED_BY_IDLENESS,
+    ENDED_WITH_WINDOW,
+    ENDED_WITH_DISPLAY,
 };
 
 /* Closes every viewer, and kills every link. Does nothing if none is running. */

@@ -123,7 +123,7 @@ static void join(struct viewer *self)
     self->feed.curtained = stream_hides_from(stream, self->link);
     self->feed.screen = self->feed.curtained ? box_at(0, 0, 640, 400) : stream_screen(stream);
     rfb_write_server_init(delivery_message(&self->feed.delivery), self->feed.screen.x2,
-                          self->feed.screen.y2, "Porthole");
+                          self->feed.screen.y2, FEED_NAME);
     broadcast_add(&stream->broadcast, &self->feed);
     announce(self, "viewer_joined", text_field("address", self->peer.address));
 }

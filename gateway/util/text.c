@@ -1,6 +1,9 @@
 #include "util/text.h"
 
+#include <locale.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
 enum {
     REPLACEMENT = 0xfffd
@@ -44,6 +47,39 @@ void text_put_valid(struct buffer *out, const char *bytes, size_t length)
         uint32_t code = take_character(&next, end);
         put_character(out, code, start, next);
     }
+}
+
+void text_put_latin1(struct buffer *out, const char *bytes, size_t length)
+{
+    for (const uint8_t *c = (const uint8_t *)bytes, *end = c + strnlen(bytes, length); c < end;
+         c++) {
+        if (*c >= 0x80)
+            buffer_put_u8(out, 0xc0U | *c >> 6);
+        buffer_put_u8(out, *c >= 0x80 ? 0x80U | (*c & 0x3f) : *c);
+    }
+}
+
+static struct buffer fold(const char *text, locale_t locale)
+{
+    struct buffer folded = {0};
+    for (const char *next = text, *end = text + strlen(text) + 1; next < end;) {
+        wint_t code = take_character(&next, end);
+        wchar_t lower = (wchar_t)(locale ? towlower_l(code, locale) : towlower(code));
+        buffer_put(&folded, &lower, sizeof lower);
+    }
+    return folded;
+}
+
+bool text_contains_folded(const char *text, const char *part)
+{
+    locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    struct buffer folded[] = {fold(text, locale), fold(part, locale)};
+    bool found = wcsstr((const wchar_t *)folded[0].data, (const wchar_t *)folded[1].data) != NULL;
+    buffer_destroy(&folded[0]);
+    buffer_destroy(&folded[1]);
+    if (locale)
+        freelocale(locale);
+    return found;
 }
 
 static bool is_control(uint32_t code)

@@ -6,6 +6,11 @@
 /* Writes valid UTF-8, with U+FFFD in place of every byte that is not. Stops at a zero. */
 void text_put_valid(struct buffer *out, const char *bytes, size_t length);
 
+void text_put_latin1(struct buffer *out, const char *bytes, size_t length);
+
+/* Whether `part` is in `text`, ignoring case in any alphabet. */
+bool text_contains_folded(const char *text, const char *part);
+
 enum text_style {
     TEXT_PLAIN,  /* for a terminal or a line of a log: control characters become \uXXXX */
     TEXT_QUOTED, /* the same, as a JSON string */

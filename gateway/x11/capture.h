@@ -1,11 +1,15 @@
-/* x11/capture.h: frames of the desktop, on request, read where XDamage says that it was drawn on.
- */
+/* x11/capture.h: frames of the desktop or of some windows, on request, read where they were drawn
+ * on. */
 #pragma once
 
 #include <xcb/damage.h>
 
 #include "x11/pool.h"
 #include "x11/reader.h"
+
+enum {
+    X11_MAX_LAYERS = 16
+};
 
 /*
  * Outside `read`, the frame equals the one before. The first frame, and the first at a new size,
@@ -19,20 +23,31 @@ struct x11_capture {
     struct x11_reader reader;
     x11_frame_callback *on_frame;
     void *context;
+    box_t screen;
 
-    int width;
+    struct x11_layer layers[X11_MAX_LAYERS]; /* from the bottom up */
+    int layer_count;
+    int width; /* of the picture */
     int height;
+    bool is_paused;
+
     uint8_t damage_event;
-    xcb_damage_damage_t damage_id; /* XCB_NONE while nobody asks for frames */
+    xcb_damage_damage_t damage_ids[X11_MAX_LAYERS];
+    bool follows_damage; /* not while nobody asks for frames */
     region_t damage;
     region_t being_read;
 };
 
-/* Blocks. */
+/* Blocks. It starts with the desktop. */
 bool x11_capture_init(struct x11_capture *self, struct x11_connection *connection,
                       struct error *error);
 void x11_capture_destroy(struct x11_capture *self);
 void x11_capture_on_event(struct x11_capture *self, const xcb_generic_event_t *event);
+
+/* Takes the layers' regions. */
+void x11_capture_show(struct x11_capture *self, struct x11_layer *layers, int count, int width,
+                      int height);
+void x11_capture_show_desktop(struct x11_capture *self);
 
 /* Whether there is damage, and a frame to read it into. */
 bool x11_capture_can_start(const struct x11_capture *self);

@@ -80,7 +80,9 @@ static void handle_replies(struct x11_connection *self, const xcb_generic_event_
         if (!xcb_poll_for_reply(self->xcb, await->sequence, &reply, &error))
             return;
         STAILQ_REMOVE_HEAD(&self->awaited, entry);
-        await->callback(await->context, reply);
+        bool had_no_reply = !reply && !error && !xcb_connection_has_error(self->xcb);
+        self->answering = await->sequence;
+        await->callback(await->context, had_no_reply ? await : reply);
         free(await);
         free(reply);
         free(error);

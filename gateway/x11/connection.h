@@ -10,7 +10,7 @@
 
 #include "util/loop.h"
 
-/* `reply` is NULL if the request failed, and is freed after the call. */
+/* `reply` is NULL if the request failed, even one that has no reply. It is freed after the call. */
 typedef void x11_reply_callback(void *context, const void *reply);
 
 struct x11_await {
@@ -34,6 +34,7 @@ struct x11_connection {
     struct watch watch;
     struct timer dispatch_soon;
     STAILQ_HEAD(, x11_await) awaited; /* in the order of their requests */
+    unsigned answering;               /* the request whose callback is running */
     uint64_t bytes_handled;
 };
 

@@ -10,8 +10,12 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         free(self);
         return NULL;
     }
+    x11_family_init(&self->family, &self->connection, &self->surveyor);
+    self->layout = (struct x11_layout){.family = &self->family, .capture = &self->capture};
+    self->has_composite = x11_composite_works(&self->connection);
     if (x11_claim_init(&self->claim, &self->connection, error) &&
-        x11_input_init(&self->input, &self->connection, error) &&
+        x11_surveyor_init(&self->surveyor, name, error) &&
+        x11_input_init(&self->input, &self->family, &self->capture, error) &&
         x11_cursor_init(&self->cursor, &self->connection, error) &&
         x11_capture_init(&self->capture, &self->connection, error))
         return self;
@@ -31,12 +35,28 @@ static void on_event(void *context, const xcb_generic_event_t *event)
     x11_capture_on_event(&self->capture, event);
     x11_cursor_on_event(&self->cursor, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
+
+    bool had_focus = self->family.has_focus;
+    x11_family_on_event(&self->family, event);
+    if (had_focus && !self->family.has_focus) /* or a held key would repeat into another program */
+        x11_keyboard_release_typing(&self->input.keyboard);
 }
 
 static void on_quiet(void *context)
 {
     struct x11_display *self = context;
+    if (self->family.has_shrunk)
+        x11_layout_update(&self->layout);
     x11_input_send(&self->input);
+    self->listener.on_news(self->listener.context);
+}
+
+static void on_tree(void *context)
+{
+    struct x11_display *self = context;
+    x11_family_on_tree(&self->family);
+    x11_layout_update(&self->layout);
+    self->listener.on_tree(self->listener.context);
     self->listener.on_news(self->listener.context);
 }
 
@@ -52,15 +72,28 @@ void x11_display_start(struct x11_display *self, struct loop *loop,
     self->listener = listener;
     self->capture.on_frame = listener.on_frame;
     self->capture.context = listener.context;
+    x11_surveyor_start(&self->surveyor, loop, on_tree, self);
     x11_connection_start(&self->connection, loop,
                          (struct x11_connection_listener){on_event, on_quiet, on_lost, self});
 }
 
 void x11_display_close(struct x11_display *self)
 {
-    x11_input_destroy(&self->input);
+    x11_surveyor_destroy(&self->surveyor);
+    x11_input_reset(&self->input);
     x11_cursor_destroy(&self->cursor);
     x11_capture_destroy(&self->capture);
     x11_connection_destroy(&self->connection);
     free(self);
+}
+
+void x11_display_aim(struct x11_display *self, const struct x11_window *window)
+{
+    x11_input_reset(&self->input);
+    x11_capture_rest(&self->capture);
+    x11_family_found(&self->family, window);
+    x11_family_on_tree(&self->family);
+    if (!window)
+        x11_capture_show_desktop(&self->capture);
+    x11_layout_update(&self->layout);
 }

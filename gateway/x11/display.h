@@ -5,10 +5,12 @@
 #include "x11/claim.h"
 #include "x11/cursor.h"
 #include "x11/input.h"
+#include "x11/layout.h"
 
 struct x11_display_listener {
     x11_frame_callback *on_frame;
-    loop_callback *on_news; /* there may be damage, or a new cursor */
+    loop_callback *on_news; /* there may be damage, a new cursor, or a change of the family */
+    loop_callback *on_tree; /* the surveyor has a new one */
     loop_callback *on_lost; /* may close the display */
     void *context;
 };
@@ -17,6 +19,10 @@ struct x11_display {
     struct x11_connection connection;
     struct x11_claim claim;
     struct x11_capture capture;
+    bool has_composite;
+    struct x11_surveyor surveyor;
+    struct x11_family family;
+    struct x11_layout layout;
     struct x11_cursor cursor;
     struct x11_input input;
     struct x11_display_listener listener;
@@ -28,3 +34,9 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
 void x11_display_start(struct x11_display *self, struct loop *loop,
                        struct x11_display_listener listener);
 void x11_display_close(struct x11_display *self);
+
+/*
+ * From now on frames show this window of the newest tree, or the desktop for NULL, and input
+ * reaches nothing else. No frame of the old target follows, and no input that was meant for it.
+ */
+void x11_display_aim(struct x11_display *self, const struct x11_window *window);

@@ -3,33 +3,31 @@
 #include <string.h>
 #include <xcb/xtest.h>
 
+#include "util/log.h"
+
 enum {
     MAX_UNCONFIRMED = 32,    /* the socket polls as full after about 70 small writes */
     MAX_QUEUED = 256 * 1024, /* typing out a text of 100 kB */
 };
 
-bool x11_input_init(struct x11_input *self, struct x11_connection *connection, struct error *error)
-{
-    *self = (struct x11_input){.connection = connection};
-    x11_keyboard_init(&self->keyboard, connection);
-    return x11_extension(connection, &xcb_test_id) ||
-           error_set(error, "the X server lacks the XTEST extension");
-}
-
 static void fake_button(struct x11_input *self, uint32_t button, bool down)
 {
     uint32_t bit = UINT32_C(1) << button;
+    if (!down && !(self->buttons_down & bit)) /* its press was dropped */
+        return;
     self->buttons_down = down ? self->buttons_down | bit : self->buttons_down & ~bit;
     xcb_test_fake_input(self->connection->xcb, down ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE,
                         (uint8_t)button, XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
 }
 
-void x11_input_destroy(struct x11_input *self)
+void x11_input_reset(struct x11_input *self)
 {
+    x11_guard_cancel(&self->guard);
     x11_keyboard_release_all(&self->keyboard);
     while (self->buttons_down)
         fake_button(self, (uint32_t)__builtin_ctz(self->buttons_down), false);
     buffer_destroy(&self->queue);
+    self->queue_start = 0;
 }
 
 bool x11_input_is_full(const struct x11_input *self)
@@ -44,21 +42,48 @@ void x11_input_add(struct x11_input *self, struct x11_action action)
 
 static void perform(struct x11_input *self, const struct x11_action *action)
 {
-    switch (action->type) {
-    case X11_KEY:
-        if (action->down)
-            x11_keyboard_press(&self->keyboard, action->code);
-        else
-            x11_keyboard_release(&self->keyboard, action->code);
-        break;
-    case X11_BUTTON:
-        fake_button(self, action->code, action->down);
-        break;
-    case X11_MOTION:
+    if (action->type == X11_MOTION || (action->type == X11_BUTTON && action->down))
         xcb_test_fake_input(self->connection->xcb, XCB_MOTION_NOTIFY, false, XCB_CURRENT_TIME,
                             self->connection->screen->root, action->x, action->y, 0);
-        break;
+    if (action->type == X11_BUTTON)
+        fake_button(self, action->code, action->down);
+    else if (action->type == X11_KEY && action->down)
+        x11_keyboard_press(&self->keyboard, action->code);
+    else if (action->type == X11_KEY)
+        x11_keyboard_release(&self->keyboard, action->code);
+    self->unconfirmed++;
+}
+
+static void on_verdict(void *context, enum x11_verdict verdict, const struct x11_action *action)
+{
+    struct x11_input *self = context;
+    if (verdict == X11_GO) {
+        perform(self, action);
+    } else if (verdict == X11_UNREACHABLE) {
+        log_warning("input was dropped: the streamed window could not be raised or focused");
+        x11_input_reset(self);
     }
+}
+
+bool x11_input_init(struct x11_input *self, struct x11_family *family,
+                    const struct x11_capture *capture, struct error *error)
+{
+    *self = (struct x11_input){.connection = family->connection,
+                               .guard = {family, &self->keyboard, capture, on_verdict, self}};
+    x11_keyboard_init(&self->keyboard, self->connection);
+    return x11_extension(self->connection, &xcb_test_id) ||
+           error_set(error, "the X server lacks the XTEST extension");
+}
+
+static void start_next(struct x11_input *self)
+{
+    struct x11_action action = *(const struct x11_action *)(self->queue.data + self->queue_start);
+    self->queue_start += sizeof action;
+    bool is_release = action.type != X11_MOTION && !action.down;
+    if (self->guard.family->count > 0 && !is_release)
+        x11_guard_check(&self->guard, &action, self->buttons_down != 0);
+    else
+        perform(self, &action);
 }
 
 static void on_confirmed(void *context, const void *reply)
@@ -85,11 +110,8 @@ void x11_input_send(struct x11_input *self)
     if (self->queue.length == 0)
         return;
     while (self->queue_start < self->queue.length && self->unconfirmed < MAX_UNCONFIRMED &&
-           x11_keyboard_prepare(&self->keyboard)) {
-        perform(self, (const struct x11_action *)(self->queue.data + self->queue_start));
-        self->queue_start += sizeof(struct x11_action);
-        self->unconfirmed++;
-    }
+           self->guard.state == X11_GUARD_IDLE && x11_keyboard_prepare(&self->keyboard))
+        start_next(self);
     compact(self);
 
     if (self->unconfirmed >= MAX_UNCONFIRMED / 2 && self->being_confirmed == 0) {

@@ -7,23 +7,12 @@
 #pragma once
 
 #include "util/buffer.h"
-#include "x11/keyboard.h"
-
-struct x11_action {
-    enum {
-        X11_KEY,
-        X11_BUTTON,
-        X11_MOTION,
-    } type;
-    bool down;
-    uint32_t code; /* a keysym, or a button from 1 to 31 */
-    int16_t x;
-    int16_t y;
-};
+#include "x11/guard.h"
 
 struct x11_input {
     struct x11_connection *connection;
     struct x11_keyboard keyboard;
+    struct x11_guard guard; /* has a say while the family has members */
     uint32_t buttons_down;
 
     struct buffer queue; /* of struct x11_action */
@@ -33,10 +22,11 @@ struct x11_input {
 };
 
 /* Blocks. */
-bool x11_input_init(struct x11_input *self, struct x11_connection *connection, struct error *error);
+bool x11_input_init(struct x11_input *self, struct x11_family *family,
+                    const struct x11_capture *capture, struct error *error);
 
-/* Drops what still waits, and releases whatever is held down. */
-void x11_input_destroy(struct x11_input *self);
+/* Drops what still waits, and releases whatever is held down. Nothing is left to free. */
+void x11_input_reset(struct x11_input *self);
 
 /* Callers stop taking new input while this holds; only releases may still be added. */
 bool x11_input_is_full(const struct x11_input *self);

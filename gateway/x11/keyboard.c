@@ -95,14 +95,35 @@ static bool is_character(uint32_t keysym)
     return keysym < XK_ISO_Lock || keysym > XK_Delete;
 }
 
+static bool has_wrong_shift(const struct x11_keyboard *self, const struct x11_key *key,
+                            uint32_t keysym)
+{
+    return holds_shift(self) ? key->shifted != keysym && is_character(keysym)
+                             : key->plain != keysym;
+}
+
+struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t keysym)
+{
+    int code = find_key(self, keysym);
+    bool has_shift =
+        holds_shift(self) != (code != NO_KEY && has_wrong_shift(self, &self->keys[code], keysym));
+    struct x11_stroke stroke = {(uint8_t)code, has_shift ? XCB_MOD_MASK_SHIFT : 0};
+    for (const struct x11_key *key = self->keys; key < self->keys + X11_KEYCODES; key++) {
+        if (key->pressed_for == XK_Control_L || key->pressed_for == XK_Control_R)
+            stroke.modifiers |= XCB_MOD_MASK_CONTROL;
+        else if (key->pressed_for >= XK_Meta_L && key->pressed_for <= XK_Alt_R)
+            stroke.modifiers |= XCB_MOD_MASK_1;
+    }
+    return stroke;
+}
+
 void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym)
 {
     int code = find_key(self, keysym);
     if (code == NO_KEY)
         return;
     struct x11_key *key = &self->keys[code];
-    bool wrong_shift =
-        holds_shift(self) ? key->shifted != keysym && is_character(keysym) : key->plain != keysym;
+    bool wrong_shift = has_wrong_shift(self, key, keysym);
 
     if (key->pressed_for) /* a repeat; the server ignores a press of a key that is down */
         fake_key(self, code, false);
@@ -140,4 +161,13 @@ void x11_keyboard_release_all(struct x11_keyboard *self)
     for (int code = 1; code < X11_KEYCODES; code++)
         if (self->keys[code].pressed_for)
             release_key(self, code);
+}
+
+void x11_keyboard_release_typing(struct x11_keyboard *self)
+{
+    for (int code = 1; code < X11_KEYCODES; code++) {
+        uint32_t keysym = self->keys[code].pressed_for;
+        if (keysym && (keysym < XK_Shift_L || keysym > XK_Hyper_R))
+            release_key(self, code);
+    }
 }

@@ -24,7 +24,18 @@ void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t 
 /* Whether the map is current. If it is not, it is asked for. The caller flushes. */
 bool x11_keyboard_prepare(struct x11_keyboard *self);
 
+/* What an X client would see if the keysym were pressed now. */
+struct x11_stroke {
+    uint8_t code; /* 0 if the map lacks the keysym */
+    uint16_t modifiers;
+};
+
+struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t keysym);
+
 /* A keysym that the map lacks does nothing. The caller flushes. */
 void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym);
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym);
 void x11_keyboard_release_all(struct x11_keyboard *self);
+
+/* All but the modifiers, which do not repeat. */
+void x11_keyboard_release_typing(struct x11_keyboard *self);

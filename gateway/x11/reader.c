@@ -2,6 +2,23 @@
 
 #include <assert.h>
 
+enum {
+    MAX_BOXES = 16
+}; /* each is a request, for each layer */
+
+struct x11_read {
+    const struct x11_layer *layer;
+    bool is_bottom;
+    pixman_format_code_t format;
+    box_t box; /* in the picture */
+    enum {
+        IN_PLACE,
+        IN_SCRATCH,
+        IN_REPLY
+    } route;
+    size_t scratch_offset;
+};
+
 static const xcb_visualtype_t *root_visual(const xcb_screen_t *screen)
 {
     for (xcb_depth_iterator_t depth = xcb_screen_allowed_depths_iterator(screen); depth.rem;
@@ -65,6 +82,7 @@ void x11_reader_destroy(struct x11_reader *self)
     frame_unref(self->target);
     self->target = NULL;
     x11_reader_shrink(self);
+    buffer_destroy(&self->reads);
 }
 
 void x11_reader_shrink(struct x11_reader *self)
@@ -84,23 +102,34 @@ void x11_reader_widen(region_t *region, int width)
             region_add_box(&rows, (box_t){0, boxes[i].y1, width, boxes[i].y2});
     region_add(region, &rows);
     region_destroy(&rows);
-    region_simplify(region, X11_READER_MAX_BOXES);
+    region_simplify(region, MAX_BOXES);
 }
 
-static size_t stride_of(const struct x11_reader *self, box_t box)
+static size_t stride_of(const struct x11_read *read)
 {
-    return howmany((size_t)box_width(box) * PIXMAN_FORMAT_BPP(self->format), 32) * 4;
+    return howmany((size_t)box_width(read->box) * PIXMAN_FORMAT_BPP(read->format), 32) * 4;
 }
 
-static void convert(const struct x11_reader *self, void *pixels, box_t box)
+static size_t size_of(const struct x11_read *read)
 {
-    const struct frame *target = self->target;
+    return stride_of(read) * (size_t)box_height(read->box);
+}
+
+static pixman_image_t *image_of(const struct frame *frame)
+{
+    return must_have(pixman_image_create_bits(PIXMAN_x8r8g8b8, frame->width, frame->height,
+                                              frame->pixels, frame->width * 4));
+}
+
+static void draw(const struct x11_reader *self, const struct x11_read *read, void *pixels)
+{
+    box_t box = read->box;
     pixman_image_t *from = must_have(pixman_image_create_bits(
-        self->format, box_width(box), box_height(box), pixels, (int)stride_of(self, box)));
-    pixman_image_t *to = must_have(pixman_image_create_bits(
-        PIXMAN_x8r8g8b8, target->width, target->height, target->pixels, target->width * 4));
-    pixman_image_composite32(PIXMAN_OP_SRC, from, NULL, to, 0, 0, 0, 0, box.x1, box.y1,
-                             box_width(box), box_height(box));
+        read->format, box_width(box), box_height(box), pixels, (int)stride_of(read)));
+    pixman_image_t *to = image_of(self->target);
+    pixman_image_set_clip_region32(to, (region_t *)&read->layer->area);
+    pixman_image_composite32(read->is_bottom ? PIXMAN_OP_SRC : PIXMAN_OP_OVER, from, NULL, to, 0, 0,
+                             0, 0, box.x1, box.y1, box_width(box), box_height(box));
     pixman_image_unref(from);
     pixman_image_unref(to);
 }
@@ -108,23 +137,29 @@ static void convert(const struct x11_reader *self, void *pixels, box_t box)
 static bool take_pixels(const struct x11_reader *self, const struct x11_read *read,
                         const void *reply)
 {
-    if (read->route == X11_READ_IN_SCRATCH) {
-        convert(self, (uint8_t *)self->scratch.frame->pixels + read->scratch_offset, read->box);
-    } else if (read->route == X11_READ_IN_REPLY) {
-        size_t size = stride_of(self, read->box) * (size_t)box_height(read->box);
-        if ((size_t)xcb_get_image_data_length(reply) < size)
+    if (read->route == IN_SCRATCH) {
+        draw(self, read, (uint8_t *)self->scratch.frame->pixels + read->scratch_offset);
+    } else if (read->route == IN_REPLY) {
+        if ((size_t)xcb_get_image_data_length(reply) < size_of(read))
             return false;
-        convert(self, xcb_get_image_data(reply), read->box);
+        draw(self, read, xcb_get_image_data(reply));
     }
     return true;
+}
+
+static size_t count_reads(const struct x11_reader *self)
+{
+    return self->reads.length / sizeof(struct x11_read);
 }
 
 static void on_reply(void *context, const void *reply)
 {
     struct x11_reader *self = context;
-    if (!reply || !take_pixels(self, &self->reads[self->answered], reply))
+    const struct x11_read *reads = (const struct x11_read *)self->reads.data;
+    if (!reply || (!self->failed && count_reads(self) > 0 &&
+                   !take_pixels(self, &reads[self->answered], reply)))
         self->failed = true;
-    if (++self->answered < self->read_count)
+    if (++self->answered < count_reads(self))
         return;
 
     struct frame *frame = self->target;
@@ -133,62 +168,116 @@ static void on_reply(void *context, const void *reply)
     frame_unref(frame);
 }
 
-/* The boxes do not overlap, so a scratch of the frame's size holds them all. */
-static bool have_scratch(struct x11_reader *self)
+/* 0 for a depth that we cannot convert. */
+static pixman_format_code_t format_of(const struct x11_reader *self, const struct x11_layer *layer)
+{
+    if (layer->depth == self->connection->screen->root_depth)
+        return self->format;
+    return layer->depth == 32 ? PIXMAN_a8r8g8b8 : 0;
+}
+
+static void plan_layer(struct x11_reader *self, const struct x11_layer *layer, bool is_bottom,
+                       const region_t *region)
+{
+    int count;
+    const box_t *boxes = region_boxes(region, &count);
+    for (int i = 0; i < count; i++) {
+        struct x11_read read = {layer,
+                                is_bottom,
+                                format_of(self, layer),
+                                box_intersection(boxes[i], region_extents(&layer->area)),
+                                IN_REPLY,
+                                0};
+        if (read.format && !box_is_empty(read.box))
+            buffer_put(&self->reads, &read, sizeof read);
+    }
+}
+
+static void blacken_uncovered(struct x11_reader *self, const struct x11_layer *bottom,
+                              const region_t *region)
+{
+    region_t uncovered = region_copy(region);
+    if (bottom && format_of(self, bottom))
+        region_subtract(&uncovered, &bottom->area);
+    int count;
+    const box_t *boxes = region_boxes(&uncovered, &count);
+    for (int i = 0; i < count; i++)
+        pixman_fill(self->target->pixels, self->target->width, 32, boxes[i].x1, boxes[i].y1,
+                    box_width(boxes[i]), box_height(boxes[i]), 0);
+    region_destroy(&uncovered);
+}
+
+static bool can_land_in_place(const struct x11_reader *self, const struct x11_read *read)
+{
+    int boxes;
+    region_boxes(&read->layer->area, &boxes);
+    return read->is_bottom && boxes == 1 && box_width(read->box) == self->target->width &&
+           (read->format == PIXMAN_x8r8g8b8 || read->format == PIXMAN_a8r8g8b8);
+}
+
+/* The scratch has a frame's size, which holds any one layer. What overlaps beyond that comes by the
+ * socket. */
+static void choose_shared_route(struct x11_reader *self, struct x11_read *read,
+                                size_t *scratch_used)
 {
     const struct frame *target = self->target;
+    if (can_land_in_place(self, read)) {
+        read->route = IN_PLACE;
+        return;
+    }
     const struct frame *scratch = self->scratch.frame;
     if (!scratch || scratch->width != target->width || scratch->height != target->height) {
         x11_surface_destroy(&self->scratch, self->connection);
         x11_surface_init(&self->scratch, self->connection, target->width, target->height, true);
     }
-    return self->scratch.segment != XCB_NONE;
+    if (self->scratch.segment != XCB_NONE &&
+        *scratch_used + size_of(read) <= box_area(frame_box(target)) * 4) {
+        read->route = IN_SCRATCH;
+        read->scratch_offset = *scratch_used;
+        *scratch_used += size_of(read);
+    }
 }
 
-static unsigned request_shared(const struct x11_reader *self, xcb_drawable_t drawable, box_t box,
-                               xcb_shm_seg_t segment, size_t offset)
+static unsigned request(const struct x11_reader *self, const struct x11_read *read,
+                        xcb_shm_seg_t target_segment)
 {
-    return xcb_shm_get_image(self->connection->xcb, drawable, (int16_t)box.x1, (int16_t)box.y1,
-                             (uint16_t)box_width(box), (uint16_t)box_height(box), UINT32_MAX,
-                             XCB_IMAGE_FORMAT_Z_PIXMAP, segment, (uint32_t)offset)
+    const struct x11_layer *layer = read->layer;
+    int16_t x = (int16_t)(read->box.x1 - layer->x + layer->border);
+    int16_t y = (int16_t)(read->box.y1 - layer->y + layer->border);
+    uint16_t width = (uint16_t)box_width(read->box);
+    uint16_t height = (uint16_t)box_height(read->box);
+    if (read->route == IN_REPLY)
+        return xcb_get_image(self->connection->xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, layer->drawable, x,
+                             y, width, height, UINT32_MAX)
+            .sequence;
+
+    bool is_in_place = read->route == IN_PLACE;
+    size_t offset = is_in_place ? stride_of(read) * (size_t)read->box.y1 : read->scratch_offset;
+    return xcb_shm_get_image(self->connection->xcb, layer->drawable, x, y, width, height,
+                             UINT32_MAX, XCB_IMAGE_FORMAT_Z_PIXMAP,
+                             is_in_place ? target_segment : self->scratch.segment, (uint32_t)offset)
         .sequence;
 }
 
-static unsigned request_plain(const struct x11_reader *self, xcb_drawable_t drawable, box_t box)
-{
-    return xcb_get_image(self->connection->xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, drawable,
-                         (int16_t)box.x1, (int16_t)box.y1, (uint16_t)box_width(box),
-                         (uint16_t)box_height(box), UINT32_MAX)
-        .sequence;
-}
-
-void x11_reader_start(struct x11_reader *self, xcb_drawable_t drawable, const region_t *region,
-                      const struct x11_surface *target)
+void x11_reader_start(struct x11_reader *self, const struct x11_layer *layers, int count,
+                      const region_t *region, const struct x11_surface *target)
 {
     assert(!x11_reader_is_busy(self));
-    const box_t *boxes = region_boxes(region, &self->read_count);
-    assert(self->read_count > 0 && self->read_count <= X11_READER_MAX_BOXES);
     self->target = frame_ref(target->frame);
-    self->answered = 0;
+    self->reads.length = self->answered = 0;
     self->failed = false;
+    blacken_uncovered(self, count > 0 ? layers : NULL, region);
+    for (int i = 0; i < count; i++)
+        plan_layer(self, &layers[i], i == 0, region);
 
-    bool shared = target->segment != XCB_NONE;
     size_t scratch_used = 0;
-    for (int i = 0; i < self->read_count; i++) {
-        box_t box = boxes[i];
-        unsigned sequence;
-        if (shared && self->format == PIXMAN_x8r8g8b8 && box_width(box) == self->target->width) {
-            self->reads[i] = (struct x11_read){box, X11_READ_IN_PLACE, 0};
-            sequence = request_shared(self, drawable, box, target->segment,
-                                      stride_of(self, box) * (size_t)box.y1);
-        } else if (shared && have_scratch(self)) {
-            self->reads[i] = (struct x11_read){box, X11_READ_IN_SCRATCH, scratch_used};
-            sequence = request_shared(self, drawable, box, self->scratch.segment, scratch_used);
-            scratch_used += stride_of(self, box) * (size_t)box_height(box);
-        } else {
-            self->reads[i] = (struct x11_read){box, X11_READ_IN_REPLY, 0};
-            sequence = request_plain(self, drawable, box);
-        }
-        x11_await(self->connection, sequence, on_reply, self);
+    struct x11_read *reads = (struct x11_read *)self->reads.data;
+    for (size_t i = 0; i < count_reads(self); i++) {
+        if (target->segment != XCB_NONE)
+            choose_shared_route(self, &reads[i], &scratch_used);
+        x11_await(self->connection, request(self, &reads[i], target->segment), on_reply, self);
     }
+    if (count_reads(self) == 0) /* all black; the callback still must not come during this call */
+        x11_await(self->connection, xcb_get_input_focus(self->connection->xcb).sequence, on_reply,
+                  self);
 }

@@ -75,6 +75,7 @@ test('there is one stream, and stopping it closes its viewers and kills its link
   assert.deepEqual(stream, {
     running: true,
     window: null,
+    minimised: false,
     width: 800,
     height: 600,
     viewers: 0,

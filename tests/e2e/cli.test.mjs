@@ -30,6 +30,8 @@ test('wrong usage is status 2, and names the cause', async (t) => {
     ['serve --allow-origin https://app.example/page', /has no path/],
     ['link', /link new .*\n.*link list/],
     ['stream stat', /did you mean 'stream sta/],
+    ['stream switch', /name a window/],
+    ['serve --window 12x', /--window '12x': it must be a window's id/],
     ['link revoke', /needs ID/],
     ['link new --ttl soon', /--ttl 'soon': it must be a duration/],
     ['link new --lable x', /did you mean --label/],

@@ -131,7 +131,7 @@ test("real Chromium's wheel scroll under a sticky header comes as copies", async
   const { x, painter, gateway } = await startSandbox(t, { x: { size: '1000x700' } });
   const browser = await startSandboxChromium(
     t,
-    x.display,
+    { DISPLAY: x.display },
     '--window-size=1000,700',
     '--window-position=0,0',
   );

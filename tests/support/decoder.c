@@ -184,8 +184,7 @@ static bool read_rect(struct decoder *self)
 {
     enum {
         QEMU_KEYS = -258,
-        QEMU_LEDS = -261,
-        DESKTOP_NAME = -307
+        QEMU_LEDS = -261
     }; /* which the peers send */
     const uint8_t *head = take(self, 12);
     box_t box = box_at(read_u16(head), read_u16(head + 2), read_u16(head + 4), read_u16(head + 6));
@@ -210,7 +209,7 @@ static bool read_rect(struct decoder *self)
     case RFB_ENCODING_VMWARE_CURSOR:
         take(self, (*take(self, 2) == 1 ? 4 : 8) * box_area(box));
         break;
-    case DESKTOP_NAME:
+    case RFB_ENCODING_DESKTOP_NAME:
         take(self, read_u32(take(self, 4)));
         break;
     case QEMU_LEDS:

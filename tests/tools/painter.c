@@ -2,14 +2,18 @@
  * An X client that draws what a test tells it to, and prints the input that its windows get.
  *
  *   window N X Y W H                    opens window N, which no window manager touches
- *   draw N X Y W H SCENE SEED FX FY     puts the scene there, from its point (FX, FY)
- *   move N X Y | raise N | close N | focus N
- *   cursor N SIZE ARGB                  a square cursor of one colour, with its hot spot at (3, 5)
- *   grab | ungrab                       freezes the server for every other client
- *   dump PATH                           writes the screen as RGB bytes, and answers with its size
+ *   app N X Y W H OWNER                 opens an ordinary one, transient for window OWNER unless
+ * -1. Like a browser's, it has no background and paints when exposed freeze | thaw stops doing so,
+ * as a busy program does, and starts again resize N W H | shape N | hide N | show N     the shape
+ * leaves out the top left 30x30 draw N X Y W H SCENE SEED FX FY     puts the scene there, from its
+ * point (FX, FY) move N X Y | raise N | close N | focus N cursor N SIZE ARGB                  a
+ * square cursor of one colour, with its hot spot at (3, 5) grab | ungrab freezes the server for
+ * every other client grabkey KEYSYM MASK | grabkeyboard N | ungrabkeyboard dump PATH [N] writes the
+ * screen, or what window N should show, as RGB bytes, and answers with its size
  */
 #include <X11/Xcursor/Xcursor.h>
 #include <X11/Xutil.h>
+#include <X11/extensions/shape.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,13 +22,21 @@
 #include "commands.h"
 #include "scene.h"
 
+enum {
+    APP_MAX_SIDE = 1000
+};
+
 struct painter {
     Display *display;
     Visual *visual;
     struct canvas {
         Window window;
-        Pixmap background; /* from which the server repaints it */
+        Pixmap background; /* from which it is repainted */
+        bool is_app;
+        unsigned width;
+        unsigned height;
     } canvases[16];
+    bool is_frozen;
 };
 
 static unsigned long to_channel(uint32_t byte, unsigned long mask)
@@ -40,26 +52,55 @@ static uint8_t from_channel(unsigned long pixel, unsigned long mask)
     return (uint8_t)((value << bits | value) >> (2 * bits - 8));
 }
 
+static void describe_app(const struct painter *self, const struct canvas *canvas,
+                         const struct command *command)
+{
+    char title[32];
+    snprintf(title, sizeof title, "Painter \xdc %d", command_number(command, 1));
+    XStoreName(self->display, canvas->window, title);
+    XSetClassHint(self->display, canvas->window, &(XClassHint){"brush", "Painter"});
+    XSetWMNormalHints(self->display, canvas->window, &(XSizeHints){.flags = USPosition | USSize});
+    XSetWMHints(self->display, canvas->window, &(XWMHints){.flags = InputHint, .input = True});
+    int owner = command_number(command, 6);
+    if (owner >= 0)
+        XSetTransientForHint(self->display, canvas->window, self->canvases[owner].window);
+}
+
 static void open_window(struct painter *self, struct canvas *canvas, const struct command *command)
 {
     Display *display = self->display;
     Window root = DefaultRootWindow(display);
     unsigned width = (unsigned)command_number(command, 4);
     unsigned height = (unsigned)command_number(command, 5);
+    canvas->is_app = command_is(command, "app");
     canvas->background =
-        XCreatePixmap(display, root, width, height, (unsigned)DefaultDepth(display, 0));
-    XFillRectangle(display, canvas->background, DefaultGC(display, 0), 0, 0, width, height);
+        XCreatePixmap(display, root, canvas->is_app ? APP_MAX_SIDE : width,
+                      canvas->is_app ? APP_MAX_SIDE : height, (unsigned)DefaultDepth(display, 0));
+    XFillRectangle(display, canvas->background, DefaultGC(display, 0), 0, 0, UINT16_MAX,
+                   UINT16_MAX);
 
     XSetWindowAttributes attributes = {
-        .background_pixmap = canvas->background,
-        .override_redirect = True,
-        .event_mask = KeyPressMask | KeyReleaseMask | ButtonPressMask | ButtonReleaseMask,
+        .background_pixmap = canvas->is_app ? None : canvas->background,
+        .override_redirect = !canvas->is_app,
+        .event_mask =
+            ExposureMask | KeyPressMask | KeyReleaseMask | ButtonPressMask | ButtonReleaseMask,
     };
     canvas->window =
         XCreateWindow(display, root, command_number(command, 2), command_number(command, 3), width,
                       height, 0, CopyFromParent, InputOutput, CopyFromParent,
                       CWBackPixmap | CWOverrideRedirect | CWEventMask, &attributes);
+    canvas->width = width;
+    canvas->height = height;
+    if (canvas->is_app)
+        describe_app(self, canvas, command);
     XMapWindow(display, canvas->window);
+}
+
+static void repaint(const struct painter *self, const struct canvas *canvas)
+{
+    if (canvas->is_app && !self->is_frozen)
+        XCopyArea(self->display, canvas->background, canvas->window, DefaultGC(self->display, 0), 0,
+                  0, canvas->width, canvas->height, 0, 0);
 }
 
 static void draw(struct painter *self, const struct canvas *canvas, const struct command *command)
@@ -91,6 +132,7 @@ static void draw(struct painter *self, const struct canvas *canvas, const struct
               top, width, height);
     XDestroyImage(image);
     XClearArea(self->display, canvas->window, left, top, width, height, False);
+    repaint(self, canvas);
 }
 
 static void set_cursor(struct painter *self, const struct canvas *canvas,
@@ -106,14 +148,21 @@ static void set_cursor(struct painter *self, const struct canvas *canvas,
     XcursorImageDestroy(image);
 }
 
-static void dump(struct painter *self, const char *path)
+static void dump(struct painter *self, const struct command *command)
 {
     const Visual *visual = self->visual;
     XWindowAttributes root;
     XGetWindowAttributes(self->display, DefaultRootWindow(self->display), &root);
-    XImage *image = XGetImage(self->display, root.root, 0, 0, (unsigned)root.width,
+    Drawable source = root.root;
+    if (*command->words[2]) {
+        const struct canvas *canvas = &self->canvases[command_number(command, 2)];
+        source = canvas->background;
+        root.width = (int)canvas->width;
+        root.height = (int)canvas->height;
+    }
+    XImage *image = XGetImage(self->display, source, 0, 0, (unsigned)root.width,
                               (unsigned)root.height, AllPlanes, ZPixmap);
-    FILE *file = fopen(path, "we");
+    FILE *file = fopen(command->words[1], "we");
     for (int y = 0; y < root.height; y++) {
         for (int x = 0; x < root.width; x++) {
             unsigned long pixel = XGetPixel(image, x, y);
@@ -127,12 +176,50 @@ static void dump(struct painter *self, const char *path)
     printf("= %d %d\n", root.width, root.height);
 }
 
+static void perform_rare(struct painter *self, struct canvas *canvas, const struct command *command)
+{
+    Display *display = self->display;
+    if (command_is(command, "resize")) {
+        canvas->width = (unsigned)command_number(command, 2);
+        canvas->height = (unsigned)command_number(command, 3);
+        XResizeWindow(display, canvas->window, canvas->width, canvas->height);
+    } else if (command_is(command, "shape")) {
+        XShapeCombineRectangles(display, canvas->window, ShapeBounding, 0, 0,
+                                &(XRectangle){0, 0, 30, 30}, 1, ShapeSubtract, Unsorted);
+    } else if (command_is(command, "freeze") || command_is(command, "thaw")) {
+        self->is_frozen = command_is(command, "freeze");
+        for (size_t i = 0; i < ARRAY_LENGTH(self->canvases); i++)
+            repaint(self, &self->canvases[i]);
+    } else if (command_is(command, "hide")) {
+        XWithdrawWindow(display, canvas->window, 0);
+    } else if (command_is(command, "show")) {
+        XMapWindow(display, canvas->window);
+    } else if (command_is(command, "grabkey")) {
+        XGrabKey(display, XKeysymToKeycode(display, (KeySym)command_number(command, 1)),
+                 (unsigned)command_number(command, 2), DefaultRootWindow(display), False,
+                 GrabModeAsync, GrabModeAsync);
+    } else if (command_is(command, "grabkeyboard")) {
+        XGrabKeyboard(display, canvas->window, False, GrabModeAsync, GrabModeAsync, CurrentTime);
+    } else if (command_is(command, "ungrabkeyboard")) {
+        XUngrabKeyboard(display, CurrentTime);
+    } else {
+        abort();
+    }
+}
+
+/* A window may have been closed while an event about it was on its way. */
+static int ignore_error(Display *display, XErrorEvent *error)
+{
+    (void)display, (void)error;
+    return 0;
+}
+
 static void perform(struct painter *self, const struct command *command)
 {
     Display *display = self->display;
     struct canvas *canvas =
         &self->canvases[(size_t)command_number(command, 1) % ARRAY_LENGTH(self->canvases)];
-    if (command_is(command, "window"))
+    if (command_is(command, "window") || command_is(command, "app"))
         open_window(self, canvas, command);
     else if (command_is(command, "draw"))
         draw(self, canvas, command);
@@ -152,7 +239,7 @@ static void perform(struct painter *self, const struct command *command)
     else if (command_is(command, "ungrab"))
         XUngrabServer(display);
     else
-        abort();
+        perform_rare(self, canvas, command);
     XSync(display, False);
     printf("= %lu\n", canvas->window);
 }
@@ -179,12 +266,16 @@ int main(void)
     if (!self.display)
         return 1;
     self.visual = DefaultVisual(self.display, 0);
+    XSetErrorHandler(ignore_error);
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     for (;;) {
         for (XEvent event; XPending(self.display);) {
             XNextEvent(self.display, &event);
             print_event(&event);
+            for (size_t i = 0; event.type == Expose && i < ARRAY_LENGTH(self.canvases); i++)
+                if (self.canvases[i].window == event.xexpose.window)
+                    repaint(&self, &self.canvases[i]);
         }
         struct pollfd fds[] = {{STDIN_FILENO, POLLIN, 0},
                                {ConnectionNumber(self.display), POLLIN, 0}};
@@ -194,7 +285,7 @@ int main(void)
         if (!command_read(&command))
             return 0;
         if (command_is(&command, "dump"))
-            dump(&self, command.words[1]);
+            dump(&self, &command);
         else
             perform(&self, &command);
     }

@@ -29,9 +29,9 @@ export async function startChromium(scope, options) {
   return browser;
 }
 
-/** A Chromium whose window is on the display, as an agent's would be. */
-export function startSandboxChromium(scope, display, ...flags) {
-  const env = { ...process.env, DISPLAY: display };
+/** A Chromium whose window is on the environment's DISPLAY, as an agent's would be. */
+export function startSandboxChromium(scope, environment, ...flags) {
+  const env = { ...process.env, ...environment };
   return startChromium(scope, {
     headless: false,
     env,

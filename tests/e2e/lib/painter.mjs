@@ -8,9 +8,11 @@ import { Child, temporaryFolder, until } from './process.mjs';
 export function dumper(scope, child) {
   const folder = temporaryFolder(scope);
   let count = 0;
-  return async () => {
+  return async (...words) => {
     const path = join(folder, `${count++ % 16}.rgb`);
-    const [width, height, ...extra] = (await child.ask('dump', path)).split(' ').map(Number);
+    const [width, height, ...extra] = (await child.ask('dump', path, ...words))
+      .split(' ')
+      .map(Number);
     return { width, height, rgb: readFileSync(path), extra };
   };
 }
@@ -70,6 +72,12 @@ export function startPainter(scope, display) {
     async open(id, [x, y, width, height], scene = 'article', seed = id) {
       await child.ask('window', id, x, y, width, height);
       await child.ask('draw', id, 0, 0, width, height, scene, seed, 0, 200);
+    },
+    /** An ordinary window. Gives its id. */
+    async openApp(id, box, scene = 'article', seed = id, owner = -1) {
+      const window = Number(await child.ask('app', id, ...box, owner));
+      await child.ask('draw', id, 0, 0, 1000, 1000, scene, seed, 0, 200);
+      return window;
     },
     /** The keysyms that were pressed, apart from modifiers, as text. */
     typed: () =>

@@ -198,6 +198,8 @@ export class Viewer {
         return this.#resize(rect.width, rect.height);
       case ENCODING.cursor:
         return this.input.read(4 * area + Math.ceil(rect.width / 8) * rect.height);
+      case ENCODING.desktopName:
+        return String(await this.input.read(await this.input.u32()));
       case ENCODING.alphaCursor:
         return this.input.read(4 + 4 * area);
       default:

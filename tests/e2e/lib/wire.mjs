@@ -6,6 +6,7 @@ export const ENCODING = {
   desktopSize: -223,
   lastRect: -224,
   cursor: -239,
+  desktopName: -307,
   extendedDesktopSize: -308,
   fence: -312,
   continuousUpdates: -313,

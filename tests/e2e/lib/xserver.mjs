@@ -1,7 +1,7 @@
 // Private X servers.
 import assert from 'node:assert/strict';
 import { randomInt } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { Child, run } from './process.mjs';
 
 /** Far from the low numbers that people use, and from each other's when tests run side by side. */
@@ -46,8 +46,14 @@ export async function startXServer(
     }
     await tool('xrandr', '--output', 'screen', '--mode', mode);
   }
+
+  /** Unlike in an orderly exit, no window is destroyed first. */
+  async function crash() {
+    await child.stop('SIGKILL');
+    rmSync(`/tmp/.X11-unix/X${display.slice(1)}`);
+  }
   const start = (name, ...words) => new Child(scope, name, words, { DISPLAY: display });
-  return { display, child, pid: child.pid, tool, start, resize };
+  return { display, child, pid: child.pid, tool, start, resize, crash };
 }
 
 export function startXvfb(scope, { size = '800x600', depth = 24, flags = [], ...rest } = {}) {

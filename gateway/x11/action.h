@@ -1,0 +1,16 @@
+/* x11/action.h: one step of input. */
+#pragma once
+
+#include "util/base.h"
+
+struct x11_action {
+    enum {
+        X11_KEY,
+        X11_BUTTON,
+        X11_MOTION,
+    } type;
+    bool down;
+    uint32_t code; /* a keysym, or a button from 1 to 31 */
+    int16_t x;     /* in the picture, for a motion or a button's press */
+    int16_t y;
+};

@@ -1,0 +1,15 @@
+/* x11/kinship.h: the rule for which other windows belong to a streamed one. docs/windows.md gives
+ * it in words. */
+#pragma once
+
+#include "x11/tree.h"
+
+struct x11_kin {
+    const struct x11_tree *tree;
+    const struct x11_window *const *members; /* so far */
+    int count;
+    uint32_t id_mask; /* the bits in which the ids of one X connection differ */
+};
+
+/* `had_focus` is whether a member had the keyboard's focus when the window appeared. */
+bool x11_is_kin(const struct x11_kin *kin, const struct x11_window *window, bool had_focus);

@@ -1,0 +1,14 @@
+/* x11/layout.h: arranges the family's windows into one picture, for the capture to read. */
+#pragma once
+
+#include "x11/capture.h"
+#include "x11/family.h"
+
+struct x11_layout {
+    struct x11_family *family;
+    struct x11_capture *capture;
+    int awaited_count; /* of pixmaps being named */
+};
+
+/* After any change of the family. The picture grows to hold every member, and shrinks back. */
+void x11_layout_update(struct x11_layout *self);
