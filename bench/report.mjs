@@ -97,7 +97,9 @@ export function printReport(rounds) {
     ['', ...names, 'Target', 'Result'],
     ...ROWS.map((row) => [
       row.title,
-      ...names.map((name) => (row.only ?? name) === name ? cell(valuesOf(rounds[name], row.key), row.unit) : ''),
+      ...names.map((name) =>
+        (row.only ?? name) === name ? cell(valuesOf(rounds[name], row.key), row.unit) : '',
+      ),
       row.target,
       verdict(row, rounds),
     ]),

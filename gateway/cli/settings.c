@@ -41,6 +41,12 @@ static bool read_secrets(struct settings *self, const struct options *options, s
     }
     if (files[ROLE_VIEW] && strcmp(self->keys[ROLE_VIEW], self->keys[ROLE_CONTROL]) == 0)
         return error_set(error, "the view key is the control key, so every observer could control");
+    bool takes_passwords = options->vnc_listen.host[0] || options->vnc_auth == CHOICE_YES;
+    if (takes_passwords && files[ROLE_VIEW] &&
+        strncmp(self->keys[ROLE_VIEW], self->keys[ROLE_CONTROL], RFB_PASSWORD_LENGTH) == 0)
+        return error_set(
+            error, "the two keys begin alike, and a VNC password is a key's first %d characters",
+            RFB_PASSWORD_LENGTH);
     return true;
 }
 

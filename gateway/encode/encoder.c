@@ -104,6 +104,7 @@ struct update *encoder_start(struct encoder *self, struct frame *frame, const st
 {
     if (recipe->encoding != RFB_ENCODING_TIGHT) {
         struct update *update = start_on_workers(self, &self->classic_worker, frame, recipe);
+        update->audience++;
         self->classic_frame = frame;
         self->classic_jobs += update->piece_count;
         return update;
@@ -114,7 +115,29 @@ struct update *encoder_start(struct encoder *self, struct frame *frame, const st
         update_unref(*slot);
         update = *slot = start_tight(self, frame, recipe);
     }
+    update->audience++;
     return update_ref(update);
+}
+
+static void call_off(struct encoder *self, struct update *update)
+{
+    bool is_tight = update->recipe.encoding == RFB_ENCODING_TIGHT;
+    for (int i = 0; i < update->piece_count; i++)
+        workers_cancel(is_tight ? &self->tight_workers : &self->classic_worker,
+                       &update->pieces[i].job);
+    for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
+        if (self->shared[i] == update) {
+            self->shared[i] = NULL;
+            update_unref(update);
+        }
+    }
+}
+
+void encoder_release(struct update *update)
+{
+    if (update && --update->audience == 0 && !update_is_finished(update))
+        call_off(update->encoder, update);
+    update_unref(update);
 }
 
 void encoder_forget(struct encoder *self)

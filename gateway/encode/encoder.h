@@ -32,9 +32,13 @@ void encoder_destroy(struct encoder *self);
 bool encoder_can_start(const struct encoder *self, const struct frame *frame,
                        enum rfb_encoding encoding);
 
-/* A new reference. A small Tight update is finished on return; for others, await on_progress. */
+/* For encoder_release. A small Tight update is finished on return; for others, await on_progress.
+ */
 struct update *encoder_start(struct encoder *self, struct frame *frame,
                              const struct recipe *recipe);
+
+/* Work that nobody waits for any more is called off. Does nothing for NULL. */
+void encoder_release(struct update *update);
 
 /* Stops sharing the updates made so far. Call it whenever the picture changes. */
 void encoder_forget(struct encoder *self);

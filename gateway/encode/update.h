@@ -37,6 +37,7 @@ struct update {
     struct piece *pieces;
     int piece_count;
     int pieces_left;
+    unsigned audience; /* the viewers that wait for it */
     unsigned references;
 };
 

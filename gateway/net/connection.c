@@ -24,6 +24,33 @@ static void push_out_oldest(struct server *server)
     connection_drop(oldest);
 }
 
+static void stop_watching(struct connection *self)
+{
+    if (!self->parked.loop)
+        return;
+    watch_stop(&self->parked);
+    close(self->parked.fd);
+}
+
+void connection_park(struct connection *self, uint32_t epoll_events, loop_callback *on_ready)
+{
+    int fd = fcntl(lws_get_socket_fd(self->wsi), F_DUPFD_CLOEXEC, 0);
+    if (fd < 0) {
+        connection_drop(self);
+        return;
+    }
+    lws_rx_flow_control(self->wsi, 0);
+    watch_start(&self->parked, self->server->loop, fd, on_ready, self);
+    watch_set_events(&self->parked, epoll_events);
+}
+
+void connection_unpark(struct connection *self)
+{
+    if (self->parked.loop)
+        lws_rx_flow_control(self->wsi, 1);
+    stop_watching(self);
+}
+
 void connection_adopt(struct server *server, int fd, const struct endpoint *peer)
 {
     if (server->pending_count == CONNECTION_MAX_PENDING)
@@ -47,6 +74,7 @@ void connection_adopt(struct server *server, int fd, const struct endpoint *peer
 
 void connection_free(struct connection *self)
 {
+    stop_watching(self);
     if (self->rest)
         rest_free(self->rest);
     if (self->websocket)
@@ -62,6 +90,7 @@ void connection_free(struct connection *self)
 void connection_drop(struct connection *self)
 {
     self->dropped = true;
+    stop_watching(self);
     connection_settle(self);
     /* libwebsockets would wait to write what it holds; a dead socket cuts that short. */
     shutdown(lws_get_socket_fd(self->wsi), SHUT_RDWR);

@@ -25,6 +25,7 @@ struct connection {
     bool is_head;          /* the request's method is HEAD */
     bool is_last_request;  /* it closes after the response */
     bool response_pending; /* one is written, and may not have left yet */
+    struct watch parked;   /* a copy of the socket, while libwebsockets is kept off it */
     struct rest *rest;
     struct websocket *websocket;
 };
@@ -43,6 +44,14 @@ int connection_finish(struct connection *self);
 
 /* It is dropped unless a whole request arrives in time. */
 void connection_await_request(struct connection *self);
+
+/*
+ * While an HTTP response is held or only partly sent, libwebsockets spins on any input or hang-up.
+ * So for that time it does not read, and we watch for `epoll_events` ourselves. Without a spare
+ * descriptor to do so, the connection is dropped.
+ */
+void connection_park(struct connection *self, uint32_t epoll_events, loop_callback *on_ready);
+void connection_unpark(struct connection *self);
 
 /* It has shown its right to stay. */
 void connection_settle(struct connection *self);

@@ -141,8 +141,19 @@ static void write_out(struct connection *connection, struct buffer *out)
     buffer_destroy(out);
 }
 
+/* Given no bytes, lws_write sends on what it has kept. */
+static void send_rest(void *context)
+{
+    struct connection *connection = context;
+    if (lws_write(connection->wsi, NULL, 0, LWS_WRITE_HTTP) < 0)
+        connection_drop(connection);
+    else if (!lws_partial_buffered(connection->wsi))
+        connection_unpark(connection);
+}
+
 void http_write(struct connection *connection, const struct http_response *response)
 {
+    connection_unpark(connection);
     struct buffer out = {0};
     buffer_extend(&out, LWS_PRE);
     buffer_printf(&out, "HTTP/1.1 %d %s\r\n", response->status, reason_phrase(response->status));
@@ -163,6 +174,8 @@ void http_write(struct connection *connection, const struct http_response *respo
     lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
     timer_start(&connection->deadline, RESPONSE_DEADLINE_US);
     lws_callback_on_writable(connection->wsi);
+    if (lws_partial_buffered(connection->wsi))
+        connection_park(connection, EPOLLOUT, send_rest);
 }
 
 void http_write_continue(struct connection *connection)

@@ -1,24 +1,11 @@
 #include "net/rest.h"
 
-#include <fcntl.h>
-
 #include "net/http.h"
-
-static void stop_watching(struct rest *self)
-{
-    if (!self->hang_up.loop)
-        return;
-    watch_stop(&self->hang_up);
-    close(self->hang_up.fd);
-}
 
 static void respond(struct api_call *call)
 {
     struct rest *self = CONTAINER_OF(call, struct rest, call);
     self->is_reading = false;
-    stop_watching(self);
-    lws_rx_flow_control(self->connection->wsi,
-                        1); /* until it reads again, it writes nothing more */
 
     struct buffer headers = {0};
     buffer_printf(&headers, "Cache-Control: no-store\r\n%s", call->header);
@@ -37,27 +24,14 @@ static void respond(struct api_call *call)
 
 static void on_hang_up(void *context)
 {
-    struct rest *self = context;
-    stop_watching(self);
-    api_end(&self->call);
-    connection_drop(self->connection);
+    connection_drop(context);
 }
 
-/*
- * libwebsockets would end a held request after 5 s; and without that, it spins for ever on a client
- * that has left. So it stops reading, and we watch a copy of the descriptor for the hang-up.
- */
 static void hold(struct rest *self)
 {
-    struct connection *connection = self->connection;
-    connection_settle(connection);
-    lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
-    lws_rx_flow_control(connection->wsi, 0);
-    int fd = fcntl(lws_get_socket_fd(connection->wsi), F_DUPFD_CLOEXEC, 0);
-    if (fd < 0)
-        return; /* then it is held to its deadline, whether or not anyone waits */
-    watch_start(&self->hang_up, connection->server->loop, fd, on_hang_up, self);
-    watch_set_events(&self->hang_up, EPOLLRDHUP);
+    connection_settle(self->connection);
+    lws_set_timeout(self->connection->wsi, NO_PENDING_TIMEOUT, 0); /* or it ends after 5 s */
+    connection_park(self->connection, EPOLLRDHUP, on_hang_up);
 }
 
 static void run(struct rest *self)
@@ -152,7 +126,6 @@ void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length)
 
 void rest_free(struct rest *self)
 {
-    stop_watching(self);
     api_end(&self->call);
     buffer_destroy(&self->body);
     free(self);

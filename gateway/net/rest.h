@@ -19,7 +19,6 @@ struct rest {
     struct chunked chunked;
     size_t left; /* of the body; for a chunked one, of what it may take up on the wire */
     struct buffer body;
-    struct watch hang_up; /* while held */
 };
 
 /* `path` is what follows API_PREFIX. */

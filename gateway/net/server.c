@@ -49,8 +49,13 @@ static void on_request(struct connection *connection)
 }
 
 /* This is the only callback from which an upgrade can be refused with a status. */
-static int on_upgrade(struct connection *connection, const char *upgrade)
+static int on_upgrade(struct connection *connection, char *upgrade)
 {
+    /* Java and curl offer HTTP/2 like this. Under any other name, libwebsockets passes it over. */
+    if (strcasecmp(upgrade, "h2c") == 0) {
+        upgrade[0] = '-';
+        return 0;
+    }
     if (!connection->rest && !connection->websocket && check_head(connection))
         connection->websocket = websocket_accept(connection, upgrade);
     return connection->websocket ? 0 : connection_finish(connection);

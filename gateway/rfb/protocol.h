@@ -55,5 +55,6 @@ enum rfb_encoding {
 enum {
     RFB_MAX_FENCE_PAYLOAD = 64,
     RFB_CHALLENGE_SIZE = 16,
+    RFB_PASSWORD_LENGTH = 8,
     RFB_UNTIL_LAST_RECT = 0xffff, /* in place of an update's count of rectangles */
 };

@@ -60,7 +60,6 @@ struct admission admit(struct stream *stream, const struct credentials *credenti
     return (struct admission){.verdict = WRONG_KEY};
 }
 
-/* Should two keys from files begin alike, the password gives the lesser role. */
 static struct link *find_by_password(const struct links *links, const uint8_t *challenge,
                                      const uint8_t *response)
 {
@@ -69,8 +68,7 @@ static struct link *find_by_password(const struct links *links, const uint8_t *c
     TAILQ_FOREACH (link, &links->all, entry) {
         uint8_t expected[RFB_CHALLENGE_SIZE];
         classic_answer_challenge(challenge, link->key, expected);
-        if (CRYPTO_memcmp(expected, response, sizeof expected) == 0 && link_is_open(link) &&
-            (!found || link->terms.role < found->terms.role))
+        if (CRYPTO_memcmp(expected, response, sizeof expected) == 0 && link_is_open(link))
             found = link;
     }
     return found;

@@ -14,7 +14,7 @@ void delivery_init(struct delivery *self)
 static void drop_parcel(struct delivery *self)
 {
     buffer_destroy(&self->parcel.lead.bytes);
-    update_unref(self->parcel.pixels);
+    encoder_release(self->parcel.pixels);
     buffer_destroy(&self->held);
     self->parcel = (struct parcel){0};
     self->streaming = false;

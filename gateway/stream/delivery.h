@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "encode/update.h"
+#include "encode/encoder.h"
 #include "rfb/congestion.h"
 #include "rfb/features.h"
 #include "stream/outbox.h"

@@ -4,6 +4,7 @@
 
 enum {
     MAX_LOSSY_BOXES = 256,
+    MAX_UNASKED_BOXES = 256,       /* what is left when a viewer asks for the screen in crumbs */
     EXACT_BYTES_PER_PIXEL = 2,     /* about what a photograph takes without loss */
     MIN_REFINED_AREA = 4 * 1024,   /* so that even the slowest link gets there */
     MAX_REFINED_AREA = 512 * 1024, /* a few milliseconds, which new changes may have to wait */
@@ -176,6 +177,7 @@ static struct update *start_pixels(struct feed *self, const struct picture *pict
     region_clip(&recipe.changed, area);
     region_subtract(&self->owed.dirty, &recipe.changed);
     region_clip(&self->owed.dirty, self->screen);
+    region_simplify(&self->owed.dirty, MAX_UNASKED_BOXES);
 
     if (encoding != RFB_ENCODING_TIGHT) {
         if (!self->classic)

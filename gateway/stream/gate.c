@@ -33,3 +33,8 @@ void gate_release(struct viewer *viewer)
     hands_release(&viewer->hands, &viewer->stream->display->input);
     gate_send(viewer->stream);
 }
+
+void gate_withdraw(struct viewer *viewer)
+{
+    x11_input_withdraw(&viewer->stream->display->input, viewer->id);
+}

@@ -9,3 +9,6 @@ void gate_send(struct stream *stream);
 
 /* Lifts every key and button that the viewer holds. */
 void gate_release(struct viewer *viewer);
+
+/* What it sent and the display has not taken yet will have no effect. */
+void gate_withdraw(struct viewer *viewer);

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-static void add_key(struct x11_input *input, uint32_t keysym, bool down)
+static void add_key(const struct hands *self, struct x11_input *input, uint32_t keysym, bool down)
 {
-    x11_input_add(input, (struct x11_action){.type = X11_KEY, .code = keysym, .down = down});
+    x11_input_add(input, (struct x11_action){
+                             .type = X11_KEY, .owner = self->owner, .code = keysym, .down = down});
 }
 
 static void forget_key(struct hands *self, int index)
@@ -21,12 +22,12 @@ void hands_key(struct hands *self, struct x11_input *input, uint32_t keysym, boo
             forget_key(self, i);
 
     if (down && self->key_count == HANDS_MAX_KEYS) { /* a viewer that never sends releases */
-        add_key(input, self->keys[0], false);
+        add_key(self, input, self->keys[0], false);
         forget_key(self, 0);
     }
     if (down)
         self->keys[self->key_count++] = keysym;
-    add_key(input, keysym, down);
+    add_key(self, input, keysym, down);
 }
 
 static void set_buttons(struct hands *self, struct x11_input *input, struct x11_action action,
@@ -46,6 +47,7 @@ void hands_pointer(struct hands *self, struct x11_input *input, box_t screen, in
                    unsigned buttons)
 {
     struct x11_action motion = {.type = X11_MOTION,
+                                .owner = self->owner,
                                 .x = (int16_t)CLAMP(x, screen.x1, screen.x2 - 1),
                                 .y = (int16_t)CLAMP(y, screen.y1, screen.y2 - 1)};
     x11_input_add(input, motion);
@@ -55,6 +57,6 @@ void hands_pointer(struct hands *self, struct x11_input *input, box_t screen, in
 void hands_release(struct hands *self, struct x11_input *input)
 {
     while (self->key_count > 0)
-        add_key(input, self->keys[--self->key_count], false);
+        add_key(self, input, self->keys[--self->key_count], false);
     set_buttons(self, input, (struct x11_action){0}, 0);
 }

@@ -8,8 +8,10 @@ enum {
     HANDS_MAX_KEYS = 32
 };
 
-/* All zero holds nothing. The caller of each function follows it with x11_input_send. */
+/* All zero but for `owner` holds nothing. The caller of each function follows it with
+ * x11_input_send. */
 struct hands {
+    unsigned owner;
     uint32_t keys[HANDS_MAX_KEYS]; /* keysyms, the oldest first */
     int key_count;
     unsigned buttons; /* bit 0 is button 1 */

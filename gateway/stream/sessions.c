@@ -19,6 +19,12 @@ static void forget(void *context)
     session_end(context, CLOSE_POLICY, "the page's channel stayed away");
 }
 
+/* Their pages have no key to fall back on, and there can only be as many as there are links. */
+static bool is_single_use(const struct link *link)
+{
+    return link && link->terms.single_use;
+}
+
 static bool make_room(struct sessions *self)
 {
     if (self->count < SESSIONS_MAX)
@@ -26,7 +32,7 @@ static bool make_room(struct sessions *self)
     struct session *oldest = NULL;
     struct session *session;
     TAILQ_FOREACH (session, &self->all, entry)
-        if (!session->channel &&
+        if (!session->channel && !is_single_use(session->link) &&
             (!oldest || session->forget.deadline_us < oldest->forget.deadline_us))
             oldest = session;
     if (oldest)
@@ -36,7 +42,7 @@ static bool make_room(struct sessions *self)
 
 struct session *sessions_add(struct sessions *self, struct link *link)
 {
-    if (!make_room(self))
+    if (!is_single_use(link) && !make_room(self))
         return NULL;
     struct session *session = must_calloc(1, sizeof *session);
     *session = (struct session){.owner = self, .link = link};

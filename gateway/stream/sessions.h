@@ -12,7 +12,7 @@
 
 enum {
     SESSIONS_MAX = 2048
-}; /* then the one that has been away longest is forgotten */
+}; /* then the one that has been away longest is forgotten, unless single-use */
 
 struct session {
     struct sessions *owner;

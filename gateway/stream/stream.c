@@ -171,7 +171,7 @@ static void aim(struct stream *self, const struct x11_window *window)
 
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &self->viewers, entry) {
-        viewer->hands = (struct hands){0};
+        viewer->hands = (struct hands){.owner = viewer->id};
         viewer->feed.curtained = stream_hides_from(self, viewer->link);
     }
     broadcast_start_over(&self->broadcast);

@@ -116,6 +116,7 @@ static void join(struct viewer *self)
     struct stream *stream = self->stream;
     self->state = VIEWER_WATCHING;
     self->id = ++stream->last_viewer_id;
+    self->hands.owner = self->id;
     self->joined_wall_us = clock_wall_us();
     timer_stop(&self->deadline);
 
@@ -150,6 +151,8 @@ void viewer_close(struct viewer *self, enum close_code code, const char *reason)
 {
     if (self->state == VIEWER_CLOSED)
         return;
+    if (self->state == VIEWER_WATCHING)
+        gate_withdraw(self);
     leave(self, reason);
     self->transport->close(self->transport, code, reason);
 }

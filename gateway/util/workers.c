@@ -7,6 +7,14 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+/* Under the lock. */
+static void add_finished(struct workers *self, struct job *job)
+{
+    if (TAILQ_EMPTY(&self->finished))
+        eventfd_write(self->watch.fd, 1);
+    TAILQ_INSERT_TAIL(&self->finished, job, entry);
+}
+
 static void *work(void *argument)
 {
     struct worker *worker = argument;
@@ -20,14 +28,13 @@ static void *work(void *argument)
             continue;
         }
         TAILQ_REMOVE(&self->waiting, job, entry);
+        job->is_waiting = false;
         pthread_mutex_unlock(&self->lock);
 
         job->run(job, (int)(worker - self->threads));
 
         pthread_mutex_lock(&self->lock);
-        if (TAILQ_EMPTY(&self->finished))
-            eventfd_write(self->watch.fd, 1);
-        TAILQ_INSERT_TAIL(&self->finished, job, entry);
+        add_finished(self, job);
     }
     pthread_mutex_unlock(&self->lock);
     return NULL;
@@ -101,8 +108,20 @@ void workers_submit(struct workers *self, struct job *job)
 {
     pthread_mutex_lock(&self->lock);
     TAILQ_INSERT_TAIL(&self->waiting, job, entry);
+    job->is_waiting = true;
     pthread_mutex_unlock(&self->lock);
     pthread_cond_signal(&self->wake);
+}
+
+void workers_cancel(struct workers *self, struct job *job)
+{
+    pthread_mutex_lock(&self->lock);
+    if (job->is_waiting) {
+        TAILQ_REMOVE(&self->waiting, job, entry);
+        job->is_waiting = false;
+        add_finished(self, job);
+    }
+    pthread_mutex_unlock(&self->lock);
 }
 
 void workers_abandon(struct workers *self)

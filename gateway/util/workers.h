@@ -13,6 +13,7 @@ enum {
 struct job {
     void (*run)(struct job *job, int worker); /* on a worker; `worker` counts from 0 */
     void (*done)(struct job *job);            /* afterwards, on the event loop */
+    bool is_waiting;
     TAILQ_ENTRY(job) entry;
 };
 
@@ -45,6 +46,9 @@ void workers_destroy(struct workers *self);
 
 /* Jobs start in the order of submission. */
 void workers_submit(struct workers *self, struct job *job);
+
+/* Unless it has started, it is not run. Its `done` comes either way. */
+void workers_cancel(struct workers *self, struct job *job);
 
 /* In place of workers_destroy, for a job that may never end. The pool must then never be freed. */
 void workers_abandon(struct workers *self);

@@ -9,6 +9,7 @@ struct x11_action {
         X11_BUTTON,
         X11_MOTION,
     } type;
+    unsigned owner; /* whose it is, so that it can be taken back */
     bool down;
     uint32_t code; /* a keysym, or a button from 1 to 31 */
     int16_t x;     /* in the picture, for a motion or a button's press */

@@ -5,9 +5,10 @@
 #include "x11/summon.h"
 
 #define RETRY_US (15 * MILLISECOND_US)
-#define FOCUS_PATIENCE_US (250 * MILLISECOND_US) /* some windows take clicks, but never the focus  \
-                                                  */
-#define PATIENCE_US SECOND_US                    /* for a window manager on a busy machine */
+#define FOCUS_PATIENCE_US                                                                          \
+    (250 * MILLISECOND_US)    /* some windows take clicks, but never the focus                     \
+                               */
+#define PATIENCE_US SECOND_US /* for a window manager on a busy machine */
 
 static xcb_connection_t *xcb_of(const struct x11_guard *self)
 {
@@ -101,7 +102,9 @@ static void ask_about_key(struct x11_guard *self)
 
 static bool is_on_screen(const struct x11_guard *self, int margin)
 {
-    return box_contains(self->capture->screen, box_at(self->found.x - margin, self->found.y - margin, 2 * margin + 1, 2 * margin + 1));
+    return box_contains(
+        self->capture->screen,
+        box_at(self->found.x - margin, self->found.y - margin, 2 * margin + 1, 2 * margin + 1));
 }
 
 static bool would_land(const struct x11_guard *self, bool has_focus)
@@ -124,7 +127,8 @@ static void summon(struct x11_guard *self)
     bool insists = clock_now_us() - self->started_us > FOCUS_PATIENCE_US / 2;
     const struct x11_member *member =
         self->action.type == X11_KEY ? NULL : x11_family_find(family, self->aim);
-    bool is_under_panel = member && insists && self->found.top != member->top && !is_on_screen(self, X11_PANEL_MARGIN);
+    bool is_under_panel = member && insists && self->found.top != member->top &&
+                          !is_on_screen(self, X11_PANEL_MARGIN);
     if (member && member->is_viewable && (is_under_panel || !is_on_screen(self, 0))) {
         x11_bring_on_screen(family, member, self->capture->screen, self->found.x, self->found.y,
                             self->action.x, self->action.y);

@@ -40,6 +40,26 @@ void x11_input_add(struct x11_input *self, struct x11_action action)
     buffer_put(&self->queue, &action, sizeof action);
 }
 
+static bool is_release(const struct x11_action *action)
+{
+    return action->type != X11_MOTION && !action->down;
+}
+
+void x11_input_withdraw(struct x11_input *self, unsigned owner)
+{
+    if (self->guard.action.owner == owner)
+        x11_guard_cancel(&self->guard);
+    size_t kept = self->queue_start;
+    for (size_t at = kept; at < self->queue.length; at += sizeof(struct x11_action)) {
+        const struct x11_action *action = (const struct x11_action *)(self->queue.data + at);
+        if (action->owner != owner || is_release(action)) {
+            memmove(self->queue.data + kept, action, sizeof *action);
+            kept += sizeof *action;
+        }
+    }
+    self->queue.length = kept;
+}
+
 static void perform(struct x11_input *self, const struct x11_action *action)
 {
     if (action->type == X11_MOTION || (action->type == X11_BUTTON && action->down))
@@ -79,8 +99,7 @@ static void start_next(struct x11_input *self)
 {
     struct x11_action action = *(const struct x11_action *)(self->queue.data + self->queue_start);
     self->queue_start += sizeof action;
-    bool is_release = action.type != X11_MOTION && !action.down;
-    if (self->guard.family->count > 0 && !is_release)
+    if (self->guard.family->count > 0 && !is_release(&action))
         x11_guard_check(&self->guard, &action, self->buttons_down != 0);
     else
         perform(self, &action);

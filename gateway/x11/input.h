@@ -32,5 +32,8 @@ void x11_input_reset(struct x11_input *self);
 bool x11_input_is_full(const struct x11_input *self);
 void x11_input_add(struct x11_input *self, struct x11_action action);
 
+/* Takes back what is still waiting of one owner's input, apart from releases. */
+void x11_input_withdraw(struct x11_input *self, unsigned owner);
+
 /* Sends as much of the queue as the server is ready for. */
 void x11_input_send(struct x11_input *self);

@@ -2,8 +2,7 @@
 
 enum {
     FROM_PAGER =
-        2,       /* a request on the user's behalf, which a window manager does not second-guess */
-    
+        2, /* a request on the user's behalf, which a window manager does not second-guess */
 };
 
 static void ask_window_manager(const struct x11_family *family, xcb_window_t window,

@@ -1,12 +1,12 @@
 // The API: its description, its token, the stream's life, events, and bad input.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { startSandbox } from './lib/gateway.mjs';
 import { OPERATIONS } from './lib/openapi.mjs';
-import { run, temporaryFolder, until } from './lib/process.mjs';
+import { temporaryFolder, until } from './lib/process.mjs';
 import { Viewer, openSocket } from './lib/rfb.mjs';
 
 test('openapi.yaml has exactly the routes and the fields of the route table', async (t) => {
@@ -305,17 +305,5 @@ test('no request, however odd, leaves the gateway spinning', async (t) => {
     t.after(() => socket.destroy());
     socket.write(text);
   }
-  const cpuNs = () =>
-    Number(readFileSync(`/proc/${gateway.child.pid}/schedstat`, 'utf8').split(' ')[0]);
-  const isAsleep = async () => {
-    const before = cpuNs();
-    await run(t, 'true', []);
-    return (
-      cpuNs() === before &&
-      /^State:\s+S/m.test(readFileSync(`/proc/${gateway.child.pid}/status`, 'utf8'))
-    );
-  };
-  // Well before any of those connections' deadlines could end a spin.
-  await until('an answer', async () => (await gateway.request('/healthz')).status === 200, 4000);
-  await until('the gateway to sleep', isAsleep, 4000);
+  await gateway.untilAsleep();
 });

@@ -58,6 +58,10 @@ test('a failure is status 1, and names the cause', async (t) => {
     [['--view-key-file', join(folder, 'absent')], /cannot read .*absent: No such file/],
     [['--view-key-file', file('short', 'hunter2\n')], /holds 7 characters, and needs 16/],
     [['--view-key-file', file('two', `${'a'.repeat(30)}\n${'b'.repeat(30)}`)], /one word/],
+    [
+      ['--view-key-file', good, '--control-key-file', file('alike', 'k'.repeat(30)), '--vnc-auth'],
+      /begin alike/,
+    ],
     [['--view-key-file', good, '--token-file', good], /is the API's token/],
     [['--view-key-file', good, '--control-key-file', good], /view key is the control key/],
   ]) {

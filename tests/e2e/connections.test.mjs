@@ -70,6 +70,33 @@ test('a viewer that demands replies and reads none is closed as too slow', async
   assert.equal((await viewer.socket.untilClosed()).code, 4006);
 });
 
+test('work for viewers that have left is called off', async (t) => {
+  const { painter, gateway } = await startSandbox(t, {
+    binary: RELEASE_BINARY,
+    x: { size: '2000x1500' },
+  });
+  await painter.open(0, [0, 0, 2000, 1500], 'noise');
+  const healthy = await Viewer.connect(t, gateway.socketUrl(), { encodings: ['raw'] });
+  await painter.untilShownBy(healthy);
+  // Each is owed half a second of ZRLE, so that together they would outlast the test's patience.
+  for (let count = 0; count < 300; count++) {
+    const visitor = await Viewer.connect(t, gateway.socketUrl(), { encodings: [16] });
+    await visitor.close();
+  }
+  await painter.ask('draw', 0, 0, 0, 50, 50, 'flat', 1, 0, 0);
+  await painter.untilShownBy(healthy);
+});
+
+test('a large response reaches a client that sends more before it reads', async (t) => {
+  const { gateway } = await startSandbox(t);
+  const path = `/${/src="(.+?\.js)"/.exec((await gateway.request('/')).text)[1]}`;
+  const socket = connect(gateway.port, '127.0.0.1').pause();
+  const get = `GET ${path} HTTP/1.1\r\nHost: localhost\r\n`;
+  socket.write(`${`${get}\r\n`.repeat(30)}${get}Connection: close\r\n\r\n`);
+  await gateway.untilAsleep();
+  assert.equal(String(Buffer.concat(await socket.toArray())).match(/HTTP\/1.1 200 OK/g).length, 31);
+});
+
 test('a frozen X server blocks neither the port nor the input that waits for it', async (t) => {
   const { painter, gateway } = await startSandbox(t);
   await painter.open(0, [0, 0, 800, 600]);
@@ -158,7 +185,7 @@ test('HTTP', async (t) => {
     assert.equal(await rawRequest('CONNECT 127.0.0.1:1 HTTP/1.1\r\nHost: localhost\r\n\r\n'), '');
     const h2c =
       'GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: h2c\r\nHTTP2-Settings: AA\r\n\r\n';
-    assert.match(await rawRequest(h2c), /^HTTP\/1.1 400 /);
+    assert.match(await rawRequest(h2c), /^HTTP\/1.1 200 /);
   });
 
   await t.test('requests sent together are all answered', async () => {

@@ -33,6 +33,20 @@ test('1024 viewers, and no more', async (t) => {
   await Viewer.connect(t, gateway.socketUrl());
 });
 
+test("a crowd of pages does not push out a single-use link's resume token", async (t) => {
+  const { gateway } = await startSandbox(t);
+  const { key } = await gateway.api('POST', '/links', { role: 'control', single_use: true });
+  const visit = async (hello) => {
+    const channel = await openChannel(t, gateway, hello);
+    channel.socket.terminate();
+    return channel;
+  };
+  const [precious, ordinary] = [await visit({ key }), await visit({ key: gateway.keys.view })];
+  for (let count = 0; count < 2050; count++) await visit({ key: gateway.keys.view });
+  assert.equal((await visit({ resume: precious.resume })).role, 'control');
+  assert.equal((await visit({ resume: ordinary.resume })).role, undefined);
+});
+
 test('4096 links, and no more', async (t) => {
   const { gateway } = await startSandbox(t);
   const make = () => gateway.call('POST', '/links', { role: 'view' });

@@ -49,6 +49,24 @@ test('links', async (t) => {
     await gateway.expectError([404, 'link_not_found'], 'DELETE', `/links/${link.id}`);
   });
 
+  await t.test('what a revoked viewer had typed ahead is taken back', async (t) => {
+    const link = await make();
+    const viewer = await Viewer.connect(t, gateway.socketUrl(link.key));
+    const bystander = await Viewer.connect(t, gateway.socketUrl());
+    const typed = painter.typed();
+    await painter.ask('grab');
+    viewer.type('x'.repeat(5000));
+    await viewer.sync();
+    await gateway.api('DELETE', `/links/${link.id}`);
+    bystander.type('z');
+    await painter.ask('ungrab');
+    await until(
+      'the bystander',
+      () => painter.typed().length > typed.length && painter.typed().endsWith('z'),
+    );
+    assert.match(painter.typed().slice(typed.length), /^x{0,16}z$/); // those that X had been given
+  });
+
   await t.test('expiry closes viewers, channels and handshakes', async (t) => {
     const link = await make({ ttl_s: 3 });
     assert.ok(Math.abs(Date.parse(link.expires_at) - Date.now() - 3000) < 2000);

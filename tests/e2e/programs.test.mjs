@@ -109,7 +109,7 @@ for (const manager of MANAGERS) {
         viewer.type(file);
         await until('the file to be chosen', async () => {
           const isOpen = (await gateway.api('GET', '/windows?title=Open+File')).windows.length > 0;
-          if (isOpen) viewer.tap(KEY.enter);
+          if (isOpen) viewer.chord(KEY.alt, 0x6f); // Alt+O, since Chromium makes Enter cancel
           return page.evaluate(
             () => document.querySelector('input').files[0]?.name === 'chosen.txt',
           );
@@ -123,7 +123,7 @@ for (const manager of MANAGERS) {
         await untilWindow({ title: 'Sibling' });
         await page.evaluate(() => (document.body.style.background = '#123456'));
         await click(COLOUR.select);
-        await viewer.untilColour(COLOUR.option);
+        await untilGrown();
         await viewer.untilColour(0x123456);
       });
       assert.deepEqual(other.events(), []);

@@ -82,10 +82,7 @@ for (const manager of MANAGERS) {
           [KEY.control, 0x6b],
           [KEY.control, 0x61],
         ]) {
-          viewer.send(
-            ...chord.map((key) => MESSAGE.key(key, true)),
-            ...chord.reverse().map((key) => MESSAGE.key(key, false)),
-          );
+          viewer.chord(...chord);
         }
         viewer.send(
           MESSAGE.key(KEY.alt, true),

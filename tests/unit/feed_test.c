@@ -270,7 +270,20 @@ TEST(a_viewer_that_does_not_read_is_given_one_update_and_owed_a_bounded_delta)
     world_destroy(&world);
 }
 
+TEST(asking_for_the_screen_in_crumbs_leaves_a_bounded_region)
+{
+    struct world world;
+    world_init(&world, 6);
+    for (int i = 0; i < 2000; i++)
+        take_turn(&world, &world.viewers[3], box_at(i * 7 % 641, i * 13 % 403, 1, 1), true);
+    int boxes;
+    region_boxes(&world.viewers[3].feed.owed.dirty, &boxes);
+    assert_in_range(boxes, 1, 256);
+    world_destroy(&world);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(asking_for_the_screen_in_crumbs_leaves_a_bounded_region),
     cmocka_unit_test(every_viewer_ends_on_the_exact_picture),
     cmocka_unit_test(viewers_in_the_same_position_share_the_same_bytes),
     cmocka_unit_test(a_viewer_that_does_not_read_is_given_one_update_and_owed_a_bounded_delta))

@@ -113,6 +113,18 @@ export class Gateway {
     });
   }
 
+  /** Gives up well before any connection's deadline could end a spin. */
+  async untilAsleep() {
+    const read = (name) => readFileSync(`/proc/${this.child.pid}/${name}`, 'utf8');
+    const isAsleep = async () => {
+      const before = read('schedstat');
+      await run(this.scope, 'true', []);
+      return read('schedstat') === before && /^State:\s+S/m.test(read('status'));
+    };
+    await this.request('/healthz');
+    await until('the gateway to sleep', isAsleep, 8000);
+  }
+
   memoryKib() {
     return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${this.child.pid}/status`, 'utf8'))[1]);
   }

@@ -87,6 +87,11 @@ export class Viewer {
     );
   }
 
+  chord(...keysyms) {
+    const presses = keysyms.map((keysym) => MESSAGE.key(keysym, true));
+    this.send(...presses, ...keysyms.map((keysym) => MESSAGE.key(keysym, false)).reverse());
+  }
+
   type(text) {
     this.send(
       ...[...text]
