@@ -15,7 +15,7 @@ const timesLess = (peer, needed, words) => ({
   peer,
 });
 
-const WINDOW_MODE = 'Porthole, one window';
+const WINDOW_MODE = 'one window';
 
 const ROWS = [
   {

@@ -48,7 +48,7 @@ async function tigervnc(scope, size, ...tuning) {
 
 export const SERVERS = {
   Porthole: porthole,
-  'Porthole, one window': portholeWindow,
+  'one window': portholeWindow,
   x11vnc,
   Xtigervnc: tigervnc,
   'Xtigervnc tuned': (scope, size) => tigervnc(scope, size, '-FrameRate', '1000'),

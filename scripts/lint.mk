@@ -1,6 +1,6 @@
 C_FILES := $(wildcard gateway/*/*.[ch] tests/*/*.[ch] bench/*.[ch])
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh certs/*.sh)
-WEB_FILES := web tests/e2e $(wildcard bench/*.mjs docs/*.yaml) eslint.config.js
+WEB_FILES := web tests/e2e docs README.md $(wildcard bench/*.mjs) eslint.config.js
 
 .PHONY: lint-c lint-web lint-shell format
 
