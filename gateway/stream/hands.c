@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+/* As Unicode keysyms. */
+enum {
+    HIGH_SURROGATES = 0x100d800,
+    LOW_SURROGATES = 0x100dc00,
+    SURROGATES_END = 0x100e000,
+    BEYOND_16_BITS = 0x1010000,
+};
+
 static void add_key(const struct hands *self, struct x11_input *input, uint32_t keysym, bool down)
 {
     x11_input_add(input, (struct x11_action){
@@ -15,8 +23,27 @@ static void forget_key(struct hands *self, int index)
             (size_t)(self->key_count - index) * sizeof *self->keys);
 }
 
+/* From a phone's keyboard, noVNC sends an emoji as the two halves that JavaScript keeps it in. */
+static void take_surrogate(struct hands *self, struct x11_input *input, uint32_t half)
+{
+    if (half < LOW_SURROGATES) {
+        self->high_surrogate = half;
+    } else if (self->high_surrogate) {
+        uint32_t keysym = BEYOND_16_BITS + ((self->high_surrogate - HIGH_SURROGATES) << 10) +
+                          (half - LOW_SURROGATES);
+        self->high_surrogate = 0;
+        add_key(self, input, keysym, true);
+        add_key(self, input, keysym, false);
+    }
+}
+
 void hands_key(struct hands *self, struct x11_input *input, uint32_t keysym, bool down)
 {
+    if (keysym >= HIGH_SURROGATES && keysym < SURROGATES_END) {
+        if (down)
+            take_surrogate(self, input, keysym);
+        return;
+    }
     for (int i = self->key_count - 1; i >= 0; i--)
         if (self->keys[i] == keysym)
             forget_key(self, i);

@@ -14,7 +14,8 @@ struct hands {
     unsigned owner;
     uint32_t keys[HANDS_MAX_KEYS]; /* keysyms, the oldest first */
     int key_count;
-    unsigned buttons; /* bit 0 is button 1 */
+    uint32_t high_surrogate; /* that waits for its other half, or 0 */
+    unsigned buttons;        /* bit 0 is button 1 */
 };
 
 void hands_key(struct hands *self, struct x11_input *input, uint32_t keysym, bool down);

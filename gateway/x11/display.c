@@ -47,6 +47,7 @@ static void on_quiet(void *context)
     struct x11_display *self = context;
     if (self->family.has_shrunk)
         x11_layout_update(&self->layout);
+    x11_keyboard_refresh(&self->input.keyboard);
     x11_input_send(&self->input);
     self->listener.on_news(self->listener.context);
 }
@@ -80,7 +81,7 @@ void x11_display_start(struct x11_display *self, struct loop *loop,
 void x11_display_close(struct x11_display *self)
 {
     x11_surveyor_destroy(&self->surveyor);
-    x11_input_reset(&self->input);
+    x11_input_destroy(&self->input);
     x11_cursor_destroy(&self->cursor);
     x11_capture_destroy(&self->capture);
     x11_connection_destroy(&self->connection);

@@ -93,11 +93,11 @@ static void ask_about_key(struct x11_guard *self)
     if (!stroke.code)
         return;
     x11_await(connection,
-              xcb_grab_key_checked(connection->xcb, false, root, stroke.modifiers, stroke.code,
+              xcb_grab_key_checked(connection->xcb, false, root, stroke.held, stroke.code,
                                    XCB_GRAB_MODE_ASYNC, XCB_GRAB_MODE_ASYNC)
                   .sequence,
               on_key_grab, self);
-    xcb_ungrab_key(connection->xcb, stroke.code, root, stroke.modifiers);
+    xcb_ungrab_key(connection->xcb, stroke.code, root, stroke.held);
 }
 
 static bool is_on_screen(const struct x11_guard *self, int margin)
@@ -143,14 +143,13 @@ static void on_focus(void *context, const void *reply)
 {
     struct x11_guard *self = context;
     const xcb_get_input_focus_reply_t *focus = reply;
+    bool is_shortcut = self->action.type == X11_KEY && self->found.is_taken;
     if (self->is_cancelled) {
         self->state = X11_GUARD_IDLE;
-    } else if (self->action.type == X11_KEY && self->found.is_taken) {
-        conclude(self, X11_DROP);
-    } else if (would_land(self, focus && x11_family_find(self->family, focus->focus))) {
+    } else if (!is_shortcut &&
+               would_land(self, focus && x11_family_find(self->family, focus->focus))) {
         conclude(self, X11_GO);
-    } else if (self->action.type ==
-               X11_MOTION) { /* hovering is no reason to rearrange the desktop */
+    } else if (is_shortcut || self->action.type == X11_MOTION) { /* hovering rearranges nothing */
         conclude(self, X11_DROP);
     } else if (clock_now_us() - self->started_us > PATIENCE_US) {
         conclude(self, X11_UNREACHABLE);
@@ -187,10 +186,10 @@ void x11_guard_check(struct x11_guard *self, const struct x11_action *action, bo
     timer_init(&self->retry, self->family->connection->watch.loop, ask, self);
 
     /* With Alt, a window manager takes a button to move or resize the window. */
-    unsigned modifiers = x11_keyboard_stroke(self->keyboard, 0).modifiers;
-    bool is_possible = action->type == X11_KEY ? !x11_is_desktop_shortcut(action->code, modifiers)
-                                               : take_aim(self) && !(action->type == X11_BUTTON &&
-                                                                     modifiers & XCB_MOD_MASK_1);
+    unsigned modifiers = x11_keyboard_held(self->keyboard);
+    bool is_possible = action->type == X11_KEY
+                           ? !x11_is_desktop_shortcut(action->code, modifiers)
+                           : take_aim(self) && !(action->type == X11_BUTTON && modifiers & X11_ALT);
     if (is_possible && !self->family->is_closed)
         ask(self);
     else

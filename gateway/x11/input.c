@@ -22,12 +22,19 @@ static void fake_button(struct x11_input *self, uint32_t button, bool down)
 
 void x11_input_reset(struct x11_input *self)
 {
+    timer_stop(&self->resume);
     x11_guard_cancel(&self->guard);
     x11_keyboard_release_all(&self->keyboard);
     while (self->buttons_down)
         fake_button(self, (uint32_t)__builtin_ctz(self->buttons_down), false);
     buffer_destroy(&self->queue);
     self->queue_start = 0;
+}
+
+void x11_input_destroy(struct x11_input *self)
+{
+    x11_input_reset(self);
+    x11_keyboard_destroy(&self->keyboard);
 }
 
 bool x11_input_is_full(const struct x11_input *self)
@@ -90,9 +97,29 @@ bool x11_input_init(struct x11_input *self, struct x11_family *family,
 {
     *self = (struct x11_input){.connection = family->connection,
                                .guard = {family, &self->keyboard, capture, on_verdict, self}};
-    x11_keyboard_init(&self->keyboard, self->connection);
-    return x11_extension(self->connection, &xcb_test_id) ||
-           error_set(error, "the X server lacks the XTEST extension");
+    if (!x11_extension(self->connection, &xcb_test_id))
+        return error_set(error, "the X server lacks the XTEST extension");
+    return x11_keyboard_init(&self->keyboard, self->connection, error);
+}
+
+static void resume(void *context)
+{
+    x11_input_send(context);
+}
+
+static bool next_is_ready(struct x11_input *self)
+{
+    const struct x11_action *action =
+        (const struct x11_action *)(self->queue.data + self->queue_start);
+    uint64_t wait_us = 0;
+    if (action->type != X11_KEY || !action->down ||
+        x11_keyboard_prepare(&self->keyboard, action->code, &wait_us))
+        return true;
+    if (wait_us && !timer_is_running(&self->resume)) {
+        timer_init(&self->resume, self->connection->watch.loop, resume, self);
+        timer_start(&self->resume, wait_us);
+    }
+    return false;
 }
 
 static void start_next(struct x11_input *self)
@@ -129,7 +156,7 @@ void x11_input_send(struct x11_input *self)
     if (self->queue.length == 0)
         return;
     while (self->queue_start < self->queue.length && self->unconfirmed < MAX_UNCONFIRMED &&
-           self->guard.state == X11_GUARD_IDLE && x11_keyboard_prepare(&self->keyboard))
+           self->guard.state == X11_GUARD_IDLE && next_is_ready(self))
         start_next(self);
     compact(self);
 

@@ -17,6 +17,7 @@ struct x11_input {
 
     struct buffer queue; /* of struct x11_action */
     size_t queue_start;  /* in bytes */
+    struct timer resume; /* when the next action has to wait for the clock */
     unsigned unconfirmed;
     unsigned being_confirmed; /* how many of those the awaited round trip will cover */
 };
@@ -25,7 +26,9 @@ struct x11_input {
 bool x11_input_init(struct x11_input *self, struct x11_family *family,
                     const struct x11_capture *capture, struct error *error);
 
-/* Drops what still waits, and releases whatever is held down. Nothing is left to free. */
+void x11_input_destroy(struct x11_input *self);
+
+/* Drops what still waits, and releases whatever is held down. */
 void x11_input_reset(struct x11_input *self);
 
 /* Callers stop taking new input while this holds; only releases may still be added. */

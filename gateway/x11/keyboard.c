@@ -1,53 +1,161 @@
 #include "x11/keyboard.h"
 
 #include <X11/keysym.h>
+#include <stdlib.h>
 #include <xcb/xtest.h>
 
+#include "util/clock.h"
+#include "util/log.h"
+
+/*
+ * A program looks a key up when it gets round to the event, by the map as it is then. An idle one
+ * needs 30 ms; this leaves room for a browser on a busy machine.
+ */
+#define REBIND_AFTER_US (400 * MILLISECOND_US)
+
 enum {
-    NO_KEY = 0
+    MAP_PARTS = XCB_XKB_MAP_PART_KEY_TYPES | XCB_XKB_MAP_PART_KEY_SYMS,
+    MAX_KEYSYM = 0x1fffffff
 };
 
-void x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connection)
+bool x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connection,
+                       struct error *error)
 {
-    *self = (struct x11_keyboard){.connection = connection, .outdated = true};
+    *self = (struct x11_keyboard){
+        .connection = connection, .map_is_outdated = true, .state_is_outdated = true};
+    const xcb_query_extension_reply_t *xkb = x11_extension(connection, &xcb_xkb_id);
+    if (!xkb)
+        return error_set(error, "the X server lacks the XKEYBOARD extension");
+    self->xkb_event = xkb->first_event;
+    xcb_discard_reply(connection->xcb, xcb_xkb_use_extension(connection->xcb, 1, 0).sequence);
+
+    uint16_t whole = XCB_XKB_EVENT_TYPE_NEW_KEYBOARD_NOTIFY | XCB_XKB_EVENT_TYPE_MAP_NOTIFY;
+    uint16_t state = XCB_XKB_STATE_PART_MODIFIER_LOCK | XCB_XKB_STATE_PART_GROUP_STATE;
+    xcb_xkb_select_events_details_t details = {.affectState = state, .stateDetails = state};
+    xcb_xkb_select_events_aux(connection->xcb, XCB_XKB_ID_USE_CORE_KBD,
+                              whole | XCB_XKB_EVENT_TYPE_STATE_NOTIFY, 0, whole, MAP_PARTS,
+                              MAP_PARTS, &details);
+    return true;
 }
 
+/* An event may tell of a state that we passed through ourselves, so it is only a cue to ask. */
 void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t *event)
 {
-    if (event->response_type == XCB_MAPPING_NOTIFY)
-        self->outdated = true;
+    if (event->response_type != self->xkb_event)
+        return;
+    self->state_is_outdated = true;
+    self->map_is_outdated |=
+        ((const xcb_xkb_state_notify_event_t *)event)->xkbType != XCB_XKB_STATE_NOTIFY;
 }
 
 static void on_map(void *context, const void *reply)
 {
     struct x11_keyboard *self = context;
-    const xcb_get_keyboard_mapping_reply_t *map = reply;
-    self->fetching = false;
-    if (!map || map->keysyms_per_keycode < 2)
-        return;
+    self->awaited--;
+    if (reply)
+        x11_keymap_load(&self->map, reply);
+    /* A new layout takes our bindings with it. */
+    for (int code = 1; code < X11_KEYCODES; code++)
+        if (x11_keymap_keysym(&self->map, code, 0, 0) != self->keys[code].bound_to)
+            self->keys[code].bound_to = 0;
+}
 
-    const xcb_keysym_t *keysyms = xcb_get_keyboard_mapping_keysyms(map);
-    int count = xcb_get_keyboard_mapping_keysyms_length(map) / map->keysyms_per_keycode;
-    int first = xcb_get_setup(self->connection->xcb)->min_keycode;
-    for (int code = first; code < MIN(first + count, X11_KEYCODES); code++) {
-        self->keys[code].plain = keysyms[0];
-        self->keys[code].shifted = keysyms[1] ? keysyms[1] : keysyms[0];
-        keysyms += map->keysyms_per_keycode;
+static void on_state(void *context, const void *reply)
+{
+    struct x11_keyboard *self = context;
+    const xcb_xkb_get_state_reply_t *state = reply;
+    self->awaited--;
+    if (state) {
+        self->group = state->group;
+        self->locked = state->lockedMods;
     }
 }
 
-bool x11_keyboard_prepare(struct x11_keyboard *self)
+bool x11_keyboard_refresh(struct x11_keyboard *self)
 {
-    if (self->outdated && !self->fetching) {
-        xcb_connection_t *xcb = self->connection->xcb;
-        const xcb_setup_t *setup = xcb_get_setup(xcb);
-        uint8_t count = (uint8_t)(setup->max_keycode - setup->min_keycode + 1);
+    xcb_connection_t *xcb = self->connection->xcb;
+    if (self->awaited > 0)
+        return false;
+    if (self->map_is_outdated)
         x11_await(self->connection,
-                  xcb_get_keyboard_mapping(xcb, setup->min_keycode, count).sequence, on_map, self);
-        self->outdated = false;
-        self->fetching = true;
+                  xcb_xkb_get_map(xcb, XCB_XKB_ID_USE_CORE_KBD, MAP_PARTS, 0, 0, 0, 0, 0, 0, 0, 0,
+                                  0, 0, 0, 0, 0, 0, 0)
+                      .sequence,
+                  on_map, self);
+    if (self->state_is_outdated)
+        x11_await(self->connection, xcb_xkb_get_state(xcb, XCB_XKB_ID_USE_CORE_KBD).sequence,
+                  on_state, self);
+    self->awaited = self->map_is_outdated + self->state_is_outdated;
+    self->map_is_outdated = self->state_is_outdated = false;
+    return self->awaited == 0;
+}
+
+/* In both columns, so that Shift makes no difference. */
+static void bind_key(struct x11_keyboard *self, int code, uint32_t keysym)
+{
+    xcb_change_keyboard_mapping(self->connection->xcb, 1, (uint8_t)code, 2,
+                                (uint32_t[]){keysym, keysym});
+    self->keys[code].bound_to = keysym;
+    self->map_is_outdated = true;
+}
+
+/* The one that was used longest ago; 0 if the layout has none. Programs ignore code 8. */
+static int find_spare(const struct x11_keyboard *self)
+{
+    int best = 0;
+    for (int code = 9; code < X11_KEYCODES; code++) {
+        const struct x11_key *key = &self->keys[code];
+        if ((key->bound_to || x11_keymap_is_vacant(&self->map, code)) &&
+            (!best || key->used_us < self->keys[best].used_us))
+            best = code;
     }
-    return !self->fetching;
+    return best;
+}
+
+static bool is_bound(const struct x11_keyboard *self, uint32_t keysym)
+{
+    for (int code = 1; code < X11_KEYCODES; code++)
+        if (self->keys[code].bound_to == keysym)
+            return true;
+    return false;
+}
+
+bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us)
+{
+    if (!x11_keyboard_refresh(self))
+        return false;
+    keysym = x11_canonical_keysym(keysym);
+    if (keysym < ' ' || keysym > MAX_KEYSYM || x11_is_modifier(keysym) ||
+        x11_keyboard_stroke(self, keysym).code || is_bound(self, keysym))
+        return true;
+    int spare = find_spare(self);
+    if (!spare) {
+        log_warning("a key was dropped: the layout lacks it, and has no vacant key to give it");
+        return true;
+    }
+    uint64_t free_at_us = self->keys[spare].used_us + REBIND_AFTER_US;
+    uint64_t now_us = clock_now_us();
+    if (now_us < free_at_us) {
+        *wait_us = free_at_us - now_us;
+        return false;
+    }
+    bind_key(self, spare, keysym);
+    self->keys[spare].used_us = now_us;
+    return x11_keyboard_refresh(self);
+}
+
+unsigned x11_keyboard_held(const struct x11_keyboard *self)
+{
+    unsigned held = 0;
+    for (int code = 1; code < X11_KEYCODES; code++)
+        held |= x11_modifier_of(self->keys[code].pressed_for);
+    return held;
+}
+
+struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t keysym)
+{
+    struct x11_stroke now = {0, self->group, (uint8_t)x11_keyboard_held(self), self->locked};
+    return x11_find_stroke(&self->map, now, keysym);
 }
 
 static void fake_key(const struct x11_keyboard *self, int code, bool down)
@@ -56,89 +164,63 @@ static void fake_key(const struct x11_keyboard *self, int code, bool down)
                         (uint8_t)code, XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
 }
 
-/* The lowest code, since the keys of an ordinary keyboard come before the exotic ones. */
-static int find_key(const struct x11_keyboard *self, uint32_t keysym)
+/* Turns the modifier to the opposite of what viewers hold, or back again. */
+static void invert_modifier(const struct x11_keyboard *self, uint32_t keysym, bool inverted)
 {
-    for (int code = 1; keysym && code < X11_KEYCODES; code++)
-        if (self->keys[code].plain == keysym || self->keys[code].shifted == keysym)
-            return code;
-    return NO_KEY;
-}
-
-static bool is_held_shift(const struct x11_key *key)
-{
-    return key->pressed_for == XK_Shift_L || key->pressed_for == XK_Shift_R;
-}
-
-static bool holds_shift(const struct x11_keyboard *self)
-{
+    unsigned modifier = x11_modifier_of(keysym);
+    int own_code = x11_keyboard_held(self) & modifier ? 0 : x11_keyboard_stroke(self, keysym).code;
+    if (own_code)
+        fake_key(self, own_code, inverted);
     for (int code = 1; code < X11_KEYCODES; code++)
-        if (is_held_shift(&self->keys[code]))
-            return true;
-    return false;
-}
-
-/* Turns Shift to the opposite of what viewers hold, or back again. */
-static void invert_shift(const struct x11_keyboard *self, bool inverted)
-{
-    int shift = find_key(self, XK_Shift_L);
-    if (!holds_shift(self) && shift != NO_KEY)
-        fake_key(self, shift, inverted);
-    for (int code = 1; code < X11_KEYCODES; code++)
-        if (is_held_shift(&self->keys[code]))
+        if (x11_modifier_of(self->keys[code].pressed_for) == modifier)
             fake_key(self, code, !inverted);
 }
 
-/* With any other key, such as Tab or an arrow, a held Shift is the user's intent. */
-static bool is_character(uint32_t keysym)
+/* Brings the modifiers to what the stroke needs, or back again. */
+static void adjust(const struct x11_keyboard *self, struct x11_stroke stroke, bool for_stroke)
 {
-    return keysym < XK_ISO_Lock || keysym > XK_Delete;
-}
-
-static bool has_wrong_shift(const struct x11_keyboard *self, const struct x11_key *key,
-                            uint32_t keysym)
-{
-    return holds_shift(self) ? key->shifted != keysym && is_character(keysym)
-                             : key->plain != keysym;
-}
-
-struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t keysym)
-{
-    int code = find_key(self, keysym);
-    bool has_shift =
-        holds_shift(self) != (code != NO_KEY && has_wrong_shift(self, &self->keys[code], keysym));
-    struct x11_stroke stroke = {(uint8_t)code, has_shift ? XCB_MOD_MASK_SHIFT : 0};
-    for (const struct x11_key *key = self->keys; key < self->keys + X11_KEYCODES; key++) {
-        if (key->pressed_for == XK_Control_L || key->pressed_for == XK_Control_R)
-            stroke.modifiers |= XCB_MOD_MASK_CONTROL;
-        else if (key->pressed_for >= XK_Meta_L && key->pressed_for <= XK_Alt_R)
-            stroke.modifiers |= XCB_MOD_MASK_1;
-    }
-    return stroke;
-}
-
-void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym)
-{
-    int code = find_key(self, keysym);
-    if (code == NO_KEY)
-        return;
-    struct x11_key *key = &self->keys[code];
-    bool wrong_shift = has_wrong_shift(self, key, keysym);
-
-    if (key->pressed_for) /* a repeat; the server ignores a press of a key that is down */
-        fake_key(self, code, false);
-    if (wrong_shift)
-        invert_shift(self, true);
-    fake_key(self, code, true);
-    if (wrong_shift)
-        invert_shift(self, false);
-    key->pressed_for = keysym;
+    unsigned wrong = stroke.held ^ x11_keyboard_held(self);
+    if (wrong & XCB_MOD_MASK_SHIFT)
+        invert_modifier(self, XK_Shift_L, for_stroke);
+    if (wrong & X11_ALT_GR)
+        invert_modifier(self, XK_ISO_Level3_Shift, for_stroke);
+    uint8_t wrong_locks = stroke.locked ^ self->locked;
+    if (wrong_locks)
+        xcb_xkb_latch_lock_state(self->connection->xcb, XCB_XKB_ID_USE_CORE_KBD, wrong_locks,
+                                 (for_stroke ? stroke.locked : self->locked) & wrong_locks, false,
+                                 0, 0, false, 0);
 }
 
 static void release_key(struct x11_keyboard *self, int code)
 {
     fake_key(self, code, false);
     self->keys[code].pressed_for = 0;
+}
+
+void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym)
+{
+    struct x11_stroke stroke = x11_keyboard_stroke(self, keysym);
+    if (!stroke.code)
+        return;
+    struct x11_key *key = &self->keys[stroke.code];
+    if (key->pressed_for && x11_is_modifier(keysym))
+        return;
+    if (key->pressed_for) /* a repeat; the server ignores a press of a key that is down */
+        release_key(self, stroke.code);
+
+    /* Left down, the server would repeat it as another character. The viewer repeats it anyway. */
+    bool is_tapped =
+        key->bound_to || stroke.held != x11_keyboard_held(self) || stroke.locked != self->locked;
+    adjust(self, stroke, true);
+    fake_key(self, stroke.code, true);
+    if (is_tapped)
+        fake_key(self, stroke.code, false);
+    adjust(self, stroke, false);
+
+    key->pressed_for = is_tapped ? 0 : keysym;
+    key->used_us = clock_now_us();
+    /* It may be a lock, whose event would come too late for the next key. */
+    self->state_is_outdated |= x11_is_modifier(keysym) && !x11_modifier_of(keysym);
 }
 
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym)
@@ -151,8 +233,8 @@ void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym)
         }
     }
     /* Some viewers press `A` and, once Shift is up, release `a`. */
-    int code = find_key(self, keysym);
-    if (code != NO_KEY && self->keys[code].pressed_for)
+    int code = x11_keyboard_stroke(self, keysym).code;
+    if (code && self->keys[code].pressed_for)
         release_key(self, code);
 }
 
@@ -165,9 +247,15 @@ void x11_keyboard_release_all(struct x11_keyboard *self)
 
 void x11_keyboard_release_typing(struct x11_keyboard *self)
 {
-    for (int code = 1; code < X11_KEYCODES; code++) {
-        uint32_t keysym = self->keys[code].pressed_for;
-        if (keysym && (keysym < XK_Shift_L || keysym > XK_Hyper_R))
+    for (int code = 1; code < X11_KEYCODES; code++)
+        if (self->keys[code].pressed_for && !x11_is_modifier(self->keys[code].pressed_for))
             release_key(self, code);
-    }
+}
+
+void x11_keyboard_destroy(struct x11_keyboard *self)
+{
+    for (int code = 1; code < X11_KEYCODES; code++)
+        if (self->keys[code].bound_to)
+            bind_key(self, code, 0);
+    x11_keymap_destroy(&self->map);
 }

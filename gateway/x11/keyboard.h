@@ -1,38 +1,54 @@
-/* x11/keyboard.h: presses the key that gives a keysym, with Shift as the keysym needs it. */
+/*
+ * x11/keyboard.h: types keysyms exactly, whatever the layout, its group and the locks.
+ *
+ * A keysym that the layout lacks is bound to a vacant key for as long as that key can be spared.
+ */
 #pragma once
 
 #include "x11/connection.h"
-
-enum {
-    X11_KEYCODES = 256
-};
+#include "x11/stroke.h"
 
 struct x11_keyboard {
     struct x11_connection *connection;
+    uint8_t xkb_event;
+    struct x11_keymap map;
+    uint8_t group;
+    uint8_t locked;
+    bool map_is_outdated;
+    bool state_is_outdated;
+    int awaited;
+
     struct x11_key {
-        uint32_t plain;
-        uint32_t shifted;
         uint32_t pressed_for; /* the keysym that we hold it down for, or 0 */
+        uint32_t bound_to;    /* the keysym that we gave it, or 0 */
+        uint64_t used_us;
     } keys[X11_KEYCODES];
-    bool outdated;
-    bool fetching;
 };
 
-void x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connection);
+/* Blocks. */
+bool x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connection,
+                       struct error *error);
+
+/* Takes our keysyms out of the map again. */
+void x11_keyboard_destroy(struct x11_keyboard *self);
+
 void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t *event);
 
-/* Whether the map is current. If it is not, it is asked for. The caller flushes. */
-bool x11_keyboard_prepare(struct x11_keyboard *self);
+/* Whether the map and the locks are known. If not, they are asked for. */
+bool x11_keyboard_refresh(struct x11_keyboard *self);
+
+/*
+ * Whether the keysym can be pressed now. If not, ask again after the next reply from the server, or
+ * after `*wait_us` if that was set. The caller flushes, here and below.
+ */
+bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us);
 
 /* What an X client would see if the keysym were pressed now. */
-struct x11_stroke {
-    uint8_t code; /* 0 if the map lacks the keysym */
-    uint16_t modifiers;
-};
-
 struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t keysym);
 
-/* A keysym that the map lacks does nothing. The caller flushes. */
+/* The modifiers whose keys we hold down. */
+unsigned x11_keyboard_held(const struct x11_keyboard *self);
+
 void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym);
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym);
 void x11_keyboard_release_all(struct x11_keyboard *self);
