@@ -210,6 +210,34 @@ paths:
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
+  /clipboard:
+    get:
+      operationId: getClipboard
+      summary: The text on the sandbox's clipboard
+      responses:
+        '200':
+          description: Empty if it holds no text.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Clipboard' }
+        '413': { $ref: '#/components/responses/Error', description: '`clipboard_too_large`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        '504': { $ref: '#/components/responses/Error', description: '`clipboard_stuck`' }
+        default: { $ref: '#/components/responses/Error' }
+    put:
+      operationId: setClipboard
+      summary: Put text on the sandbox's clipboard
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/Clipboard' }
+      responses:
+        '204': { description: It is there. }
+        '413': { $ref: '#/components/responses/Error', description: '`clipboard_too_large`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+
   /events:
     get:
       operationId: listEvents
@@ -345,6 +373,12 @@ components:
         height: { type: integer }
         active: { type: boolean }
         minimised: { type: boolean }
+
+    Clipboard:
+      type: object
+      required: [text]
+      properties:
+        text: { type: string, description: At most 8 MiB. }
 
     Event:
       type: object

@@ -14,7 +14,8 @@ struct api_call {
     /* A handler may return without answering, to be run again on news, until it is overdue. */
     bool may_wait; /* the client asked to wait for something to say, and that time is not up */
     bool is_overdue;
-    uint64_t survey; /* the one of the windows that it needs; 0 if it has asked for none */
+    bool has_started; /* for a handler that acts once, and then waits */
+    uint64_t survey;  /* the one of the windows that it needs; 0 if it has asked for none */
 
     int status;      /* 0 until it is answered */
     json_t *answer;  /* NULL for no body */

@@ -41,6 +41,10 @@ static const struct api_route routes[] = {
     {"GET",    "/windows",      handle_list_windows,  TAKES({"class", API_TEXT, .max = 1024},
                                                             {"title", API_TEXT, .max = 1024}, WAIT)},
 
+    {"GET",    "/clipboard",    handle_get_clipboard, TAKES_NOTHING},
+    {"PUT",    "/clipboard",    handle_put_clipboard, TAKES({"text", API_TEXT, .required = true,
+                                                             .max = 3 * CLIPBOARD_MAX_TEXT})},
+
     {"GET",    "/events",       handle_list_events,   TAKES({"after", API_INTEGER, .max = MAX_SEQ}, WAIT)},
 };
 /* clang-format on */
@@ -56,6 +60,15 @@ static void handle_list_routes(struct api_call *call)
                                               route->path, "fields", names));
     }
     api_answer(call, 200, json_pack("{ss so}", "version", PORTHOLE_VERSION, "routes", list));
+}
+
+size_t api_max_body(const struct api_route *route)
+{
+    size_t size = API_MAX_BODY;
+    for (const struct api_field *field = route->fields; field->name; field++)
+        if (field->type == API_TEXT)
+            size = MAX(size, (size_t)field->max);
+    return size;
 }
 
 /* What stands for {id}, which is "" if the pattern has none; or NULL if the path is another. */

@@ -12,6 +12,9 @@ struct api_route {
     const struct api_field *fields; /* in the query of a GET, and otherwise in the body */
 };
 
+/* In bytes: room for the longest text that the route takes, with some of it escaped. */
+size_t api_max_body(const struct api_route *route);
+
 /* Sets the call's route and id, or else answers it with 404 or 405. */
 bool api_find_route(struct api_call *call, const char *method, const char *path);
 
@@ -20,6 +23,7 @@ api_handler handle_list_links, handle_make_link, handle_revoke_link;
 api_handler handle_list_viewers, handle_remove_viewer;
 api_handler handle_list_events;
 api_handler handle_list_windows;
+api_handler handle_get_clipboard, handle_put_clipboard;
 
 /* Shared between handlers. */
 json_t *describe_link(const struct api_call *call, const struct link *link);
@@ -29,3 +33,6 @@ bool require_display(struct api_call *call);
 /* For the `window` field; NULL if there is none. If it returns false, so does the handler: the call
  * is answered or held. */
 bool require_window(struct api_call *call, const struct x11_window **window);
+
+/* The windows as they are after the request came. NULL if the call is answered or held. */
+const struct x11_tree *require_survey(struct api_call *call);

@@ -5,8 +5,7 @@
 #include "util/text.h"
 #include "x11/window_id.h"
 
-/* As it is after the request came. NULL if the call is to be held, or has failed. */
-static const struct x11_tree *fresh_tree(struct api_call *call)
+const struct x11_tree *require_survey(struct api_call *call)
 {
     if (!require_display(call))
         return NULL;
@@ -29,7 +28,7 @@ bool require_window(struct api_call *call, const struct x11_window **window)
     if (id == 0)
         return true;
     struct error error;
-    if (!fresh_tree(call))
+    if (!require_survey(call))
         return false;
     if (!call->stream->display->has_composite)
         return api_fail(
@@ -57,7 +56,7 @@ static json_t *describe_window(const struct x11_window *window, bool is_active)
 
 void handle_list_windows(struct api_call *call)
 {
-    const struct x11_tree *tree = fresh_tree(call);
+    const struct x11_tree *tree = require_survey(call);
     if (!tree)
         return;
     const struct x11_window *active = x11_tree_find_app(tree, X11_ACTIVE_WINDOW);

@@ -39,6 +39,8 @@ static const struct option table[] = {
      "no viewer may control, whatever its key"},
     {"no-auth", NULL, OPTIONS_GATEWAY | OPTIONS_START, parse_switch, FIELD(no_auth), NULL,
      "a viewer with no key may control; foreign origins and hosts are refused"},
+    {"clipboard", "WAYS", OPTIONS_GATEWAY, parse_clipboard_ways, FIELD(clipboard), "both",
+     "which way a controller's clipboard goes: both, in (to the sandbox), out or off"},
     {"control-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(control_key_file), NULL,
      "the standing control key, for a link that outlives a restart"},
     {"view-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(view_key_file), NULL,

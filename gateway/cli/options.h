@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "net/origins.h"
+#include "stream/clipboard.h"
 #include "util/log.h"
 
 /* A command takes the flags of one or more groups. */
@@ -44,6 +45,7 @@ struct options {
     const char *tls_key;
     struct endpoint vnc_listen;
     enum choice vnc_auth;
+    enum clipboard_ways clipboard;
     bool no_stream;
     uint64_t idle_exit_us;
     enum log_format log_format;

@@ -139,3 +139,16 @@ bool parse_window(void *field, const char *text, struct error *error)
     return x11_parse_window_id(text, &id) ||
            error_set(error, "it must be a window's id, in decimal or 0x hexadecimal, or `active`");
 }
+
+bool parse_clipboard_ways(void *field, const char *text, struct error *error)
+{
+    static const char *const names[] = {"off", [CLIPBOARD_IN] = "in", [CLIPBOARD_OUT] = "out",
+                                        [CLIPBOARD_IN | CLIPBOARD_OUT] = "both"};
+    for (size_t ways = 0; ways < ARRAY_LENGTH(names); ways++) {
+        if (strcmp(text, names[ways]) == 0) {
+            *(enum clipboard_ways *)field = (enum clipboard_ways)ways;
+            return true;
+        }
+    }
+    return error_set(error, "it must be both, in, out or off");
+}

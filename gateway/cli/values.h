@@ -5,15 +5,16 @@
 
 typedef bool value_parser(void *field, const char *text, struct error *error);
 
-value_parser parse_switch;     /* bool */
-value_parser parse_text;       /* const char * */
-value_parser parse_endpoint;   /* struct endpoint */
-value_parser parse_url;        /* struct url */
-value_parser parse_origins;    /* struct origins, to which it adds */
-value_parser parse_size;       /* struct size */
-value_parser parse_choice;     /* enum choice */
-value_parser parse_count;      /* uint64_t */
-value_parser parse_duration;   /* uint64_t, in microseconds */
-value_parser parse_lifetime;   /* the same, and not 0 */
-value_parser parse_log_format; /* enum log_format */
-value_parser parse_window;     /* const char * */
+value_parser parse_switch;         /* bool */
+value_parser parse_text;           /* const char * */
+value_parser parse_endpoint;       /* struct endpoint */
+value_parser parse_url;            /* struct url */
+value_parser parse_origins;        /* struct origins, to which it adds */
+value_parser parse_size;           /* struct size */
+value_parser parse_choice;         /* enum choice */
+value_parser parse_count;          /* uint64_t */
+value_parser parse_duration;       /* uint64_t, in microseconds */
+value_parser parse_lifetime;       /* the same, and not 0 */
+value_parser parse_log_format;     /* enum log_format */
+value_parser parse_window;         /* const char * */
+value_parser parse_clipboard_ways; /* enum clipboard_ways */

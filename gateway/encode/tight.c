@@ -1,12 +1,12 @@
 #include "encode/tight.h"
 
 #include <assert.h>
-#include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <turbojpeg.h>
 
 #include "encode/boxes.h"
 #include "encode/content.h"
+#include "encode/deflate.h"
 #include "encode/palette.h"
 #include "rfb/messages.h"
 
@@ -40,8 +40,7 @@ struct tight {
     const struct kernels *kernels;
     tjhandle jpeg;
     struct palette palette;
-    struct isal_zstream deflater;
-    uint8_t deflater_memory[ISAL_DEF_LVL1_DEFAULT];
+    struct deflater *deflater;
     uint8_t filtered[3 * BOXES_MAX_AREA];
 };
 
@@ -58,6 +57,7 @@ struct tight *tight_new(const struct kernels *kernels)
 {
     struct tight *self = must_calloc(1, sizeof *self);
     self->kernels = kernels;
+    self->deflater = deflater_new();
     self->jpeg = must_have(tjInitCompress());
     return self;
 }
@@ -65,6 +65,7 @@ struct tight *tight_new(const struct kernels *kernels)
 void tight_free(struct tight *self)
 {
     tjDestroy(self->jpeg);
+    deflater_free(self->deflater);
     free(self);
 }
 
@@ -106,22 +107,8 @@ static void put_filtered(struct tight *self, size_t size, struct buffer *out)
         buffer_put(out, self->filtered, size);
         return;
     }
-    /* What does not shrink is stored, at five bytes for every 64 kB and the zlib wrapper. */
-    size_t max_size = size + size / 1024 + 64;
-    struct isal_zstream *deflater = &self->deflater;
-    isal_deflate_stateless_init(deflater);
-    deflater->gzip_flag = IGZIP_ZLIB;
-    deflater->level = 1;
-    deflater->level_buf = self->deflater_memory;
-    deflater->level_buf_size = sizeof self->deflater_memory;
-    deflater->end_of_stream = 1;
-    deflater->next_in = self->filtered;
-    deflater->avail_in = (uint32_t)size;
-    deflater->next_out = open_data(out, max_size);
-    deflater->avail_out = (uint32_t)max_size;
-    if (isal_deflate_stateless(deflater) != COMP_OK)
-        abort(); /* only the settings and the room above could make it fail */
-    close_data(out, deflater->total_out);
+    close_data(out, deflate_into(self->deflater, self->filtered, size,
+                                 open_data(out, deflate_bound(size))));
 }
 
 /* From one byte a pixel to one bit, in place. Each row starts on a byte. */

@@ -1,5 +1,6 @@
 #include "net/rest.h"
 
+#include "api/routes.h"
 #include "net/http.h"
 
 static void respond(struct api_call *call)
@@ -48,8 +49,8 @@ static void run(struct rest *self)
 
 static bool refuse_size(struct rest *self)
 {
-    return api_fail(&self->call, 413, "body_too_large", "the body is over the limit of %d bytes",
-                    API_MAX_BODY);
+    return api_fail(&self->call, 413, "body_too_large", "the body is over the limit of %zu bytes",
+                    api_max_body(self->call.route));
 }
 
 static bool measure_body(struct rest *self)
@@ -58,7 +59,7 @@ static bool measure_body(struct rest *self)
     const char *method = http_method(self->connection);
     if (*http_header(self->connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING, text, sizeof text)) {
         self->is_chunked = true;
-        self->left = (size_t)2 * API_MAX_BODY;
+        self->left = 2 * api_max_body(self->call.route);
         /* libwebsockets passes the raw bytes on, but only for methods that it expects a body with.
          */
         return (strcasecmp(text, "chunked") == 0 && method[0] == 'P' &&
@@ -71,7 +72,7 @@ static bool measure_body(struct rest *self)
     if (text[strspn(text, "0123456789")])
         return api_fail(&self->call, 400, "bad_request", "the Content-Length is not a number");
     self->left = strtoul(text, NULL, 10);
-    return self->left <= API_MAX_BODY || refuse_size(self);
+    return self->left <= api_max_body(self->call.route) || refuse_size(self);
 }
 
 static void add_parameter(void *context, const char *pair)
@@ -115,7 +116,7 @@ void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length)
     bool is_whole = self->is_chunked ? self->chunked.state == CHUNKED_DONE : self->left == 0;
     if (self->chunked.state == CHUNKED_MALFORMED)
         api_fail(&self->call, 400, "bad_request", "the body's chunks are malformed");
-    else if (self->body.length > API_MAX_BODY || (!is_whole && self->left == 0))
+    else if (self->body.length > api_max_body(self->call.route) || (!is_whole && self->left == 0))
         refuse_size(self);
 
     if (self->call.status)

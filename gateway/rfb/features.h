@@ -18,6 +18,7 @@ struct rfb_features {
     bool desktop_name;
     bool desktop_size;
     bool extended_desktop_size;
+    bool extended_clipboard;
     bool fence;
     bool continuous_updates;
 };

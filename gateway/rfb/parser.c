@@ -27,6 +27,7 @@ static size_t head_size(uint8_t type)
 struct tail {
     size_t stored;
     size_t skipped;
+    size_t text; /* both together, where they are clipboard text */
 };
 
 static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *error)
@@ -44,10 +45,12 @@ static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *e
                error_set(error, "a fence carries %u bytes; the limit is %d", head[8],
                          RFB_MAX_FENCE_PAYLOAD);
     case RFB_CLIENT_CUT_TEXT: /* a negative length marks the extended form */
-        tail->skipped = (size_t)llabs((int32_t)read_u32(head + 4));
-        return tail->skipped <= RFB_MAX_CUT_TEXT ||
-               error_set(error, "clipboard text of %zu bytes was sent; the limit is %d",
-                         tail->skipped, RFB_MAX_CUT_TEXT);
+        tail->text = (size_t)llabs((int32_t)read_u32(head + 4));
+        tail->stored = head[4] & 0x80 ? MIN(tail->text, 4) : 0;
+        tail->skipped = tail->text - tail->stored;
+        return tail->text <= RFB_MAX_CUT_TEXT ||
+               error_set(error, "clipboard text of %zu bytes was sent; the limit is %d", tail->text,
+                         RFB_MAX_CUT_TEXT);
     case RFB_SET_DESKTOP_SIZE:
         tail->skipped = (size_t)SCREEN_SIZE * head[6];
         return true;
@@ -92,15 +95,38 @@ static bool decode(const uint8_t *bytes, struct rfb_message *message, struct err
         memcpy(message->fence.payload, bytes + 9, message->fence.length);
         break;
     case RFB_CLIENT_CUT_TEXT:
+        message->cut_text = (struct rfb_cut_text){.is_extended = bytes[4] & 0x80};
+        if ((int32_t)read_u32(bytes + 4) <= -4)
+            message->cut_text.flags = read_u32(bytes + 8);
+        break;
     case RFB_SET_DESKTOP_SIZE:
         break;
     }
     return true;
 }
 
+void rfb_parser_destroy(struct rfb_parser *self)
+{
+    buffer_destroy(&self->text);
+}
+
+/* Returns whether it is whole. Memory grows with what arrives, not with what was announced. */
+static bool gather_text(struct rfb_parser *self, struct rfb_input *input, size_t head,
+                        struct tail tail)
+{
+    if (self->text.length == 0)
+        buffer_put(&self->text, self->store + head, tail.stored);
+    size_t count = MIN(tail.text - self->text.length, input->length);
+    buffer_put(&self->text, input->bytes, count);
+    rfb_input_skip(input, count);
+    return self->text.length == tail.text;
+}
+
 enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
                                        struct rfb_message *message, struct error *error)
 {
+    if (self->stored == 0)
+        buffer_destroy(&self->text);
     size_t skipped = MIN(self->to_skip, input->length);
     rfb_input_skip(input, skipped);
     self->to_skip -= skipped;
@@ -121,7 +147,19 @@ enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input
     if (!rfb_input_gather(input, self->store, &self->stored, head + tail.stored))
         return RFB_PARSER_NOT_YET;
 
+    /* Once begun it is finished, even if the owner has changed its mind. */
+    bool has_text =
+        self->store[0] == RFB_CLIENT_CUT_TEXT && (self->keeps_text || self->text.length > 0);
+    if (has_text && !gather_text(self, input, head, tail))
+        return RFB_PARSER_NOT_YET;
+
     self->stored = 0;
-    self->to_skip = tail.skipped;
-    return decode(self->store, message, error) ? RFB_PARSER_MESSAGE : RFB_PARSER_FAILED;
+    self->to_skip = has_text ? 0 : tail.skipped;
+    if (!decode(self->store, message, error))
+        return RFB_PARSER_FAILED;
+    if (has_text) {
+        message->cut_text.bytes = (const uint8_t *)buffer_text(&self->text);
+        message->cut_text.length = self->text.length;
+    }
+    return RFB_PARSER_MESSAGE;
 }

@@ -7,7 +7,7 @@
 
 enum {
     RFB_MAX_ENCODINGS = 256,             /* real viewers offer fewer than 40 */
-    RFB_MAX_CUT_TEXT = 16 * 1024 * 1024, /* passed over as it arrives, never stored */
+    RFB_MAX_CUT_TEXT = 16 * 1024 * 1024, /* on the wire */
 };
 
 struct rfb_fence {
@@ -16,12 +16,21 @@ struct rfb_fence {
     uint8_t payload[RFB_MAX_FENCE_PAYLOAD];
 };
 
+struct rfb_cut_text {
+    bool is_extended;
+    uint32_t flags; /* the first word of an extended one; otherwise 0 */
+    const uint8_t
+        *bytes; /* that word included. NULL if they were passed over; valid until the next read */
+    size_t length;
+};
+
 struct rfb_message {
     enum rfb_client_message type;
     union {
         struct rfb_format format;
         struct rfb_features features;
         struct rfb_fence fence;
+        struct rfb_cut_text cut_text;
         struct {
             bool incremental;
             box_t area;
@@ -46,8 +55,12 @@ struct rfb_message {
 struct rfb_parser {
     uint8_t store[4 + 4 * RFB_MAX_ENCODINGS];
     size_t stored;
-    size_t to_skip; /* the part of the last message that nothing needs */
+    size_t to_skip;  /* the part of the last message that nothing needs */
+    bool keeps_text; /* set by the owner; without it, clipboard text is passed over as it arrives */
+    struct buffer text;
 };
+
+void rfb_parser_destroy(struct rfb_parser *self);
 
 enum rfb_parser_result {
     RFB_PARSER_NOT_YET,

@@ -21,6 +21,7 @@ enum rfb_client_message {
 enum rfb_server_message {
     RFB_UPDATE = 0,
     RFB_SET_COLOUR_MAP = 1,
+    RFB_SERVER_CUT_TEXT = 3,
     RFB_END_OF_CONTINUOUS_UPDATES = 150,
     RFB_SERVER_FENCE = 248,
 };
@@ -44,6 +45,7 @@ enum rfb_encoding {
     RFB_ENCODING_FENCE = -312,
     RFB_ENCODING_CONTINUOUS_UPDATES = -313,
     RFB_ENCODING_ALPHA_CURSOR = -314,
+    RFB_ENCODING_EXTENDED_CLIPBOARD = -1063131698, /* 0xc0a1e5ce */
     RFB_ENCODING_VMWARE_CURSOR = 0x574d5664,
 };
 

@@ -26,6 +26,31 @@ void delivery_clear(struct delivery *self)
 {
     drop_parcel(self);
     outbox_clear(&self->outbox);
+    blob_unref(self->letter);
+    self->letter = NULL;
+}
+
+static void send_letter(struct delivery *self)
+{
+    if (!self->letter || delivery_is_encoding(self) || !outbox_is_empty(&self->outbox))
+        return;
+    outbox_add(&self->outbox, self->letter);
+    blob_unref(self->letter);
+    self->letter = NULL;
+}
+
+void delivery_post(struct delivery *self, struct buffer *message)
+{
+    blob_unref(self->letter);
+    self->letter = blob_from_buffer(message);
+    send_letter(self);
+}
+
+size_t delivery_take(struct delivery *self, uint8_t *out, size_t capacity)
+{
+    size_t count = outbox_take(&self->outbox, out, capacity);
+    send_letter(self);
+    return count;
 }
 
 struct buffer *delivery_message(struct delivery *self)

@@ -27,7 +27,8 @@ struct delivery {
     bool streaming;       /* its head has gone, and pieces follow as they are finished */
     int pieces_sent;
     size_t bytes_sent;
-    struct buffer held; /* messages that must wait for its end */
+    struct buffer held;  /* messages that must wait for its end */
+    struct blob *letter; /* see delivery_post */
 };
 
 void delivery_init(struct delivery *self);
@@ -37,6 +38,13 @@ void delivery_clear(struct delivery *self);
 
 /* Where to write a message other than an update. */
 struct buffer *delivery_message(struct delivery *self);
+
+/* Takes a message that may be large and that a newer one makes needless. It goes when nothing else
+ * waits. */
+void delivery_post(struct delivery *self, struct buffer *message);
+
+/* Moves up to `capacity` bytes to `out`, and returns how many. */
+size_t delivery_take(struct delivery *self, uint8_t *out, size_t capacity);
 
 /* The size of the messages that the viewer has made us write and has not read. */
 size_t delivery_backlog(const struct delivery *self);

@@ -51,6 +51,16 @@ static void on_news(void *context)
     broadcast_on_news(&self->broadcast);
 }
 
+static void on_copy(void *context)
+{
+    clipboard_on_copy(context);
+}
+
+static void on_clipboard_fetched(void *context)
+{
+    clipboard_on_fetched(context);
+}
+
 static void on_lost(void *context)
 {
     struct stream *self = context;
@@ -70,7 +80,8 @@ static void on_open(void *context, struct x11_display *display)
     struct stream *self = context;
     self->display = self->broadcast.display = display;
     x11_display_start(display, self->loop,
-                      (struct x11_display_listener){on_frame, on_news, on_tree, on_lost, self});
+                      (struct x11_display_listener){on_frame, on_news, on_tree, on_copy,
+                                                    on_clipboard_fetched, on_lost, self});
     if (self->description)
         x11_claim_describe(&display->claim, self->description);
     if (self->was_open)
@@ -166,6 +177,7 @@ static void aim(struct stream *self, const struct x11_window *window)
 {
     self->window = window ? window->id : 0;
     self->is_minimised = window && !window->is_viewable;
+    self->is_fetching_copy = false;
     if (self->display)
         x11_display_aim(self->display, window);
 

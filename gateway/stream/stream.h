@@ -3,6 +3,7 @@
 
 #include "stream/admission.h"
 #include "stream/broadcast.h"
+#include "stream/clipboard.h"
 #include "stream/events.h"
 #include "stream/viewer.h"
 #include "x11/opener.h"
@@ -16,9 +17,10 @@ struct stream_rules {
 /* The gateway's. The strings outlive the stream. */
 struct stream_settings {
     const char *display;
-    const char *standing_keys[2]; /* by role; NULL to make one at each start */
-    struct stream_rules defaults; /* a stream can add `view_only`, but never lift it */
-    bool is_exposed;              /* some port can be reached from other machines */
+    const char *standing_keys[2];  /* by role; NULL to make one at each start */
+    struct stream_rules defaults;  /* a stream can add `view_only`, but never lift it */
+    enum clipboard_ways clipboard; /* for viewers */
+    bool is_exposed;               /* some port can be reached from other machines */
 };
 
 struct stream {
@@ -36,6 +38,7 @@ struct stream {
     struct stream_rules rules;
     uint32_t window; /* 0 for the desktop */
     bool is_minimised;
+    bool is_fetching_copy; /* the clipboard's text is on its way, and is for viewers */
     struct broadcast broadcast;
     struct links links;
     struct sessions sessions;

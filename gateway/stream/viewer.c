@@ -160,6 +160,8 @@ void viewer_close(struct viewer *self, enum close_code code, const char *reason)
 void viewer_free(struct viewer *self)
 {
     leave(self, "it hung up");
+    rfb_parser_destroy(&self->parser);
+    blob_unref(self->offered_text);
     feed_destroy(&self->feed);
     free(self);
 }
@@ -195,19 +197,32 @@ static void read_handshake(struct viewer *self, struct rfb_input *input)
     }
 }
 
+static void take_message(struct viewer *self, const struct rfb_message *message, uint64_t now_us)
+{
+    const struct rfb_features *features = &self->feed.wishes.features;
+    bool had_extended_clipboard = features->extended_clipboard;
+    wishes_on_message(&self->feed.wishes, message, &self->feed.delivery, now_us);
+
+    if (delivery_backlog(&self->feed.delivery) > MAX_BACKLOG)
+        viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
+    else if (message->type == RFB_KEY_EVENT || message->type == RFB_POINTER_EVENT)
+        gate_take(self, message);
+    else if (message->type == RFB_CLIENT_CUT_TEXT)
+        clipboard_on_message(self, &message->cut_text);
+    else if (features->extended_clipboard && !had_extended_clipboard)
+        clipboard_greet(self);
+}
+
 static void read_message(struct viewer *self, struct rfb_input *input, uint64_t now_us)
 {
     struct rfb_message message;
     struct error error;
+    self->parser.keeps_text = clipboard_takes_from(self);
     switch (rfb_parser_read(&self->parser, input, &message, &error)) {
     case RFB_PARSER_NOT_YET:
         break;
     case RFB_PARSER_MESSAGE:
-        wishes_on_message(&self->feed.wishes, &message, &self->feed.delivery, now_us);
-        if (delivery_backlog(&self->feed.delivery) > MAX_BACKLOG)
-            viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
-        else if (message.type == RFB_KEY_EVENT || message.type == RFB_POINTER_EVENT)
-            gate_take(self, &message);
+        take_message(self, &message, now_us);
         break;
     case RFB_PARSER_FAILED:
         viewer_close(self, CLOSE_PROTOCOL_ERROR, error.text);
@@ -234,7 +249,7 @@ void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length)
 
 size_t viewer_take_output(struct viewer *self, uint8_t *out, size_t capacity)
 {
-    size_t count = outbox_take(&self->feed.delivery.outbox, out, capacity);
+    size_t count = delivery_take(&self->feed.delivery, out, capacity);
     meter_add(&self->sent, count, clock_now_us());
     if (self->state == VIEWER_WATCHING && timer_is_running(&self->deadline)) {
         if (viewer_has_output(self))

@@ -30,7 +30,8 @@ struct viewer {
     struct rfb_parser parser;
     struct feed feed;
     struct hands hands;
-    struct timer deadline; /* for the handshake, and then for reading what waits */
+    struct blob *offered_text; /* clipboard text that it has been told of, and may ask for once */
+    struct timer deadline;     /* for the handshake, and then for reading what waits */
     TAILQ_ENTRY(viewer) entry;
 };
 

@@ -42,10 +42,25 @@ static void put_character(struct buffer *out, uint32_t code, const char *start, 
 
 void text_put_valid(struct buffer *out, const char *bytes, size_t length)
 {
-    for (const char *next = bytes, *end = bytes + strnlen(bytes, length); next < end;) {
+    const char *run = bytes; /* good so far, and written in one go */
+    const char *end = bytes + strnlen(bytes, length);
+    for (const char *next = bytes; next < end;) {
         const char *start = next;
+        if (take_character(&next, end) == REPLACEMENT) {
+            buffer_put(out, run, (size_t)(start - run));
+            put_character(out, REPLACEMENT, start, next);
+            run = next;
+        }
+    }
+    buffer_put(out, run, (size_t)(end - run));
+}
+
+void text_put_as_latin1(struct buffer *out, const char *bytes, size_t length)
+{
+    buffer_reserve(out, length);
+    for (const char *next = bytes, *end = bytes + length; next < end;) {
         uint32_t code = take_character(&next, end);
-        put_character(out, code, start, next);
+        out->data[out->length++] = code < 0x100 ? (uint8_t)code : '?';
     }
 }
 

@@ -6,6 +6,8 @@
 /* Writes valid UTF-8, with U+FFFD in place of every byte that is not. Stops at a zero. */
 void text_put_valid(struct buffer *out, const char *bytes, size_t length);
 
+/* From Latin-1 to UTF-8; and back, with a question mark for what Latin-1 lacks. */
+void text_put_as_latin1(struct buffer *out, const char *bytes, size_t length);
 void text_put_latin1(struct buffer *out, const char *bytes, size_t length);
 
 /* Whether `part` is in `text`, ignoring case in any alphabet. */

@@ -8,10 +8,12 @@ struct x11_action {
         X11_KEY,
         X11_BUTTON,
         X11_MOTION,
+        X11_PASTE, /* puts text on the clipboard */
     } type;
     unsigned owner; /* whose it is, so that it can be taken back */
     bool down;
     uint32_t code; /* a keysym, or a button from 1 to 31 */
     int16_t x;     /* in the picture, for a motion or a button's press */
     int16_t y;
+    struct blob *text; /* for a paste; NULL while it is on its way */
 };

@@ -12,6 +12,11 @@ void x11_intern_atoms(struct x11_connection *connection, xcb_atom_t atoms[static
         [ATOM_NET_ACTIVE_WINDOW] = "_NET_ACTIVE_WINDOW",
         [ATOM_NET_MOVERESIZE_WINDOW] = "_NET_MOVERESIZE_WINDOW",
         [ATOM_GTK_FRAME_EXTENTS] = "_GTK_FRAME_EXTENTS",
+        [ATOM_CLIPBOARD] = "CLIPBOARD",
+        [ATOM_TARGETS] = "TARGETS",
+        [ATOM_TIMESTAMP] = "TIMESTAMP",
+        [ATOM_UTF8_STRING] = "UTF8_STRING",
+        [ATOM_INCR] = "INCR",
     };
     for (int i = 0; i < ATOM_COUNT; i++)
         atoms[i] = x11_intern(connection, names[i]);

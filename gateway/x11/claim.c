@@ -40,10 +40,8 @@ static bool name_the_holder(const struct x11_claim *self, xcb_window_t holder, s
 bool x11_claim_init(struct x11_claim *self, struct x11_connection *connection, struct error *error)
 {
     xcb_connection_t *xcb = connection->xcb;
-    *self = (struct x11_claim){connection, xcb_generate_id(xcb),
+    *self = (struct x11_claim){connection, x11_make_hidden_window(connection, 0),
                                x11_intern(connection, "_PORTHOLE_GATEWAY")};
-    xcb_create_window(xcb, 0, self->window, connection->screen->root, -1, -1, 1, 1, 0,
-                      XCB_WINDOW_CLASS_INPUT_ONLY, XCB_COPY_FROM_PARENT, 0, NULL);
     char description[32];
     snprintf(description, sizeof description, "process %d", getpid());
     set_description(self, description);

@@ -200,3 +200,20 @@ bool x11_display_id(const char *name, char *id, size_t size)
     free(host);
     return parsed;
 }
+
+xcb_window_t x11_make_hidden_window(struct x11_connection *self, uint32_t events)
+{
+    xcb_window_t window = xcb_generate_id(self->xcb);
+    xcb_create_window(self->xcb, 0, window, self->screen->root, -1, -1, 1, 1, 0,
+                      XCB_WINDOW_CLASS_INPUT_ONLY, XCB_COPY_FROM_PARENT,
+                      XCB_CW_OVERRIDE_REDIRECT | XCB_CW_EVENT_MASK, (uint32_t[]){true, events});
+    return window;
+}
+
+void x11_send_event(struct x11_connection *self, xcb_window_t window, const void *event,
+                    size_t size)
+{
+    char padded[32] = {0}; /* every event has that size on the wire, though not every struct */
+    memcpy(padded, event, MIN(size, sizeof padded));
+    xcb_send_event(self->xcb, false, window, XCB_EVENT_MASK_NO_EVENT, padded);
+}

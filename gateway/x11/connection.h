@@ -10,6 +10,10 @@
 
 #include "util/loop.h"
 
+enum {
+    X11_SENT_BY_A_CLIENT = 0x80
+}; /* in the type of an event that the server did not make */
+
 /* `reply` is NULL if the request failed, even one that has no reply. It is freed after the call. */
 typedef void x11_reply_callback(void *context, const void *reply);
 
@@ -66,3 +70,10 @@ xcb_atom_t x11_intern(struct x11_connection *self, const char *name);
 
 /* One spelling for :1, :1.0 and unix:1, fit for a file's name. False if it is no display's name. */
 bool x11_display_id(const char *name, char *id, size_t size);
+
+/* One that is never shown, to own things and to be sent events. */
+xcb_window_t x11_make_hidden_window(struct x11_connection *self, uint32_t events);
+
+/* To the window's maker. */
+void x11_send_event(struct x11_connection *self, xcb_window_t window, const void *event,
+                    size_t size);

@@ -17,8 +17,11 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         x11_surveyor_init(&self->surveyor, name, error) &&
         x11_input_init(&self->input, &self->family, &self->capture, error) &&
         x11_cursor_init(&self->cursor, &self->connection, error) &&
-        x11_capture_init(&self->capture, &self->connection, error))
+        x11_capture_init(&self->capture, &self->connection, error)) {
+        x11_clipboard_init(&self->clipboard, &self->connection, self->surveyor.atoms);
+        self->input.offer = &self->clipboard.offer;
         return self;
+    }
 
     *failure = X11_UNUSABLE;
     if (xcb_connection_has_error(self->connection.xcb)) {
@@ -35,6 +38,9 @@ static void on_event(void *context, const xcb_generic_event_t *event)
     x11_capture_on_event(&self->capture, event);
     x11_cursor_on_event(&self->cursor, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
+
+    if (x11_clipboard_on_event(&self->clipboard, event))
+        self->listener.on_copy(self->listener.context);
 
     bool had_focus = self->family.has_focus;
     x11_family_on_event(&self->family, event);
@@ -73,6 +79,8 @@ void x11_display_start(struct x11_display *self, struct loop *loop,
     self->listener = listener;
     self->capture.on_frame = listener.on_frame;
     self->capture.context = listener.context;
+    self->clipboard.on_fetched = listener.on_clipboard_fetched;
+    self->clipboard.context = listener.context;
     x11_surveyor_start(&self->surveyor, loop, on_tree, self);
     x11_connection_start(&self->connection, loop,
                          (struct x11_connection_listener){on_event, on_quiet, on_lost, self});
@@ -82,6 +90,7 @@ void x11_display_close(struct x11_display *self)
 {
     x11_surveyor_destroy(&self->surveyor);
     x11_input_destroy(&self->input);
+    x11_clipboard_destroy(&self->clipboard);
     x11_cursor_destroy(&self->cursor);
     x11_capture_destroy(&self->capture);
     x11_connection_destroy(&self->connection);

@@ -3,6 +3,7 @@
 
 #include "x11/capture.h"
 #include "x11/claim.h"
+#include "x11/clipboard.h"
 #include "x11/cursor.h"
 #include "x11/input.h"
 #include "x11/layout.h"
@@ -11,6 +12,8 @@ struct x11_display_listener {
     x11_frame_callback *on_frame;
     loop_callback *on_news; /* there may be damage, a new cursor, or a change of the family */
     loop_callback *on_tree; /* the surveyor has a new one */
+    loop_callback *on_copy; /* the clipboard has a new owner */
+    loop_callback *on_clipboard_fetched;
     loop_callback *on_lost; /* may close the display */
     void *context;
 };
@@ -24,6 +27,7 @@ struct x11_display {
     struct x11_family family;
     struct x11_layout layout;
     struct x11_cursor cursor;
+    struct x11_clipboard clipboard;
     struct x11_input input;
     struct x11_display_listener listener;
 };

@@ -251,3 +251,12 @@ void x11_family_on_tree(struct x11_family *self)
     if (self->surveyor->finished > self->focus_known_until)
         self->has_focus = x11_family_find(self, self->surveyor->tree->focus) != NULL;
 }
+
+bool x11_family_made(const struct x11_family *self, uint32_t id)
+{
+    for (int i = 0; i < self->count; i++)
+        if (((self->members[i].id ^ id) &
+             ~xcb_get_setup(self->connection->xcb)->resource_id_mask) == 0)
+            return true;
+    return false;
+}

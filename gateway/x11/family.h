@@ -56,3 +56,6 @@ const struct x11_window *x11_family_window(const struct x11_family *self,
                                            const struct x11_member *member);
 
 bool x11_family_has_popup(const struct x11_family *self);
+
+/* Whether the same X connection made this as made a member. */
+bool x11_family_made(const struct x11_family *self, uint32_t id);

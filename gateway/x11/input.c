@@ -3,7 +3,15 @@
 #include <string.h>
 #include <xcb/xtest.h>
 
+#include "util/clock.h"
 #include "util/log.h"
+
+#define MAX_QUEUED_TEXT (32 * MIB)
+#define TEXT_PATIENCE_US (5 * SECOND_US)
+
+/* A program asks for the text some time after the Ctrl+V, and must still find it there. */
+#define PASTE_WINDOW_US (2 * SECOND_US)
+#define PASTE_LINGER_US (300 * MILLISECOND_US)
 
 enum {
     MAX_UNCONFIRMED = 32,    /* the socket polls as full after about 70 small writes */
@@ -20,6 +28,17 @@ static void fake_button(struct x11_input *self, uint32_t button, bool down)
                         (uint8_t)button, XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
 }
 
+static struct x11_action *action_at(const struct x11_input *self, size_t offset)
+{
+    return (struct x11_action *)(self->queue.data + offset);
+}
+
+static void drop_text(struct x11_input *self, const struct x11_action *action)
+{
+    self->queued_text -= action->text ? action->text->length : 0;
+    blob_unref(action->text);
+}
+
 void x11_input_reset(struct x11_input *self)
 {
     timer_stop(&self->resume);
@@ -27,6 +46,9 @@ void x11_input_reset(struct x11_input *self)
     x11_keyboard_release_all(&self->keyboard);
     while (self->buttons_down)
         fake_button(self, (uint32_t)__builtin_ctz(self->buttons_down), false);
+    for (size_t at = self->queue_start; at < self->queue.length; at += sizeof(struct x11_action))
+        drop_text(self, action_at(self, at));
+    self->text_deadline_us = 0;
     buffer_destroy(&self->queue);
     self->queue_start = 0;
 }
@@ -39,7 +61,8 @@ void x11_input_destroy(struct x11_input *self)
 
 bool x11_input_is_full(const struct x11_input *self)
 {
-    return self->queue.length - self->queue_start >= MAX_QUEUED * sizeof(struct x11_action);
+    return self->queue.length - self->queue_start >= MAX_QUEUED * sizeof(struct x11_action) ||
+           self->queued_text >= MAX_QUEUED_TEXT;
 }
 
 void x11_input_add(struct x11_input *self, struct x11_action action)
@@ -47,9 +70,23 @@ void x11_input_add(struct x11_input *self, struct x11_action action)
     buffer_put(&self->queue, &action, sizeof action);
 }
 
+void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text)
+{
+    self->queued_text += text ? blob_ref(text)->length : 0;
+    for (size_t at = self->queue_start; text && at < self->queue.length;
+         at += sizeof(struct x11_action)) {
+        struct x11_action *action = action_at(self, at);
+        if (action->type == X11_PASTE && action->owner == owner && !action->text) {
+            action->text = text;
+            return;
+        }
+    }
+    x11_input_add(self, (struct x11_action){.type = X11_PASTE, .owner = owner, .text = text});
+}
+
 static bool is_release(const struct x11_action *action)
 {
-    return action->type != X11_MOTION && !action->down;
+    return (action->type == X11_KEY || action->type == X11_BUTTON) && !action->down;
 }
 
 void x11_input_withdraw(struct x11_input *self, unsigned owner)
@@ -58,13 +95,16 @@ void x11_input_withdraw(struct x11_input *self, unsigned owner)
         x11_guard_cancel(&self->guard);
     size_t kept = self->queue_start;
     for (size_t at = kept; at < self->queue.length; at += sizeof(struct x11_action)) {
-        const struct x11_action *action = (const struct x11_action *)(self->queue.data + at);
+        const struct x11_action *action = action_at(self, at);
         if (action->owner != owner || is_release(action)) {
             memmove(self->queue.data + kept, action, sizeof *action);
             kept += sizeof *action;
+        } else {
+            drop_text(self, action);
         }
     }
     self->queue.length = kept;
+    self->text_deadline_us = 0;
 }
 
 static void perform(struct x11_input *self, const struct x11_action *action)
@@ -78,6 +118,18 @@ static void perform(struct x11_input *self, const struct x11_action *action)
         x11_keyboard_press(&self->keyboard, action->code);
     else if (action->type == X11_KEY)
         x11_keyboard_release(&self->keyboard, action->code);
+    self->unconfirmed++;
+    if (action->down && self->pasted_us && clock_now_us() - self->pasted_us < PASTE_WINDOW_US)
+        self->next_paste_us = clock_now_us() + PASTE_LINGER_US;
+}
+
+static void paste(struct x11_input *self, const struct x11_action *action)
+{
+    if (action->text)
+        x11_offer_set(self->offer, action->text);
+    drop_text(self, action);
+    self->pasted_us = clock_now_us();
+    self->text_deadline_us = 0;
     self->unconfirmed++;
 }
 
@@ -107,26 +159,37 @@ static void resume(void *context)
     x11_input_send(context);
 }
 
+static uint64_t wait_to_paste_us(struct x11_input *self, const struct x11_action *action)
+{
+    uint64_t now_us = clock_now_us();
+    if (!action->text && !self->text_deadline_us)
+        self->text_deadline_us = now_us + TEXT_PATIENCE_US;
+    uint64_t due_us = action->text ? self->next_paste_us : self->text_deadline_us;
+    return due_us - MIN(due_us, now_us);
+}
+
 static bool next_is_ready(struct x11_input *self)
 {
-    const struct x11_action *action =
-        (const struct x11_action *)(self->queue.data + self->queue_start);
-    uint64_t wait_us = 0;
-    if (action->type != X11_KEY || !action->down ||
-        x11_keyboard_prepare(&self->keyboard, action->code, &wait_us))
-        return true;
-    if (wait_us && !timer_is_running(&self->resume)) {
+    const struct x11_action *action = action_at(self, self->queue_start);
+    uint64_t wait_us = action->type == X11_PASTE ? wait_to_paste_us(self, action) : 0;
+    bool is_ready = action->type == X11_KEY && action->down
+                        ? x11_keyboard_prepare(&self->keyboard, action->code, &wait_us)
+                        : wait_us == 0;
+    if (wait_us) {
+        timer_stop(&self->resume);
         timer_init(&self->resume, self->connection->watch.loop, resume, self);
         timer_start(&self->resume, wait_us);
     }
-    return false;
+    return is_ready;
 }
 
 static void start_next(struct x11_input *self)
 {
-    struct x11_action action = *(const struct x11_action *)(self->queue.data + self->queue_start);
+    struct x11_action action = *action_at(self, self->queue_start);
     self->queue_start += sizeof action;
-    if (self->guard.family->count > 0 && !is_release(&action))
+    if (action.type == X11_PASTE)
+        paste(self, &action);
+    else if (self->guard.family->count > 0 && !is_release(&action))
         x11_guard_check(&self->guard, &action, self->buttons_down != 0);
     else
         perform(self, &action);

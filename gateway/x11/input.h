@@ -8,12 +8,19 @@
 
 #include "util/buffer.h"
 #include "x11/guard.h"
+#include "x11/offer.h"
 
 struct x11_input {
     struct x11_connection *connection;
     struct x11_keyboard keyboard;
     struct x11_guard guard; /* has a say while the family has members */
     uint32_t buttons_down;
+
+    struct x11_offer *offer;   /* set by the owner */
+    size_t queued_text;        /* bytes */
+    uint64_t pasted_us;        /* when the clipboard was last set */
+    uint64_t next_paste_us;    /* and when it may be again */
+    uint64_t text_deadline_us; /* while the next action is a paste without its text; or 0 */
 
     struct buffer queue; /* of struct x11_action */
     size_t queue_start;  /* in bytes */
@@ -34,6 +41,12 @@ void x11_input_reset(struct x11_input *self);
 /* Callers stop taking new input while this holds; only releases may still be added. */
 bool x11_input_is_full(const struct x11_input *self);
 void x11_input_add(struct x11_input *self, struct x11_action action);
+
+/*
+ * Sets the clipboard in its turn, taking a reference. NULL reserves the turn for the owner's next
+ * call, and whatever follows waits a few seconds for that.
+ */
+void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text);
 
 /* Takes back what is still waiting of one owner's input, apart from releases. */
 void x11_input_withdraw(struct x11_input *self, unsigned owner);

@@ -8,10 +8,12 @@
 #include "util/log.h"
 
 /*
- * A program looks a key up when it gets round to the event, by the map as it is then. An idle one
- * needs 30 ms; this leaves room for a browser on a busy machine.
+ * A program must have heard of a binding before its key, and have handled the key before the next
+ * binding, since it looks keys up in the map as it is by then. Its answer to a ping shows both. For
+ * a program that does not answer, the times are guessed.
  */
-#define REBIND_AFTER_US (400 * MILLISECOND_US)
+#define SILENT_BIND_US (20 * MILLISECOND_US)
+#define SILENT_REBIND_US (400 * MILLISECOND_US) /* an idle one needs 30 ms */
 
 enum {
     MAP_PARTS = XCB_XKB_MAP_PART_KEY_TYPES | XCB_XKB_MAP_PART_KEY_SYMS,
@@ -27,6 +29,7 @@ bool x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connect
     if (!xkb)
         return error_set(error, "the X server lacks the XKEYBOARD extension");
     self->xkb_event = xkb->first_event;
+    x11_ping_init(&self->ping, connection);
     xcb_discard_reply(connection->xcb, xcb_xkb_use_extension(connection->xcb, 1, 0).sequence);
 
     uint16_t whole = XCB_XKB_EVENT_TYPE_NEW_KEYBOARD_NOTIFY | XCB_XKB_EVENT_TYPE_MAP_NOTIFY;
@@ -41,6 +44,7 @@ bool x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connect
 /* An event may tell of a state that we passed through ourselves, so it is only a cue to ask. */
 void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t *event)
 {
+    x11_ping_on_event(&self->ping, event);
     if (event->response_type != self->xkb_event)
         return;
     self->state_is_outdated = true;
@@ -79,7 +83,7 @@ bool x11_keyboard_refresh(struct x11_keyboard *self)
     if (self->map_is_outdated)
         x11_await(self->connection,
                   xcb_xkb_get_map(xcb, XCB_XKB_ID_USE_CORE_KBD, MAP_PARTS, 0, 0, 0, 0, 0, 0, 0, 0,
-                                  0, 0, 0, 0, 0, 0, 0)
+                                  0, 0, 0, 0, 0, 0, 0, 0)
                       .sequence,
                   on_map, self);
     if (self->state_is_outdated)
@@ -124,6 +128,9 @@ bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *
 {
     if (!x11_keyboard_refresh(self))
         return false;
+    *wait_us = x11_ping_wait_us(&self->ping, self->bound_us, SILENT_BIND_US);
+    if (*wait_us > 0)
+        return false;
     keysym = x11_canonical_keysym(keysym);
     if (keysym < ' ' || keysym > MAX_KEYSYM || x11_is_modifier(keysym) ||
         x11_keyboard_stroke(self, keysym).code || is_bound(self, keysym))
@@ -133,14 +140,11 @@ bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *
         log_warning("a key was dropped: the layout lacks it, and has no vacant key to give it");
         return true;
     }
-    uint64_t free_at_us = self->keys[spare].used_us + REBIND_AFTER_US;
-    uint64_t now_us = clock_now_us();
-    if (now_us < free_at_us) {
-        *wait_us = free_at_us - now_us;
+    *wait_us = x11_ping_wait_us(&self->ping, self->keys[spare].used_us, SILENT_REBIND_US);
+    if (*wait_us > 0)
         return false;
-    }
     bind_key(self, spare, keysym);
-    self->keys[spare].used_us = now_us;
+    self->bound_us = self->keys[spare].used_us = clock_now_us();
     return x11_keyboard_refresh(self);
 }
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "x11/connection.h"
+#include "x11/ping.h"
 #include "x11/stroke.h"
 
 struct x11_keyboard {
@@ -17,6 +17,8 @@ struct x11_keyboard {
     bool map_is_outdated;
     bool state_is_outdated;
     int awaited;
+    struct x11_ping ping;
+    uint64_t bound_us; /* when a key was last given a keysym */
 
     struct x11_key {
         uint32_t pressed_for; /* the keysym that we hold it down for, or 0 */

@@ -1,8 +1,13 @@
 #include "x11/stroke.h"
 
 #include <X11/keysym.h>
+#include <ctype.h>
+#include <string.h>
 #include <xkbcommon/xkbcommon.h>
 
+enum {
+    LAST_ORDINARY_CODE = 61
+}; /* the slash */
 enum {
     UNICODE_KEYSYMS = 0x1000000,
     UNICODE_END = UNICODE_KEYSYMS + 0x110000
@@ -68,6 +73,22 @@ static struct x11_stroke toggled(struct x11_stroke stroke, unsigned held, unsign
     return stroke;
 }
 
+/* On a layout without Latin letters, programs know a shortcut by where its key is. 0 for no letter.
+ */
+static uint8_t qwerty_code(uint32_t keysym)
+{
+    static const struct {
+        const char *letters;
+        int first_code;
+    } rows[] = {{"qwertyuiop", 24}, {"asdfghjkl", 38}, {"zxcvbnm", 52}};
+    for (size_t i = 0; keysym < 0x80 && isalpha((int)keysym) && i < ARRAY_LENGTH(rows); i++) {
+        const char *found = strchr(rows[i].letters, tolower((int)keysym));
+        if (found)
+            return (uint8_t)(rows[i].first_code + (found - rows[i].letters));
+    }
+    return 0;
+}
+
 /* Programs apply Caps Lock to any letter, whatever the map says, so it is off for the moment. */
 static struct x11_stroke find_for_text(const struct x11_keymap *map, struct x11_stroke now,
                                        uint32_t keysym)
@@ -76,7 +97,14 @@ static struct x11_stroke find_for_text(const struct x11_keymap *map, struct x11_
     const struct x11_stroke ways[] = {now, toggled(now, XCB_MOD_MASK_SHIFT, 0),
                                       toggled(now, X11_ALT_GR, 0),
                                       toggled(now, XCB_MOD_MASK_SHIFT | X11_ALT_GR, 0)};
-    return search(map, ways, ARRAY_LENGTH(ways), keysym);
+    struct x11_stroke stroke = search(map, ways, ARRAY_LENGTH(ways), keysym);
+    /* Not a key that we have bound the letter to, which lies beyond the ordinary ones. */
+    bool is_on_layout = stroke.code && stroke.code <= LAST_ORDINARY_CODE;
+    if (!is_on_layout && now.held & (XCB_MOD_MASK_CONTROL | X11_ALT) && qwerty_code(keysym)) {
+        now.code = qwerty_code(keysym);
+        return now;
+    }
+    return stroke;
 }
 
 /* With Tab, an arrow or a function key, what the person holds is meant, and is left alone. */

@@ -80,7 +80,7 @@ test('typing into Chromium', async (t) => {
   }
   await check('a shortcut on a Russian map', 'new', async (t) => {
     await useLayout(t, 'ru');
-    viewer.type('old');
+    viewer.type('a word');
     viewer.chord(KEY.control, 0x61);
     viewer.type('new');
   });
@@ -153,7 +153,7 @@ test('random Unicode reaches xterm whole under several layouts, and the map is r
     viewer.tap(KEY.enter);
     expected += `${line}\n`;
     await until(
-      'the line',
+      () => `${line}, after ${readFileSync(file)}`,
       () => readFileSync(file, 'utf8').split('\n').length === expected.split('\n').length,
     );
     assert.equal(readFileSync(file, 'utf8'), expected, layout);

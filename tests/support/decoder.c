@@ -224,8 +224,7 @@ static bool read_rect(struct decoder *self)
 unsigned decoder_read_message(struct decoder *self)
 {
     enum {
-        BELL = 2,
-        CUT_TEXT = 3
+        BELL = 2
     };
     unsigned type = *take(self, 1);
     if (type == RFB_UPDATE) {
@@ -236,7 +235,7 @@ unsigned decoder_read_message(struct decoder *self)
         size_t length = *take(self, 1);
         self->fence_payload.length = 0;
         buffer_put(&self->fence_payload, take(self, length), length);
-    } else if (type == CUT_TEXT) {
+    } else if (type == RFB_SERVER_CUT_TEXT) {
         take(self, (size_t)llabs((int32_t)read_u32(take(self, 7) + 3)));
     } else {
         require(type == RFB_END_OF_CONTINUOUS_UPDATES || type == BELL, "an unknown message");

@@ -157,6 +157,11 @@ export class Viewer {
   async #readNotice(type) {
     if (type === 1)
       return { colours: await this.input.read(6 * (await this.input.read(5)).readUInt16BE(3)) };
+    if (type === 3) {
+      const length = (await this.input.read(7)).readInt32BE(3);
+      if (length >= 0) return { data: await this.input.read(length) };
+      return { flags: await this.input.u32(), data: await this.input.read(-length - 4) };
+    }
     if (type === 150) {
       if (!this.manual)
         this.send(MESSAGE.continuous((this.#continuous = true), [0, 0, this.width, this.height]));

@@ -1,4 +1,6 @@
 // RFB's numbers, and a viewer's messages as bytes.
+import { deflateSync } from 'node:zlib';
+
 export const ENCODING = {
   raw: 0,
   copyRect: 1,
@@ -11,9 +13,11 @@ export const ENCODING = {
   fence: -312,
   continuousUpdates: -313,
   alphaCursor: -314,
+  extendedClipboard: -1063131698,
 };
 
 export const KEY = { shift: 0xffe1, control: 0xffe3, alt: 0xffe9, tab: 0xff09, enter: 0xff0d };
+export const CUT = { text: 1, request: 1 << 25, notify: 1 << 27, provide: 1 << 28 };
 export const FENCE = { blockBefore: 1, blockAfter: 2, syncNext: 4, request: 0x80000000 };
 
 const u16 = (value) => [(value >> 8) & 255, value & 255];
@@ -35,6 +39,14 @@ export const MESSAGE = {
   pointer: (x, y, buttons = 0) => bytes(5, buttons, u16(x), u16(y)),
   cutText: (text) =>
     Buffer.concat([bytes(6, 0, 0, 0, u32(text.length)), Buffer.from(text, 'latin1')]),
+  extendedCut(action, text) {
+    const utf8 = Buffer.from(`${text}\0`);
+    const data =
+      text === undefined
+        ? Buffer.of()
+        : deflateSync(Buffer.concat([bytes(u32(utf8.length)), utf8]));
+    return Buffer.concat([bytes(6, 0, 0, 0, u32(-4 - data.length), u32(action | CUT.text)), data]);
+  },
   continuous: (enable, area) => bytes(150, enable, area.map(u16)),
   fence: (flags, payload = []) => bytes(248, 0, 0, 0, u32(flags), payload.length, [...payload]),
   resize: (width, height) =>

@@ -1,0 +1,50 @@
+/* /clipboard */
+#include <string.h>
+
+#include "api/routes.h"
+
+/* A survey is a round trip to X, so by its end we have heard of any copy made before the request.
+ */
+void handle_get_clipboard(struct api_call *call)
+{
+    if (!require_survey(call))
+        return;
+    struct x11_clipboard *clipboard = &call->stream->display->clipboard;
+    if (clipboard->state == X11_CLIPBOARD_UNKNOWN || !call->has_started)
+        x11_clipboard_fetch(clipboard);
+    call->has_started = true;
+
+    if (clipboard->state == X11_CLIPBOARD_KNOWN)
+        api_answer(call, 200,
+                   json_pack("{ss%}", "text", (const char *)clipboard->text->data,
+                             clipboard->text->length));
+    else if (clipboard->state == X11_CLIPBOARD_TOO_LONG)
+        api_fail(call, 413, "clipboard_too_large",
+                 "the clipboard's text is over the limit of %d bytes", CLIPBOARD_MAX_TEXT);
+    else if (clipboard->state == X11_CLIPBOARD_STUCK || call->is_overdue)
+        api_fail(call, 504, "clipboard_stuck",
+                 "the program that owns the clipboard does not answer; copy again, or set the "
+                 "clipboard");
+}
+
+void handle_put_clipboard(struct api_call *call)
+{
+    const char *text = api_text(call, "text");
+    if (!require_display(call))
+        return;
+    if (strlen(text) > CLIPBOARD_MAX_TEXT) {
+        api_fail(call, 413, "clipboard_too_large", "'text' is over the limit of %d bytes",
+                 CLIPBOARD_MAX_TEXT);
+        return;
+    }
+    if (!call->has_started) {
+        struct buffer bytes = {0};
+        buffer_put(&bytes, text, strlen(text));
+        struct blob *blob = blob_from_buffer(&bytes);
+        clipboard_set(call->stream, blob);
+        blob_unref(blob);
+        call->has_started = true;
+    }
+    if (require_survey(call))
+        api_answer(call, 204, NULL);
+}

@@ -1,0 +1,144 @@
+#include "stream/clipboard.h"
+
+#include "encode/cut_text.h"
+#include "stream/stream.h"
+#include "util/log.h"
+
+static bool takes_part(const struct viewer *viewer, enum clipboard_ways way)
+{
+    return viewer->state == VIEWER_WATCHING && viewer->role == ROLE_CONTROL &&
+           !viewer->feed.curtained && viewer->stream->settings.clipboard & way;
+}
+
+bool clipboard_takes_from(const struct viewer *viewer)
+{
+    return takes_part(viewer, CLIPBOARD_IN);
+}
+
+void clipboard_greet(struct viewer *viewer)
+{
+    if (viewer->role == ROLE_CONTROL)
+        cut_text_write_caps(delivery_message(&viewer->feed.delivery), CLIPBOARD_MAX_TEXT);
+}
+
+/* Takes the text. */
+static void paste(struct viewer *viewer, struct blob *text)
+{
+    struct x11_input *input = &viewer->stream->display->input;
+    if (x11_input_is_full(input))
+        viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
+    else
+        x11_input_paste(input, viewer->id, text);
+    blob_unref(text);
+}
+
+/* Closing is harsh, but the Ctrl+V that follows would otherwise paste whatever was there before. */
+static void take_text(struct viewer *viewer, const struct rfb_cut_text *message)
+{
+    struct error error;
+    struct blob *text = NULL;
+    if (message->is_extended)
+        text = cut_text_read_provide(message->bytes + 4, message->length - 4, CLIPBOARD_MAX_TEXT,
+                                     &error);
+    else if (message->length <= CLIPBOARD_MAX_TEXT)
+        text = cut_text_read_latin1(message->bytes, message->length);
+    else
+        error_set(&error, "clipboard text of %zu bytes was sent; the limit is %d", message->length,
+                  CLIPBOARD_MAX_TEXT);
+
+    if (text)
+        paste(viewer, text);
+    else
+        viewer_close(viewer, CLOSE_TOO_BIG, error.text);
+}
+
+static void post(struct viewer *viewer, void (*write)(struct buffer *out, const struct blob *text),
+                 const struct blob *text)
+{
+    struct buffer message = {0};
+    write(&message, text);
+    delivery_post(&viewer->feed.delivery, &message);
+}
+
+void clipboard_on_message(struct viewer *viewer, const struct rfb_cut_text *message)
+{
+    uint32_t flags = message->flags;
+    bool is_about_text = !(flags & CUT_CAPS) && flags & CUT_FORMAT_TEXT;
+
+    if (is_about_text && flags & CUT_REQUEST && viewer->offered_text) {
+        post(viewer, cut_text_write_provide, viewer->offered_text);
+        blob_unref(viewer->offered_text);
+        viewer->offered_text = NULL;
+    } else if (!clipboard_takes_from(viewer)) {
+        return;
+    } else if (is_about_text && flags & CUT_NOTIFY) {
+        /* The text is a round trip away, and the Ctrl+V for it may be in this very packet. */
+        cut_text_write_action(delivery_message(&viewer->feed.delivery), CUT_REQUEST);
+        paste(viewer, NULL);
+    } else if (message->bytes &&
+               (!message->is_extended || (is_about_text && flags & CUT_PROVIDE))) {
+        take_text(viewer, message);
+    }
+}
+
+static bool has_audience(const struct stream *stream)
+{
+    const struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &stream->viewers, entry)
+        if (takes_part(viewer, CLIPBOARD_OUT))
+            return true;
+    return false;
+}
+
+static void announce(struct stream *stream, struct blob *text)
+{
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &stream->viewers, entry) {
+        if (!takes_part(viewer, CLIPBOARD_OUT))
+            continue;
+        if (viewer->feed.wishes.features.extended_clipboard) {
+            struct buffer notice = {0};
+            cut_text_write_action(&notice, CUT_NOTIFY);
+            delivery_post(&viewer->feed.delivery, &notice);
+            blob_unref(viewer->offered_text);
+            viewer->offered_text = blob_ref(text);
+        } else {
+            post(viewer, cut_text_write_latin1, text);
+        }
+        viewer->feed.on_output(&viewer->feed);
+    }
+}
+
+/* What one viewer pastes goes to no other. Of one window, only what was copied in it leaves. */
+void clipboard_on_copy(struct stream *stream)
+{
+    struct x11_clipboard *clipboard = &stream->display->clipboard;
+    const struct x11_family *family = &stream->display->family;
+    bool is_theirs =
+        clipboard->owner != XCB_NONE && clipboard->owner != clipboard->offer.window &&
+        (!stream->window || (family->has_focus && x11_family_made(family, clipboard->owner)));
+    stream->is_fetching_copy = is_theirs && has_audience(stream);
+    if (stream->is_fetching_copy)
+        x11_clipboard_fetch(clipboard);
+    events_wake(&stream->events);
+}
+
+void clipboard_on_fetched(struct stream *stream)
+{
+    const struct x11_clipboard *clipboard = &stream->display->clipboard;
+    if (stream->is_fetching_copy && clipboard->state == X11_CLIPBOARD_TOO_LONG)
+        log_warning("copied text was not sent to viewers: it is over the limit of %d bytes",
+                    CLIPBOARD_MAX_TEXT);
+    else if (stream->is_fetching_copy && clipboard->text->length > 0)
+        announce(stream, clipboard->text);
+    stream->is_fetching_copy = false;
+    events_wake(&stream->events);
+}
+
+void clipboard_set(struct stream *stream, struct blob *text)
+{
+    x11_offer_set(&stream->display->clipboard.offer, text);
+    x11_flush(&stream->display->connection);
+    if (!stream->window)
+        announce(stream, text);
+}
