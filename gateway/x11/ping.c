@@ -1,6 +1,7 @@
 #include "x11/ping.h"
 
 #include "util/clock.h"
+#include "x11/properties.h"
 
 #define BUSY_PROGRAM_US (10 * SECOND_US)
 #define GRAB_PATIENCE_US                                                                           \
@@ -30,16 +31,21 @@ static void on_grab(void *context, const void *reply)
         self->grabbed_since_us = clock_now_us();
 }
 
-static void on_focus(void *context, const void *reply)
+static bool takes_pings(const struct x11_ping *self, const xcb_get_property_reply_t *protocols)
 {
-    struct x11_ping *self = context;
-    const xcb_get_input_focus_reply_t *focus = reply;
-    xcb_window_t window = focus ? focus->focus : XCB_NONE;
+    for (uint32_t i = 0; protocols && i < protocols->value_len; i++)
+        if (x11_property_number(protocols, i) == self->ping)
+            return true;
+    return false;
+}
+
+/* Never to a window that has not asked for it: xterm takes any such message as an order to close.
+ */
+static void finish(struct x11_ping *self, xcb_window_t window)
+{
     self->awaited--;
-    self->is_answering &= window == self->window;
     self->window = window;
-    if (is_held_up(self) || window <= XCB_INPUT_FOCUS_POINTER_ROOT ||
-        window == self->connection->screen->root)
+    if (window == XCB_NONE || is_held_up(self))
         return;
     xcb_client_message_event_t message = {.response_type = XCB_CLIENT_MESSAGE,
                                           .format = 32,
@@ -47,6 +53,45 @@ static void on_focus(void *context, const void *reply)
                                           .type = self->protocols,
                                           .data.data32 = {self->ping, self->serial, window}};
     x11_send_event(self->connection, window, &message, sizeof message);
+}
+
+static void on_protocols(void *context, const void *reply);
+
+static void look_at(struct x11_ping *self, xcb_window_t window)
+{
+    self->candidate = window;
+    if (window <= XCB_INPUT_FOCUS_POINTER_ROOT || window == self->connection->screen->root)
+        finish(self, XCB_NONE);
+    else
+        x11_await(self->connection,
+                  xcb_get_property(self->connection->xcb, false, window, self->protocols,
+                                   XCB_ATOM_ATOM, 0, 32)
+                      .sequence,
+                  on_protocols, self);
+}
+
+static void on_parent(void *context, const void *reply)
+{
+    const xcb_query_tree_reply_t *tree = reply;
+    look_at(context, tree ? tree->parent : XCB_NONE);
+}
+
+/* GTK gives the focus to a child of the window that has the protocols. */
+static void on_protocols(void *context, const void *reply)
+{
+    struct x11_ping *self = context;
+    const xcb_get_property_reply_t *protocols = reply;
+    if (protocols && protocols->type == XCB_NONE)
+        x11_await(self->connection, xcb_query_tree(self->connection->xcb, self->candidate).sequence,
+                  on_parent, self);
+    else
+        finish(self, takes_pings(self, protocols) ? self->candidate : XCB_NONE);
+}
+
+static void on_focus(void *context, const void *reply)
+{
+    const xcb_get_input_focus_reply_t *focus = reply;
+    look_at(context, focus ? focus->focus : XCB_NONE);
 }
 
 static void send_ping(struct x11_ping *self)
@@ -75,7 +120,7 @@ uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t gues
         send_ping(self);
     if (self->awaited > 0 || is_held_up(self))
         return GRAB_POLL_US;
-    uint64_t due_us = sent_us + (self->is_answering ? BUSY_PROGRAM_US : guess_us);
+    uint64_t due_us = sent_us + (self->window != XCB_NONE ? BUSY_PROGRAM_US : guess_us);
     return due_us - MIN(due_us, now_us);
 }
 
@@ -83,11 +128,8 @@ uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t gues
 void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event)
 {
     const xcb_client_message_event_t *message = (const void *)event;
-    if (event->response_type != (XCB_CLIENT_MESSAGE | X11_SENT_BY_A_CLIENT) ||
-        message->type != self->protocols || message->data.data32[0] != self->ping ||
-        message->data.data32[2] != self->window)
-        return;
-    self->is_answering = true;
-    if (message->data.data32[1] == self->serial)
+    if (event->response_type == (XCB_CLIENT_MESSAGE | X11_SENT_BY_A_CLIENT) &&
+        message->type == self->protocols && message->data.data32[0] == self->ping &&
+        message->data.data32[1] == self->serial)
         self->handled_until_us = self->asked_us;
 }
