@@ -7,6 +7,7 @@ import { inflateSync } from 'node:zlib';
 import { startChromium, startSandboxChromium } from './lib/browser.mjs';
 import { startDesk } from './lib/desks.mjs';
 import { startSandbox } from './lib/gateway.mjs';
+import { startPainter } from './lib/painter.mjs';
 import { temporaryFolder, until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
 import { openNoVnc } from './lib/viewers.mjs';
@@ -21,8 +22,10 @@ const pasted = (x) => x.tool('xclip', '-selection', 'clipboard', '-o');
 async function copy(t, x, text) {
   const file = join(temporaryFolder(t), 'text');
   writeFileSync(file, text);
+  const witness = startPainter(t, x.display);
+  const before = await witness.ask('owner');
   const owner = x.start('xclip', '-selection', 'clipboard', '-quiet', file);
-  await until('xclip to own it', async () => (await pasted(x).catch(() => {})) === text);
+  await until('xclip to own it', async () => ![before, '0'].includes(await witness.ask('owner')));
   return owner;
 }
 

@@ -286,6 +286,9 @@ int main(void)
             return 0;
         if (command_is(&command, "dump"))
             dump(&self, &command);
+        else if (command_is(&command, "owner"))
+            printf("= %lu\n",
+                   XGetSelectionOwner(self.display, XInternAtom(self.display, "CLIPBOARD", False)));
         else
             perform(&self, &command);
     }
