@@ -1,106 +1,19 @@
 #include "stream/stream.h"
 
 #include <assert.h>
-#include <string.h>
 
+#include "stream/attachment.h"
+#include "stream/target.h"
 #include "util/clock.h"
 #include "util/log.h"
-#include "x11/window_id.h"
 
-#define MINIMISED_NAME FEED_NAME " (the window is minimised)"
-
-static void close_viewers(struct stream *self, enum close_code code, const char *reason)
+void stream_close_viewers(struct stream *self, enum close_code code, const char *reason)
 {
     struct session *session;
     TAILQ_FOREACH (session, &self->sessions.all, entry)
         session_disconnect(session, code, reason);
     while (!TAILQ_EMPTY(&self->viewers))
         viewer_close(TAILQ_FIRST(&self->viewers), code, reason);
-}
-
-static void on_frame(void *context, struct frame *frame, const region_t *read)
-{
-    struct stream *self = context;
-    broadcast_on_frame(&self->broadcast, frame, read);
-}
-
-static void follow_window(struct stream *self)
-{
-    const struct x11_family *family = &self->display->family;
-    if (family->is_closed) {
-        stream_stop(self, ENDED_WITH_WINDOW);
-    } else if (self->is_minimised == family->members[0].is_viewable) {
-        self->is_minimised = !self->is_minimised;
-        events_add(&self->events, self->is_minimised ? "window_minimised" : "window_restored",
-                   FIELDS(id_field("window", self->window)));
-        broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
-    }
-}
-
-static void on_tree(void *context)
-{
-    struct stream *self = context;
-    events_wake(&self->events);
-}
-
-static void on_news(void *context)
-{
-    struct stream *self = context;
-    if (self->window)
-        follow_window(self);
-    broadcast_on_news(&self->broadcast);
-}
-
-static void on_copy(void *context)
-{
-    clipboard_on_copy(context);
-}
-
-static void on_clipboard_fetched(void *context)
-{
-    clipboard_on_fetched(context);
-}
-
-static void on_lost(void *context)
-{
-    struct stream *self = context;
-    events_add(&self->events, "display_lost",
-               FIELDS(text_field("display", self->settings.display)));
-    close_viewers(self, CLOSE_DISPLAY_LOST, "display lost");
-    if (self->window) /* which will not come back, and the desktop must not take its place */
-        stream_stop(self, ENDED_WITH_DISPLAY);
-    x11_display_close(self->display);
-    self->display = self->broadcast.display = NULL;
-    self->why_not_open = (struct error){""};
-    x11_opener_start(self->opener);
-}
-
-static void on_open(void *context, struct x11_display *display)
-{
-    struct stream *self = context;
-    self->display = self->broadcast.display = display;
-    x11_display_start(display, self->loop,
-                      (struct x11_display_listener){on_frame, on_news, on_tree, on_copy,
-                                                    on_clipboard_fetched, on_lost, self});
-    if (self->description)
-        x11_claim_describe(&display->claim, self->description);
-    if (self->was_open)
-        events_add(&self->events, "display_restored",
-                   FIELDS(text_field("display", self->settings.display)));
-    else
-        log_info("display %s is open, at %dx%d", self->settings.display, stream_screen(self).x2,
-                 stream_screen(self).y2);
-    self->was_open = true;
-}
-
-static void on_open_failure(void *context, enum x11_failure failure, const char *why)
-{
-    struct stream *self = context;
-    bool is_news = strcmp(why, self->why_not_open.text) != 0;
-    if (is_news && (self->was_open || failure == X11_NOT_THERE))
-        log_info("waiting for display %s: %s", self->settings.display, why);
-    self->failure = failure;
-    error_set(&self->why_not_open, "%s", why);
 }
 
 static void on_expiry(void *context)
@@ -124,9 +37,7 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
     sessions_init(&self->sessions, loop, &self->links);
     if (!broadcast_init(&self->broadcast, loop, error))
         return false;
-    self->opener =
-        x11_opener_new(loop, settings->display,
-                       (struct x11_opener_listener){on_open, on_open_failure, self}, error);
+    self->opener = x11_opener_new(loop, settings->display, attachment_listener(self), error);
     if (!self->opener) {
         broadcast_destroy(&self->broadcast);
         return false;
@@ -159,53 +70,13 @@ struct link *stream_add_link(struct stream *self, struct link_terms terms, const
     return links_add(&self->links, &terms, key);
 }
 
-const struct x11_window *stream_find_window(const struct stream *self, uint32_t id,
-                                            struct error *error)
-{
-    const struct x11_window *window = x11_tree_find_app(self->display->surveyor.tree, id);
-    if (window && x11_window_is_open(window))
-        return window;
-    if (id == X11_ACTIVE_WINDOW)
-        error_set(error, "no window is active; `porthole windows` lists those that are open");
-    else
-        error_set(error, "window 0x%x (%u) is not open; `porthole windows` lists those that are",
-                  id, id);
-    return NULL;
-}
-
-static void aim(struct stream *self, const struct x11_window *window)
-{
-    self->window = window ? window->id : 0;
-    self->is_minimised = window && !window->is_viewable;
-    self->is_fetching_copy = false;
-    if (self->display)
-        x11_display_aim(self->display, window);
-
-    struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &self->viewers, entry) {
-        viewer->hands = (struct hands){.owner = viewer->id};
-        viewer->feed.curtained = stream_hides_from(self, viewer->link);
-    }
-    broadcast_start_over(&self->broadcast);
-    broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
-}
-
-void stream_switch(struct stream *self, const struct x11_window *window)
-{
-    assert(self->running);
-    if (self->window == (window ? window->id : 0))
-        return;
-    aim(self, window);
-    events_add(&self->events, "stream_switched", FIELDS(id_field("window", self->window)));
-}
-
 void stream_start(struct stream *self, struct stream_rules rules, const struct x11_window *window)
 {
     assert(!self->running);
     rules.view_only |= self->settings.defaults.view_only;
     self->rules = rules;
     self->running = true;
-    aim(self, window);
+    target_set(self, window);
 
     /* Where anyone may control, an observer's link would protect nothing. */
     for (int role = ROLE_CONTROL; role >= (rules.require_auth ? ROLE_VIEW : ROLE_CONTROL); role--)
@@ -267,11 +138,11 @@ void stream_stop(struct stream *self, enum stream_ending ending)
     const char *reason = endings[ending].reason;
 
     self->running = false;
-    close_viewers(self, code, reason);
+    stream_close_viewers(self, code, reason);
     end_sessions_of(self, NULL, code, reason);
     while (!TAILQ_EMPTY(&self->links.all))
         end_link(self, TAILQ_FIRST(&self->links.all), code, reason);
-    aim(self, NULL);
+    target_set(self, NULL);
     events_add(&self->events, "stream_ended", FIELDS(text_field("reason", endings[ending].name)));
 }
 
@@ -304,11 +175,6 @@ box_t stream_screen(const struct stream *self)
 {
     return self->display ? box_at(0, 0, self->display->capture.width, self->display->capture.height)
                          : (box_t){0};
-}
-
-bool stream_hides_from(const struct stream *self, const struct link *link)
-{
-    return link && link->terms.window && link->terms.window != self->window;
 }
 
 unsigned stream_count_watching(const struct stream *self)

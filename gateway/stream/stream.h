@@ -83,6 +83,9 @@ enum stream_ending {
 /* Closes every viewer, and kills every link. Does nothing if none is running. */
 void stream_stop(struct stream *self, enum stream_ending ending);
 
+/* Pages may resume afterwards. */
+void stream_close_viewers(struct stream *self, enum close_code code, const char *reason);
+
 /* Caps the role by the stream's rules. */
 struct link *stream_add_link(struct stream *self, struct link_terms terms, const char *key);
 

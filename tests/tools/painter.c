@@ -1,15 +1,19 @@
 /*
  * An X client that draws what a test tells it to, and prints the input that its windows get.
  *
- *   window N X Y W H                    opens window N, which no window manager touches
- *   app N X Y W H OWNER                 opens an ordinary one, transient for window OWNER unless
- * -1. Like a browser's, it has no background and paints when exposed freeze | thaw stops doing so,
- * as a busy program does, and starts again resize N W H | shape N | hide N | show N     the shape
- * leaves out the top left 30x30 draw N X Y W H SCENE SEED FX FY     puts the scene there, from its
- * point (FX, FY) move N X Y | raise N | close N | focus N cursor N SIZE ARGB                  a
- * square cursor of one colour, with its hot spot at (3, 5) grab | ungrab freezes the server for
- * every other client grabkey KEYSYM MASK | grabkeyboard N | ungrabkeyboard dump PATH [N] writes the
- * screen, or what window N should show, as RGB bytes, and answers with its size
+ *   window N X Y W H                  opens window N, which no window manager touches
+ *   app N X Y W H OWNER               opens an ordinary one, transient for window OWNER unless -1.
+ *                                     Like a browser's, it has no background and paints on Expose
+ *   freeze | thaw                     stops that painting, as a busy program does, and resumes it
+ *   draw N X Y W H SCENE SEED FX FY   puts the scene there, from its point (FX, FY)
+ *   move N X Y | resize N W H | raise N | hide N | show N | close N | focus N
+ *   shape N                           leaves out its top left 30x30
+ *   cursor N SIZE ARGB                a square cursor of one colour, with its hot spot at (3, 5)
+ *   grab | ungrab                     freezes the server for every other client
+ *   grabkey KEYSYM MASK | grabkeyboard N | ungrabkeyboard
+ *   owner                             answers with the window that owns the clipboard
+ *   dump PATH [N]                     writes the screen, or what window N should show, as RGB
+ *                                     bytes, and answers with its size
  */
 #include <X11/Xcursor/Xcursor.h>
 #include <X11/Xutil.h>

@@ -1,0 +1,65 @@
+#include "stream/target.h"
+
+#include <assert.h>
+
+#include "x11/window_id.h"
+
+#define MINIMISED_NAME FEED_NAME " (the window is minimised)"
+
+const struct x11_window *stream_find_window(const struct stream *self, uint32_t id,
+                                            struct error *error)
+{
+    const struct x11_window *window = x11_tree_find_app(self->display->surveyor.tree, id);
+    if (window && x11_window_is_open(window))
+        return window;
+    if (id == X11_ACTIVE_WINDOW)
+        error_set(error, "no window is active; `porthole windows` lists those that are open");
+    else
+        error_set(error, "window 0x%x (%u) is not open; `porthole windows` lists those that are",
+                  id, id);
+    return NULL;
+}
+
+void target_set(struct stream *self, const struct x11_window *window)
+{
+    self->window = window ? window->id : 0;
+    self->is_minimised = window && !window->is_viewable;
+    self->is_fetching_copy = false;
+    if (self->display)
+        x11_display_aim(self->display, window);
+
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->viewers, entry) {
+        viewer->hands = (struct hands){.owner = viewer->id};
+        viewer->feed.curtained = stream_hides_from(self, viewer->link);
+    }
+    broadcast_start_over(&self->broadcast);
+    broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
+}
+
+void stream_switch(struct stream *self, const struct x11_window *window)
+{
+    assert(self->running);
+    if (self->window == (window ? window->id : 0))
+        return;
+    target_set(self, window);
+    events_add(&self->events, "stream_switched", FIELDS(id_field("window", self->window)));
+}
+
+void target_follow(struct stream *self)
+{
+    const struct x11_family *family = &self->display->family;
+    if (family->is_closed) {
+        stream_stop(self, ENDED_WITH_WINDOW);
+    } else if (self->is_minimised == family->members[0].is_viewable) {
+        self->is_minimised = !self->is_minimised;
+        events_add(&self->events, self->is_minimised ? "window_minimised" : "window_restored",
+                   FIELDS(id_field("window", self->window)));
+        broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
+    }
+}
+
+bool stream_hides_from(const struct stream *self, const struct link *link)
+{
+    return link && link->terms.window && link->terms.window != self->window;
+}
