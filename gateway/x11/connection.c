@@ -23,10 +23,13 @@ static bool has_listener(const char *name)
     bool is_local = xcb_parse_display(name, &host, &number, NULL) && !*host;
     free(host);
 
+    /* In the abstract namespace, where it listens even if it could not make the file. */
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/tmp/.X11-unix/X%d", number);
+    int length =
+        snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "/tmp/.X11-unix/X%d", number);
+    socklen_t size = (socklen_t)offsetof(struct sockaddr_un, sun_path) + 1 + (socklen_t)length;
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    bool listens = is_local && connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+    bool listens = is_local && connect(fd, (struct sockaddr *)&address, size) == 0;
     close(fd);
     return listens;
 }

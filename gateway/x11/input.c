@@ -23,6 +23,8 @@ static void fake_button(struct x11_input *self, uint32_t button, bool down)
     uint32_t bit = UINT32_C(1) << button;
     if (!down && !(self->buttons_down & bit)) /* its press was dropped */
         return;
+    if (down)
+        self->keyboard.clicked_us = clock_now_us();
     self->buttons_down = down ? self->buttons_down | bit : self->buttons_down & ~bit;
     xcb_test_fake_input(self->connection->xcb, down ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE,
                         (uint8_t)button, XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);

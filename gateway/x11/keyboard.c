@@ -124,6 +124,11 @@ static bool is_bound(const struct x11_keyboard *self, uint32_t keysym)
     return false;
 }
 
+static bool may_be_lock(uint32_t keysym)
+{
+    return x11_is_modifier(keysym) && !x11_modifier_of(keysym);
+}
+
 bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us)
 {
     if (!x11_keyboard_refresh(self))
@@ -132,8 +137,14 @@ bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *
     if (*wait_us > 0)
         return false;
     keysym = x11_canonical_keysym(keysym);
-    if (keysym < ' ' || keysym > MAX_KEYSYM || x11_is_modifier(keysym) ||
-        x11_keyboard_stroke(self, keysym).code || is_bound(self, keysym))
+    struct x11_stroke stroke = x11_keyboard_stroke(self, keysym);
+    /* Locks are set and read at once, and would overtake keys that wait behind a click. */
+    if (stroke.locked != self->locked || may_be_lock(keysym))
+        *wait_us = x11_ping_wait_us(&self->ping, self->clicked_us, 0);
+    if (*wait_us > 0)
+        return false;
+    if (stroke.code || keysym < ' ' || keysym > MAX_KEYSYM || x11_is_modifier(keysym) ||
+        is_bound(self, keysym))
         return true;
     int spare = find_spare(self);
     if (!spare) {
@@ -223,8 +234,8 @@ void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym)
 
     key->pressed_for = is_tapped ? 0 : keysym;
     key->used_us = clock_now_us();
-    /* It may be a lock, whose event would come too late for the next key. */
-    self->state_is_outdated |= x11_is_modifier(keysym) && !x11_modifier_of(keysym);
+    self->state_is_outdated |=
+        may_be_lock(keysym); /* its event would be too late for the next key */
 }
 
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym)

@@ -18,7 +18,8 @@ struct x11_keyboard {
     bool state_is_outdated;
     int awaited;
     struct x11_ping ping;
-    uint64_t bound_us; /* when a key was last given a keysym */
+    uint64_t clicked_us; /* when a button was last pressed; kept by the owner */
+    uint64_t bound_us;   /* when a key was last given a keysym */
 
     struct x11_key {
         uint32_t pressed_for; /* the keysym that we hold it down for, or 0 */

@@ -93,10 +93,10 @@ test('a missing program is named, and nothing is left behind', async (t) => {
     '--listen',
     '127.0.0.1:0',
     '--',
-    'no-such-program',
+    '/no/such-program',
   ];
   const { status, stderr } = await run(t, BINARY, words, { HOME: temporaryFolder(t) });
   assert.equal(status, 1);
-  assert.match(stderr, /cannot start no-such-program: no such program/);
+  assert.match(stderr, /cannot start \/no\/such-program: no such program/);
   assert.ok(!existsSync(`/tmp/.X11-unix/X${display.slice(1)}`));
 });

@@ -50,7 +50,7 @@ export async function startXServer(
   /** Unlike in an orderly exit, no window is destroyed first. */
   async function crash() {
     await child.stop('SIGKILL');
-    rmSync(`/tmp/.X11-unix/X${display.slice(1)}`);
+    rmSync(`/tmp/.X11-unix/X${display.slice(1)}`, { force: true });
   }
   const start = (name, ...words) => new Child(scope, name, words, { DISPLAY: display });
   return { display, child, pid: child.pid, tool, start, resize, crash };
