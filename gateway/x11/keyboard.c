@@ -209,6 +209,8 @@ static void adjust(const struct x11_keyboard *self, struct x11_stroke stroke, bo
 static void release_key(struct x11_keyboard *self, int code)
 {
     fake_key(self, code, false);
+    /* A lock ends on release, and its event would be too late for the next key. */
+    self->state_is_outdated |= may_be_lock(self->keys[code].pressed_for);
     self->keys[code].pressed_for = 0;
 }
 
@@ -234,8 +236,7 @@ void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym)
 
     key->pressed_for = is_tapped ? 0 : keysym;
     key->used_us = clock_now_us();
-    self->state_is_outdated |=
-        may_be_lock(keysym); /* its event would be too late for the next key */
+    self->state_is_outdated |= may_be_lock(keysym); /* as on release */
 }
 
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym)

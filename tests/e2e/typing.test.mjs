@@ -65,6 +65,11 @@ test('typing into Chromium', async (t) => {
     const [one, two, three, seven, home, end] = [0xffb1, 0xffb2, 0xffb3, 0xffb7, 0xff95, 0xff9c];
     viewer.tap(one, NUM_LOCK, seven, home, two, end, NUM_LOCK, three);
   });
+  await check('a digit straight after the release that ends Num Lock', '13', () => {
+    const tap = (key) => [MESSAGE.key(key, true), MESSAGE.key(key, false)];
+    const [lockDown, lockUp] = tap(NUM_LOCK);
+    viewer.send(lockDown, lockUp, lockDown, ...tap(0xffb1), lockUp, ...tap(0xffb3));
+  });
   await check('a dead key', 'ô', () => viewer.tap(0xfe52, 0x6f));
   await check('three BackSpace downs and one up', 'ab', () => {
     viewer.type('abcde');
