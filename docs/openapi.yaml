@@ -87,6 +87,7 @@ paths:
         '200': { $ref: '#/components/responses/Stream' }
         '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
         '409': { $ref: '#/components/responses/Error', description: '`no_stream`, `no_composite`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
     delete:
@@ -140,6 +141,7 @@ paths:
         '409':
           $ref: '#/components/responses/Error'
           description: '`no_stream`, `auth_off`, `no_composite`'
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         '429': { $ref: '#/components/responses/Error', description: '`too_many_links`' }
         default: { $ref: '#/components/responses/Error' }
@@ -207,6 +209,7 @@ paths:
                 properties:
                   windows: { type: array, items: { $ref: '#/components/schemas/Window' } }
         '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
@@ -221,6 +224,7 @@ paths:
             application/json:
               schema: { $ref: '#/components/schemas/Clipboard' }
         '413': { $ref: '#/components/responses/Error', description: '`clipboard_too_large`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         '504': { $ref: '#/components/responses/Error', description: '`clipboard_stuck`' }
         default: { $ref: '#/components/responses/Error' }
@@ -235,6 +239,186 @@ paths:
       responses:
         '204': { description: It is there. }
         '413': { $ref: '#/components/responses/Error', description: '`clipboard_too_large`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /control:
+    get:
+      operationId: getControl
+      summary: Who is driving
+      parameters:
+        - $ref: '#/components/parameters/Wait'
+      responses:
+        '200':
+          description: With `wait`, after the next change.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [holder, turn, viewer, private, request]
+                properties:
+                  holder: { enum: [agent, human] }
+                  turn: { enum: [casual, held, null] }
+                  viewer:
+                    { type: [integer, 'null'], description: Null also while the driver is away. }
+                  private: { type: boolean }
+                  request:
+                    description: The one that is pending or active.
+                    oneOf: [$ref: '#/components/schemas/Request', type: 'null']
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /control/requests:
+    post:
+      operationId: requestPerson
+      summary: Ask a person to take over
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [reason]
+              properties:
+                reason: { type: string, description: Shown to viewers. At most 1000 bytes. }
+                timeout_s: { type: number, minimum: 0.001, maximum: 86400, default: 600 }
+                private: { type: boolean, default: true }
+      responses:
+        '201': { $ref: '#/components/responses/Request' }
+        '409':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`request_open`, `no_stream`, `view_only`',
+          }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /control/requests/{id}:
+    get:
+      operationId: getRequest
+      summary: How a request stands. With `wait`, after its next change, unless it has ended
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+        - $ref: '#/components/parameters/Wait'
+      responses:
+        '200': { $ref: '#/components/responses/Request' }
+        '404': { $ref: '#/components/responses/Error', description: '`request_not_found`' }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        default: { $ref: '#/components/responses/Error' }
+    delete:
+      operationId: cancelRequest
+      summary: Cancel a request, and end its turn. One that has ended stays as it is
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+      responses:
+        '200': { $ref: '#/components/responses/Request' }
+        '404': { $ref: '#/components/responses/Error', description: '`request_not_found`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /control/release:
+    post:
+      operationId: releaseControl
+      summary: End any turn and any request
+      responses:
+        '204': { description: The agent holds control. }
+        default: { $ref: '#/components/responses/Error' }
+
+  /input:
+    post:
+      operationId: sendInput
+      summary: Run a batch of actions
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [actions]
+              properties:
+                actions: { type: array, items: { $ref: '#/components/schemas/Action' } }
+                window:
+                  $ref: '#/components/schemas/WindowName'
+                  description: It is raised and focused first, and points are relative to its content.
+      responses:
+        '204': { description: The X server has every event. }
+        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '409':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`window_unreachable`, `no_composite`',
+          }
+        '413': { $ref: '#/components/responses/Error', description: '`batch_too_large`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /screen:
+    get:
+      operationId: getScreen
+      summary: The desktop's size, and where the pointer is
+      responses:
+        '200':
+          description: The pointer is null during a private turn.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [width, height, pointer]
+                properties:
+                  width: { type: integer }
+                  height: { type: integer }
+                  pointer:
+                    type: [object, 'null']
+                    required: [x, y]
+                    properties: { x: { type: integer }, y: { type: integer } }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /screenshot:
+    get:
+      operationId: getScreenshot
+      summary: A picture of the desktop or of a window
+      parameters:
+        - { name: format, in: query, schema: { enum: [png, jpeg], default: png } }
+        - {
+            name: quality,
+            in: query,
+            schema: { type: integer, minimum: 1, maximum: 100, default: 85 },
+          }
+        - { name: window, in: query, schema: { $ref: '#/components/schemas/WindowName' } }
+        - { name: pointer, in: query, schema: { type: boolean, default: false } }
+        - name: settle_ms
+          in: query
+          description: First wait until the picture has been quiet this long.
+          schema: { type: number, minimum: 0, maximum: 60000, default: 0 }
+        - name: timeout_ms
+          in: query
+          description: Give up on quiet after this long. By default, `settle_ms` plus 5000.
+          schema: { type: number, minimum: 0, maximum: 120000 }
+        - { name: If-None-Match, in: header, schema: { type: string } }
+      responses:
+        '200':
+          description: The picture.
+          headers:
+            ETag: { schema: { type: string } }
+            Porthole-Settled:
+              description: False if the time ran out first.
+              schema: { type: boolean }
+          content: { image/png: {}, image/jpeg: {} }
+        '304':
+          { description: It is the picture that `If-None-Match` names. The headers are the same. }
+        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '409':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`window_minimised`, `no_composite`',
+          }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
@@ -283,6 +467,11 @@ components:
       content:
         application/json:
           schema: { $ref: '#/components/schemas/Stream' }
+    Request:
+      description: The request.
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/Request' }
     Error:
       description: >-
         Any route can answer 400 `bad_request`, 401 `unauthorized`, 413 `body_too_large` and 429
@@ -299,6 +488,9 @@ components:
                 properties:
                   code: { type: string }
                   message: { type: string, description: The cause and the remedy. }
+                  completed:
+                    { type: integer, description: 'Of a batch that stopped, how many actions ran,' }
+                  typed: { type: integer, description: and how many characters of the next. }
 
   schemas:
     Role: { enum: [view, control] }
@@ -374,6 +566,34 @@ components:
         active: { type: boolean }
         minimised: { type: boolean }
 
+    Request:
+      type: object
+      required: [id, state, reason, private, cause]
+      properties:
+        id: { type: string }
+        state: { enum: [pending, active, done, declined, timed_out, cancelled] }
+        reason: { type: string }
+        private: { type: boolean }
+        cause: { type: [string, 'null'], description: Once it has ended. takeover.md lists them. }
+
+    Action:
+      type: object
+      description: agent.md says which type takes which fields.
+      required: [type]
+      properties:
+        type: { enum: [move, click, mouse_down, mouse_up, drag, scroll, type, key] }
+        x: { type: number }
+        y: { type: number }
+        button: { type: [string, integer], default: left }
+        count: { type: integer, minimum: 1, maximum: 100, default: 1 }
+        from: { type: array, items: { type: number }, minItems: 2, maxItems: 2 }
+        to: { type: array, items: { type: number }, minItems: 2, maxItems: 2 }
+        amount:
+          { type: integer, minimum: -1000, maximum: 1000, description: Positive is up or left. }
+        horizontal: { type: boolean, default: false }
+        text: { type: string }
+        keys: { type: string, examples: [ctrl+c] }
+
     Clipboard:
       type: object
       required: [text]
@@ -399,13 +619,22 @@ components:
             - link_created
             - link_revoked
             - link_expired
+            - control_requested
+            - control_taken
+            - control_returned
+            - control_request_ended
             - display_lost
             - display_restored
         reason: { type: string }
         window: { $ref: '#/components/schemas/WindowId' }
         require_auth: { type: boolean }
         view_only: { type: boolean }
-        viewer: { type: integer }
+        viewer: { type: [integer, 'null'] }
+        request: { type: [string, 'null'] }
+        turn: { enum: [casual, held] }
+        private: { type: boolean }
+        state: { type: string }
+        cause: { type: string }
         role: { $ref: '#/components/schemas/Role' }
         link: { type: [string, 'null'] }
         label: { type: [string, 'null'] }

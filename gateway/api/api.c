@@ -10,10 +10,10 @@
 
 static void let_go(struct api_call *call)
 {
+    timer_stop(&call->deadline);
     if (!call->is_held)
         return;
     call->is_held = false;
-    timer_stop(&call->deadline);
     TAILQ_REMOVE(&call->api->held, call, entry);
     call->api->held_count--;
     call->stream->last_used_us = clock_now_us();
@@ -64,14 +64,14 @@ void api_init(struct api *self, struct stream *stream, const char *token)
     TAILQ_INIT(&self->channels);
     timer_init(&self->news, stream->loop, on_news, self);
     timer_init(&self->state_delay, stream->loop, tell_pages, self);
-    stream->events.on_added = &self->news;
+    stream->events.on_news = &self->news;
 }
 
 void api_finish(struct api *self)
 {
     while (!TAILQ_EMPTY(&self->held))
         stop_waiting(TAILQ_FIRST(&self->held));
-    self->stream->events.on_added = NULL;
+    self->stream->events.on_news = NULL;
     timer_stop(&self->news);
     timer_stop(&self->state_delay);
 }
@@ -139,27 +139,24 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
     }
     double wait_s = api_number(call, "wait");
     call->may_wait = wait_s > 0;
+    timer_init(&call->deadline, self->stream->loop, stop_waiting, call);
+    timer_start(&call->deadline,
+                call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_PATIENCE_US);
     call->route->handle(call);
-    if (call->status)
-        return;
-    if (self->held_count == API_MAX_HELD) {
-        api_fail(
-            call, 429, "too_many_waiting",
-            "%d requests are waiting already, which is the limit; try again, or without 'wait'",
-            API_MAX_HELD);
+    if (call->status || !require_room_to_wait(call)) {
+        let_go(call);
         return;
     }
     call->is_held = true;
     self->held_count++;
     TAILQ_INSERT_TAIL(&self->held, call, entry);
-    timer_init(&call->deadline, self->stream->loop, stop_waiting, call);
-    timer_start(&call->deadline,
-                call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_PATIENCE_US);
 }
 
 void api_end(struct api_call *call)
 {
     let_go(call);
+    if (call->work)
+        call->free_work(call->work);
     json_decref(call->input);
     json_decref(call->answer);
     *call = (struct api_call){0};

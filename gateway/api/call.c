@@ -25,6 +25,11 @@ bool api_fail(struct api_call *self, int status, const char *code, const char *f
     return false;
 }
 
+void api_be_patient(struct api_call *self, uint64_t duration_us)
+{
+    timer_start(&self->deadline, duration_us);
+}
+
 bool api_boolean(const struct api_call *self, const char *name, bool fallback)
 {
     const json_t *value = json_object_get(self->input, name);
@@ -38,7 +43,13 @@ const char *api_text(const struct api_call *self, const char *name)
 
 double api_number(const struct api_call *self, const char *name)
 {
-    return json_number_value(json_object_get(self->input, name));
+    return api_number_or(self, name, 0);
+}
+
+double api_number_or(const struct api_call *self, const char *name, double fallback)
+{
+    const json_t *value = json_object_get(self->input, name);
+    return json_is_number(value) ? json_number_value(value) : fallback;
 }
 
 json_t *api_string(const char *text)

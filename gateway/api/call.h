@@ -9,17 +9,23 @@ struct api_call {
     struct api *api;
     struct stream *stream;
     const struct api_route *route;
-    char id[80];   /* the path's ID */
-    json_t *input; /* the query, or the body, checked against the route's fields */
+    char id[80];          /* the path's ID */
+    char known_tags[256]; /* the If-None-Match header; set by the owner */
+    json_t *input;        /* the query, or the body, checked against the route's fields */
     /* A handler may return without answering, to be run again on news, until it is overdue. */
     bool may_wait; /* the client asked to wait for something to say, and that time is not up */
     bool is_overdue;
     bool has_started; /* for a handler that acts once, and then waits */
     uint64_t survey;  /* the one of the windows that it needs; 0 if it has asked for none */
+    uint64_t noted;   /* for a handler that waits for a change: what there was at first */
+    void *work;       /* what a handler has started, which ends with the call */
+    void (*free_work)(void *work);
 
-    int status;      /* 0 until it is answered */
-    json_t *answer;  /* NULL for no body */
-    char header[96]; /* one more for the response, with its CRLF, or "" */
+    int status;                /* 0 until it is answered */
+    json_t *answer;            /* NULL for no body */
+    const struct buffer *file; /* a body in place of that, which belongs to `work`; or NULL */
+    const char *file_type;
+    char header[96]; /* more for the response, each with its CRLF, or "" */
 
     void (*on_answer)(struct api_call *self); /* for an answer that comes after api_run returns */
     struct timer deadline;
@@ -34,10 +40,14 @@ void api_answer(struct api_call *self, int status, json_t *answer);
 bool api_fail(struct api_call *self, int status, const char *code, const char *format, ...)
     PRINTF_LIKE(4);
 
+/* It is overdue only after this long from now. */
+void api_be_patient(struct api_call *self, uint64_t duration_us);
+
 /* A field of the input. For one that was not given, or was null: `fallback`, NULL, 0. */
 bool api_boolean(const struct api_call *self, const char *name, bool fallback);
 const char *api_text(const struct api_call *self, const char *name);
 double api_number(const struct api_call *self, const char *name);
+double api_number_or(const struct api_call *self, const char *name, double fallback);
 
 /* Any bytes as a JSON string; null for NULL. */
 json_t *api_string(const char *text);

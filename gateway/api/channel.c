@@ -1,6 +1,6 @@
 #include "api/channel.h"
 
-#include "api/input.h"
+#include "api/routes.h"
 
 void channel_init(struct channel *self, struct api *api, struct transport *transport)
 {
@@ -29,15 +29,37 @@ void channel_close(struct channel *self, enum close_code code, const char *reaso
     self->transport->close(self->transport, code, reason);
 }
 
+/* A link that is bound to another window learns nothing of what happens on this one. */
+static json_t *describe_control(struct stream *stream, struct person person, enum curtain curtain)
+{
+    struct turns *turns = &stream->turns;
+    const struct link *link = turns->driver.link;
+    if (curtain == CURTAIN_OTHER_WINDOW)
+        return json_null();
+    const char *driver = !turns->driver.id               ? "agent"
+                         : turns->driver.id == person.id ? "you"
+                                                         : "other";
+    return json_pack("{ss ss? sb so sb so}", "driver", driver, "turn",
+                     turn_name(turns->control.turn), "private", turns->control.is_private, "label",
+                     api_string(link ? link->terms.label : NULL), "away",
+                     turns->driver.id && !turns_find_driver(stream), "request",
+                     describe_request(requests_open(&turns->requests)));
+}
+
+static json_t *describe_state(struct stream *stream, struct person person)
+{
+    enum curtain curtain = stream_curtain_for(stream, person);
+    return json_pack("{ss si sb sb so}", "type", "state", "viewers", stream->viewer_count,
+                     "curtain", curtain != CURTAIN_NONE, "minimised",
+                     stream->is_minimised && !curtain, "control",
+                     describe_control(stream, person, curtain));
+}
+
 void channel_on_change(struct channel *self)
 {
     if (!self->session)
         return;
-    const struct stream *stream = self->api->stream;
-    bool is_hidden = stream_hides_from(stream, self->session->link);
-    json_t *state =
-        json_pack("{ss si sb sb}", "type", "state", "viewers", stream->viewer_count, "curtain",
-                  is_hidden, "minimised", stream->is_minimised && !is_hidden);
+    json_t *state = describe_state(self->api->stream, session_person(self->session));
     if (json_equal(state, self->state)) {
         json_decref(state);
         return;
@@ -74,6 +96,28 @@ static void greet(struct channel *self, const json_t *hello)
     channel_on_change(self);
 }
 
+static void obey(struct channel *self, const json_t *message)
+{
+    struct stream *stream = self->api->stream;
+    struct person person = session_person(self->session);
+    const char *type = json_string_value(json_object_get(message, "type"));
+    const json_t *privacy = json_object_get(message, "private");
+    uint64_t after = (uint64_t)json_number_value(json_object_get(message, "after"));
+    if (admitted_role(stream, person.link) != ROLE_CONTROL || stream_curtain_for(stream, person))
+        return;
+
+    if (strcmp(type, "take_over") == 0)
+        turns_take_over(stream, person,
+                        json_is_true(privacy)    ? PRIVACY_ON
+                        : json_is_false(privacy) ? PRIVACY_OFF
+                                                 : PRIVACY_UNSAID);
+    else if (strcmp(type, "done") == 0)
+        turns_end(stream, person, TURN_DONE, after);
+    else if (strcmp(type, "decline") == 0)
+        turns_end(stream, person, TURN_DECLINED, after);
+    channel_on_change(self);
+}
+
 void channel_receive(struct channel *self, const uint8_t *bytes, size_t length)
 {
     static const struct api_field hello_fields[] = {
@@ -81,15 +125,23 @@ void channel_receive(struct channel *self, const uint8_t *bytes, size_t length)
         {"resume", API_TEXT, .max = CHANNEL_MAX_MESSAGE},
         {0},
     };
+    static const struct api_field order_fields[] = {
+        {"type", API_TEXT, .required = true, .max = 20},
+        {"private", .type = API_BOOLEAN},
+        {"after", API_INTEGER, .max = API_MAX_WHOLE},
+        {0},
+    };
     /* Not the parser's own words, which would quote the key. */
     struct error error;
-    json_t *message = self->session ? NULL : api_parse_object(bytes, length, &error);
-    if (message && api_check(message, hello_fields, &error)) {
-        greet(self, message);
-    } else {
+    json_t *message = api_parse_object(bytes, length, &error);
+    if (!message || !api_check(message, self->session ? order_fields : hello_fields, &error))
         channel_close(self, CLOSE_PROTOCOL_ERROR,
-                      "a page sends one message, like {\"key\": \"...\"} or {\"resume\": \"...\"}");
-    }
+                      "a page first sends {\"key\": \"...\"} or {\"resume\": \"...\"}, and then "
+                      "{\"type\": \"...\"}");
+    else if (self->session)
+        obey(self, message);
+    else
+        greet(self, message);
     json_decref(message);
 }
 

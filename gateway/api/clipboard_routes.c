@@ -7,8 +7,12 @@
  */
 void handle_get_clipboard(struct api_call *call)
 {
-    if (!require_survey(call))
+    if (!require_no_private_turn(call) || !require_survey(call))
         return;
+    if (clipboard_awaits_private_turn(call->stream)) {
+        api_answer(call, 200, json_pack("{ss}", "text", ""));
+        return;
+    }
     struct x11_clipboard *clipboard = &call->stream->display->clipboard;
     if (clipboard->state == X11_CLIPBOARD_UNKNOWN || !call->has_started)
         x11_clipboard_fetch(clipboard);
@@ -30,7 +34,7 @@ void handle_get_clipboard(struct api_call *call)
 void handle_put_clipboard(struct api_call *call)
 {
     const char *text = api_text(call, "text");
-    if (!require_display(call))
+    if ((!call->has_started && !require_agents_turn(call)) || !require_display(call))
         return;
     if (strlen(text) > CLIPBOARD_MAX_TEXT) {
         api_fail(call, 413, "clipboard_too_large", "'text' is over the limit of %d bytes",

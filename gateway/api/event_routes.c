@@ -15,7 +15,7 @@ static json_t *describe_field(const struct field *field)
     }
 }
 
-static json_t *describe_event(const struct event *event)
+json_t *describe_event(const struct event *event)
 {
     json_t *description =
         json_pack("{sn so ss}", "seq", "time", api_time(event->wall_us), "type", event->type);

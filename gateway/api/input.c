@@ -101,6 +101,10 @@ static bool check_field(json_t *input, const struct api_field *field, struct err
                          field->max);
     case API_WINDOW:
         return check_window(input, field->name, value, error);
+    case API_LIST:
+        return json_is_array(value) || error_set(error, "'%s' must be a list, in [ ]", field->name);
+    case API_ANY:
+        return true;
     default:
         return check_number(field, value, error);
     }

@@ -3,6 +3,8 @@
 
 #include "api/call.h"
 
+#define API_MAX_WHOLE 9007199254740991.0 /* the last whole number that JavaScript can count to */
+
 enum {
     API_MAX_DEPTH = 16
 };
@@ -16,11 +18,16 @@ struct api_field {
         API_NUMBER,  /* the same */
         API_TEXT,    /* of at most `max` bytes */
         API_WINDOW,  /* an id, as a number or a string; it becomes a number. Or "active" */
+        API_LIST,
+        API_ANY, /* for its reader to check */
     } type;
     bool required; /* though a window may still be null */
     double min;
     double max;
 };
+
+#define TAKES(...) ((const struct api_field[]){__VA_ARGS__, {0}})
+#define TAKES_NOTHING ((const struct api_field[]){{0}})
 
 /* No bytes are an empty object. NULL with the cause in `error`. */
 json_t *api_parse_object(const uint8_t *bytes, size_t length, struct error *error);

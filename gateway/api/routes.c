@@ -4,15 +4,13 @@
 
 #include "api/api.h"
 
-#define TAKES(...) ((const struct api_field[]){__VA_ARGS__, {0}})
-#define TAKES_NOTHING ((const struct api_field[]){{0}})
 #define WAIT                                                                                       \
     {                                                                                              \
         "wait", API_NUMBER, .min = 0, .max = API_MAX_WAIT_S                                        \
     }
 
-#define YEAR_S (365 * 24 * 3600)
-#define MAX_SEQ 9007199254740991.0 /* the last whole number that JavaScript can count to */
+#define DAY_S (24 * 3600)
+#define YEAR_S (365 * DAY_S)
 
 static api_handler handle_list_routes;
 
@@ -45,7 +43,25 @@ static const struct api_route routes[] = {
     {"PUT",    "/clipboard",    handle_put_clipboard, TAKES({"text", API_TEXT, .required = true,
                                                              .max = 3 * CLIPBOARD_MAX_TEXT})},
 
-    {"GET",    "/events",       handle_list_events,   TAKES({"after", API_INTEGER, .max = MAX_SEQ}, WAIT)},
+    {"GET",    "/control",      handle_get_control,   TAKES(WAIT)},
+    {"POST",   "/control/requests",      handle_make_request,    TAKES({"reason", API_TEXT, .required = true, .max = REQUEST_MAX_REASON},
+                                                                       {"timeout_s", API_NUMBER, .min = 0.001, .max = DAY_S},
+                                                                       {"private", .type = API_BOOLEAN})},
+    {"GET",    "/control/requests/{id}", handle_get_request,     TAKES(WAIT)},
+    {"DELETE", "/control/requests/{id}", handle_cancel_request,  TAKES_NOTHING},
+    {"POST",   "/control/release",       handle_release_control, TAKES_NOTHING},
+
+    {"POST",   "/input",        handle_input,         TAKES({"actions", API_LIST, .required = true},
+                                                            {"window", .type = API_WINDOW})},
+    {"GET",    "/screen",       handle_get_screen,    TAKES_NOTHING},
+    {"GET",    "/screenshot",   handle_screenshot,    TAKES({"format", API_TEXT, .max = 80},
+                                                            {"quality", API_INTEGER, .min = 1, .max = 100},
+                                                            {"window", .type = API_WINDOW},
+                                                            {"pointer", .type = API_BOOLEAN},
+                                                            {"settle_ms", API_NUMBER, .max = 60000},
+                                                            {"timeout_ms", API_NUMBER, .max = 120000})},
+
+    {"GET",    "/events",       handle_list_events,   TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT)},
 };
 /* clang-format on */
 
@@ -102,6 +118,15 @@ bool api_find_route(struct api_call *call, const char *method, const char *path)
                         "there is no route %s; GET " API_PREFIX " lists them", path);
     snprintf(call->header, sizeof call->header, "Allow: %s\r\n", allowed);
     return api_fail(call, 405, "method_not_allowed", "%s takes %s, not %s", path, allowed, method);
+}
+
+bool require_room_to_wait(struct api_call *call)
+{
+    return call->is_held || call->api->held_count < API_MAX_HELD ||
+           api_fail(
+               call, 429, "too_many_waiting",
+               "%d requests are waiting already, which is the limit; try again, or without 'wait'",
+               API_MAX_HELD);
 }
 
 bool require_stream(struct api_call *call)

@@ -24,9 +24,17 @@ api_handler handle_list_viewers, handle_remove_viewer;
 api_handler handle_list_events;
 api_handler handle_list_windows;
 api_handler handle_get_clipboard, handle_put_clipboard;
+api_handler handle_get_control, handle_release_control;
+api_handler handle_make_request, handle_get_request, handle_cancel_request;
+api_handler handle_input, handle_get_screen, handle_screenshot;
 
 /* Shared between handlers. */
 json_t *describe_link(const struct api_call *call, const struct link *link);
+json_t *describe_event(const struct event *event);
+json_t *describe_request(const struct request *request);
+bool require_room_to_wait(struct api_call *call);
+bool require_agents_turn(struct api_call *call);
+bool require_no_private_turn(struct api_call *call);
 bool require_stream(struct api_call *call);
 bool require_display(struct api_call *call);
 

@@ -41,7 +41,7 @@ void handle_start_stream(struct api_call *call)
 void handle_switch_stream(struct api_call *call)
 {
     const struct x11_window *window;
-    if (!require_stream(call) || !require_window(call, &window))
+    if (!require_stream(call) || !require_no_private_turn(call) || !require_window(call, &window))
         return;
     stream_switch(call->stream, window);
     api_answer(call, 200, describe_stream(call));

@@ -42,6 +42,8 @@ void handle_remove_viewer(struct api_call *call)
                  call->id);
         return;
     }
+    if (viewer->person == call->stream->turns.driver.id)
+        turns_cancel(call->stream, "viewer_removed");
     if (viewer->session) /* or its page would resume */
         session_end(viewer->session, CLOSE_REMOVED, reason);
     else

@@ -28,12 +28,12 @@ bool require_window(struct api_call *call, const struct x11_window **window)
     if (id == 0)
         return true;
     struct error error;
-    if (!require_survey(call))
+    if (!require_no_private_turn(call) || !require_survey(call))
         return false;
     if (!call->stream->display->has_composite)
         return api_fail(
             call, 409, "no_composite",
-            "the X server lacks the Composite extension, which streaming one window needs");
+            "the X server lacks the Composite extension, which working with one window needs");
     *window = stream_find_window(call->stream, id, &error);
     return *window || api_fail(call, 404, "window_not_found", "%s", error.text);
 }
@@ -56,7 +56,7 @@ static json_t *describe_window(const struct x11_window *window, bool is_active)
 
 void handle_list_windows(struct api_call *call)
 {
-    const struct x11_tree *tree = require_survey(call);
+    const struct x11_tree *tree = require_no_private_turn(call) ? require_survey(call) : NULL;
     if (!tree)
         return;
     const struct x11_window *active = x11_tree_find_app(tree, X11_ACTIVE_WINDOW);

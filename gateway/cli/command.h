@@ -19,3 +19,4 @@ command_function command_link_new, command_link_list, command_link_revoke;
 command_function command_viewers, command_viewers_remove, command_events, command_health;
 command_function command_stream_switch, command_windows;
 command_function command_clipboard, command_clipboard_set;
+command_function command_control_status, command_control_request, command_control_release;

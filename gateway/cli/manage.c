@@ -6,14 +6,6 @@
 #include "cli/remote.h"
 #include "cli/table.h"
 
-static void print_line(const char *title, const json_t *value)
-{
-    struct buffer text = {0};
-    put_value(&text, value);
-    printf("%-8s %s\n", title, buffer_text(&text));
-    buffer_destroy(&text);
-}
-
 static void show_stream(const json_t *stream)
 {
     if (!json_is_true(json_object_get(stream, "running"))) {
@@ -226,9 +218,7 @@ enum exit_status command_events(const struct options *options, struct error *err
 
 enum exit_status command_health(const struct options *options, struct error *error)
 {
-    struct buffer body = {0};
-    int status = remote_get_page(options, "/healthz", &body, error);
-    buffer_destroy(&body);
+    int status = remote_get_page(options, "/healthz", error);
     if (status == 503)
         error_set(error, "the gateway is running, but its display is away");
     else if (status && status != 200)

@@ -41,6 +41,12 @@ static const struct option table[] = {
      "a viewer with no key may control; foreign origins and hosts are refused"},
     {"clipboard", "WAYS", OPTIONS_GATEWAY, parse_clipboard_ways, FIELD(clipboard), "both",
      "which way a controller's clipboard goes: both, in (to the sandbox), out or off"},
+    {"lock-xtest", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(lock_xtest), NULL,
+     "while a person drives, keep out programs that fake input themselves, such as xdotool"},
+    {"webhook", "URL", OPTIONS_GATEWAY, parse_url_with_query, FIELD(webhook), NULL,
+     "post every event there, as signed JSON"},
+    {"webhook-secret-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(webhook_secret_file), NULL,
+     "what those posts are signed with (default: the API's token)"},
     {"control-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(control_key_file), NULL,
      "the standing control key, for a link that outlives a restart"},
     {"view-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(view_key_file), NULL,
@@ -86,6 +92,16 @@ static const struct option table[] = {
      "only windows whose title has this in it, ignoring case"},
     {"wait", "DURATION", OPTIONS_EVENTS | OPTIONS_WINDOWS, parse_duration, FIELD(wait_us), NULL,
      "if there is nothing to show yet, wait this long for it"},
+    {"wait", "DURATION", OPTIONS_CONTROL, parse_duration, FIELD(wait_us), NULL,
+     "first wait this long for a change"},
+    {"reason", "TEXT", OPTIONS_REQUEST, parse_text, FIELD(reason), NULL,
+     "what the person is to do; the same as the operand"},
+    {"timeout", "DURATION", OPTIONS_REQUEST, parse_lifetime, FIELD(timeout_us), "10m",
+     "how long to wait for someone to take over"},
+    {"no-private", NULL, OPTIONS_REQUEST, parse_switch, FIELD(no_private), NULL,
+     "other viewers, and the API, may watch the turn"},
+    {"no-wait", NULL, OPTIONS_REQUEST, parse_switch, FIELD(no_wait), NULL,
+     "print the request and return, instead of waiting for its end"},
     {"follow", NULL, OPTIONS_EVENTS, parse_switch, FIELD(follow), NULL,
      "go on printing events as they come, one a line"},
 };
@@ -196,7 +212,7 @@ void options_print_help(unsigned groups, FILE *out)
         char usage[MAX_NAME];
         snprintf(usage, sizeof usage, "--%s %s", option->name,
                  option->value_name ? option->value_name : "");
-        fprintf(out, "  %-24s %s", usage, option->help);
+        fprintf(out, "  %-26s %s", usage, option->help);
         if (option->fallback)
             fprintf(out, " (default: %s)", option->fallback);
         fputc('\n', out);

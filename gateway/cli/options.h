@@ -17,6 +17,8 @@ enum option_group {
     OPTIONS_EVENTS = 1 << 5,
     OPTIONS_WINDOWS = 1 << 6,
     OPTIONS_SWITCH = 1 << 7,
+    OPTIONS_CONTROL = 1 << 8,
+    OPTIONS_REQUEST = 1 << 9,
 };
 
 enum choice {
@@ -46,6 +48,9 @@ struct options {
     struct endpoint vnc_listen;
     enum choice vnc_auth;
     enum clipboard_ways clipboard;
+    bool lock_xtest;
+    struct url webhook;
+    const char *webhook_secret_file;
     bool no_stream;
     uint64_t idle_exit_us;
     enum log_format log_format;
@@ -65,6 +70,10 @@ struct options {
     bool follow;
     const char *class_name;
     const char *title;
+    const char *reason;
+    uint64_t timeout_us;
+    bool no_private;
+    bool no_wait;
 
     bool help;
     char **operands; /* what is not a flag, and all after --; ends with NULL */

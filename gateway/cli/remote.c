@@ -42,23 +42,24 @@ static bool find_token(const struct options *options, const struct target *targe
 }
 
 static int send_request(const struct options *options, const struct target *target,
-                        struct client_request request, struct buffer *body, struct error *error)
+                        struct client_request request, struct client_response *response,
+                        struct error *error)
 {
+    request.peer = "a gateway";
     request.base = &target->url;
     request.timeout_s = PATIENCE_S + (unsigned)(options->wait_us / SECOND_US);
     request.fingerprint = target->record.fingerprint[0] ? target->record.fingerprint : NULL;
     request.authority_file = options->ca_file;
-    return client_send(&request, body, error);
+    return client_send(&request, response, error);
 }
 
-int remote_get_page(const struct options *options, const char *path, struct buffer *body,
-                    struct error *error)
+int remote_get_page(const struct options *options, const char *path, struct error *error)
 {
     struct target target;
     if (!find_target(options, &target, error))
         return 0;
     return send_request(options, &target, (struct client_request){.method = "GET", .path = path},
-                        body, error);
+                        NULL, error);
 }
 
 void print_json(const json_t *value)
@@ -87,8 +88,8 @@ static enum exit_status interpret(const struct options *options, int status, str
     return message && status == 400 ? EXIT_WRONG_USAGE : EXIT_FAILED;
 }
 
-enum exit_status remote_ask(const struct options *options, struct remote_call call, json_t **answer,
-                            struct error *error)
+static int send_call(const struct options *options, struct remote_call call,
+                     struct client_response *response, struct error *error)
 {
     char *text = call.body ? json_dumps(call.body, 0) : NULL;
     json_decref(call.body);
@@ -99,15 +100,22 @@ enum exit_status remote_ask(const struct options *options, struct remote_call ca
     char token[SECRET_MAX_LENGTH + 1];
     struct client_request request = {
         .method = call.method, .path = buffer_text(&path), .token = token, .body = text};
-    struct buffer body = {0};
     int status = find_target(options, &target, error) && find_token(options, &target, token, error)
-                     ? send_request(options, &target, request, &body, error)
+                     ? send_request(options, &target, request, response, error)
                      : 0;
-    *answer = NULL;
-    enum exit_status result = interpret(options, status, &body, answer, error);
-    buffer_destroy(&body);
     buffer_destroy(&path);
     free(text);
+    return status;
+}
+
+enum exit_status remote_ask(const struct options *options, struct remote_call call, json_t **answer,
+                            struct error *error)
+{
+    struct client_response response = {0};
+    int status = send_call(options, call, &response, error);
+    *answer = NULL;
+    enum exit_status result = interpret(options, status, &response.body, answer, error);
+    client_response_destroy(&response);
     return result;
 }
 

@@ -22,7 +22,6 @@ enum exit_status remote_ask(const struct options *options, struct remote_call ca
                             struct error *error);
 
 /* A GET outside the API, with no token. Returns the status, or 0. */
-int remote_get_page(const struct options *options, const char *path, struct buffer *body,
-                    struct error *error);
+int remote_get_page(const struct options *options, const char *path, struct error *error);
 
 void print_json(const json_t *value);

@@ -10,6 +10,7 @@
 #include "cli/desktop.h"
 #include "cli/registry.h"
 #include "cli/settings.h"
+#include "net/webhook.h"
 #include "util/log.h"
 #include "x11/window_id.h"
 
@@ -35,6 +36,7 @@ struct gateway {
     struct api api;
     struct server server;
     struct registry registry;
+    struct webhook *webhook; /* NULL without --webhook */
 
     bool stopping;
     enum stream_ending ending;
@@ -248,6 +250,12 @@ static bool serve(struct gateway *self, struct error *error)
 
 static bool run_server(struct gateway *self, struct error *error)
 {
+    if (self->options->webhook.path) {
+        self->webhook = webhook_new(&self->loop, &self->stream.events, &self->options->webhook,
+                                    self->settings.webhook_secret, error);
+        if (!self->webhook)
+            return false;
+    }
     api_init(&self->api, &self->stream, self->settings.token);
     bool is_listening = server_init(&self->server, &self->api, &self->settings.server, error);
     bool done = is_listening && serve(self, error);
@@ -258,6 +266,7 @@ static bool run_server(struct gateway *self, struct error *error)
     api_finish(&self->api);
     if (is_listening)
         server_destroy(&self->server);
+    webhook_free(self->webhook);
     return done;
 }
 
@@ -288,6 +297,7 @@ static enum exit_status run_gateway(const struct options *options, const char *d
 {
     struct gateway gateway = {.options = options, .desktop = desktop};
     log_set_format(options->log_format);
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL); /* the webhook's thread may outlive main */
     enum exit_status status = settings_read(&gateway.settings, options, error);
     if (status != EXIT_DONE)
         return status;

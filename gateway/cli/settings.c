@@ -9,6 +9,8 @@ static bool check_flags(const struct options *options, struct error *error)
 {
     if (!options->tls_cert != !options->tls_key)
         return error_set(error, "--tls-cert and --tls-key go together");
+    if (options->webhook_secret_file && !options->webhook.path)
+        return error_set(error, "--webhook-secret-file needs --webhook");
     if (options->window && options->no_stream)
         return error_set(error,
                          "with --no-stream, give --window to `porthole stream start` instead");
@@ -25,6 +27,10 @@ static bool read_secrets(struct settings *self, const struct options *options, s
     self->token_is_generated = !self->token[0];
     if (self->token_is_generated)
         secret_generate(self->token, SECRET_LENGTH);
+    memcpy(self->webhook_secret, self->token, sizeof self->token);
+    if (options->webhook_secret_file &&
+        !read_secret_file(options->webhook_secret_file, self->webhook_secret, error))
+        return false;
 
     const char *files[] = {
         [ROLE_VIEW] = options->view_key_file, [ROLE_CONTROL] = options->control_key_file};
@@ -61,6 +67,7 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
     *self = (struct settings){
         .stream = {.defaults = {.require_auth = !options->no_auth, .view_only = options->view_only},
                    .clipboard = options->clipboard,
+                   .locks_xtest = options->lock_xtest,
                    .is_exposed = is_exposed(&options->listen) || is_exposed(&options->vnc_listen)},
         .server = {.listen = options->listen,
                    .origins = options->origins,

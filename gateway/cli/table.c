@@ -52,3 +52,11 @@ void print_table(const json_t *rows, const char *const *fields)
     }
     buffer_destroy(&cell);
 }
+
+void print_line(const char *title, const json_t *value)
+{
+    struct buffer text = {0};
+    put_value(&text, value);
+    printf("%-8s %s\n", title, buffer_text(&text));
+    buffer_destroy(&text);
+}

@@ -10,3 +10,6 @@ void put_value(struct buffer *out, const json_t *value);
 
 /* A row for each object, and a column for each of the `fields`, a list that ends with NULL. */
 void print_table(const json_t *rows, const char *const *fields);
+
+/* A title, and the value beside it. */
+void print_line(const char *title, const json_t *value);

@@ -41,6 +41,11 @@ bool parse_url(void *field, const char *text, struct error *error)
     return url_parse(field, text, error);
 }
 
+bool parse_url_with_query(void *field, const char *text, struct error *error)
+{
+    return url_parse_with_query(field, text, error);
+}
+
 bool parse_origins(void *field, const char *text, struct error *error)
 {
     char *list = must_have(strdup(text));

@@ -9,6 +9,7 @@ value_parser parse_switch;         /* bool */
 value_parser parse_text;           /* const char * */
 value_parser parse_endpoint;       /* struct endpoint */
 value_parser parse_url;            /* struct url */
+value_parser parse_url_with_query; /* the same */
 value_parser parse_origins;        /* struct origins, to which it adds */
 value_parser parse_size;           /* struct size */
 value_parser parse_choice;         /* enum choice */

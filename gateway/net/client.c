@@ -37,7 +37,7 @@ static BIO *open_socket(const struct client_request *request, const char *name, 
         if (BIO_connect(fd, BIO_ADDRINFO_address(address), BIO_SOCK_NODELAY)) {
             socket = must_have(BIO_new_socket(fd, BIO_CLOSE));
         } else {
-            error_set(error, "cannot reach a gateway at %s: %s", name,
+            error_set(error, "cannot reach %s at %s: %s", request->peer, name,
                       strerror(errno == EINPROGRESS ? ETIMEDOUT : errno));
             BIO_closesocket(fd);
         }
@@ -87,10 +87,15 @@ static bool start_tls(const struct client_request *request, BIO **stream, struct
 static bool write_request(const struct client_request *request, const char *name, BIO *stream)
 {
     const char *prefix = request->base->path;
-    int prefix_length = (int)strlen(prefix) - (*prefix && strchr(prefix, '\0')[-1] == '/');
+    int prefix_length =
+        (int)strlen(prefix) - (*prefix && *request->path && strchr(prefix, '\0')[-1] == '/');
     struct buffer text = {0};
-    buffer_printf(&text, "%s %.*s%s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n", request->method,
-                  prefix_length, prefix, request->path, name);
+    int name_length = request->base->endpoint.port == url_default_port(request->base)
+                          ? (int)(strrchr(name, ':') - name)
+                          : (int)strlen(name);
+    buffer_printf(&text, "%s %.*s%s HTTP/1.1\r\nHost: %.*s\r\nConnection: close\r\n%s",
+                  request->method, prefix_length, prefix, request->path, name_length, name,
+                  request->headers ? request->headers : "");
     if (request->token)
         buffer_printf(&text, "Authorization: Bearer %s\r\n", request->token);
     if (request->body)
@@ -103,13 +108,15 @@ static bool write_request(const struct client_request *request, const char *name
 }
 
 /* 0 unless it is a whole response. */
-static int parse_response(struct buffer *response, struct buffer *body)
+static int parse_response(struct buffer *response, struct client_response *out)
 {
+    struct buffer *body = &out->body;
     char *head = buffer_text(response);
     char *head_end = strstr(head, "\r\n\r\n");
     if (!head_end || strncmp(head, "HTTP/1.", strlen("HTTP/1.")) != 0)
         return 0;
     *head_end = '\0';
+    buffer_printf(&out->head, "%s\r\n", head);
     const uint8_t *content = (const uint8_t *)head_end + strlen("\r\n\r\n");
     size_t length = (size_t)(response->data + response->length - content);
 
@@ -127,7 +134,19 @@ static int parse_response(struct buffer *response, struct buffer *body)
     return (int)strtol(head + strlen("HTTP/1.1"), NULL, 10);
 }
 
-static int read_response(BIO *stream, const char *name, struct buffer *body, struct error *error)
+static int read_status(BIO *stream, const char *name, struct error *error)
+{
+    char line[sizeof "HTTP/1.1 200"] = "";
+    for (int length = 0, count = 1; count > 0 && length < (int)sizeof line - 1; length += count)
+        count = BIO_read(stream, line + length, (int)sizeof line - 1 - length);
+    int status = strncmp(line, "HTTP/1.", strlen("HTTP/1.")) == 0
+                     ? (int)strtol(line + strlen("HTTP/1.1"), NULL, 10)
+                     : 0;
+    return status >= 100 ? status : error_set(error, "%s gave no HTTP answer in time", name);
+}
+
+static int read_response(BIO *stream, const char *name, struct client_response *out,
+                         struct error *error)
 {
     enum {
         READ_SIZE = 64 * 1024
@@ -137,7 +156,7 @@ static int read_response(BIO *stream, const char *name, struct buffer *body, str
          response.length < MAX_RESPONSE &&
          (count = BIO_read(stream, buffer_reserve(&response, READ_SIZE), READ_SIZE)) > 0;)
         response.length += (size_t)count;
-    int status = parse_response(&response, body);
+    int status = parse_response(&response, out);
     buffer_destroy(&response);
     if (!status)
         error_set(error,
@@ -148,7 +167,8 @@ static int read_response(BIO *stream, const char *name, struct buffer *body, str
     return status;
 }
 
-int client_send(const struct client_request *request, struct buffer *body, struct error *error)
+int client_send(const struct client_request *request, struct client_response *response,
+                struct error *error)
 {
     char name[ENDPOINT_TEXT_SIZE];
     endpoint_format(&request->base->endpoint, name);
@@ -156,10 +176,17 @@ int client_send(const struct client_request *request, struct buffer *body, struc
     int status = 0;
     if (stream && (!request->base->secure || start_tls(request, &stream, error))) {
         if (write_request(request, name, stream))
-            status = read_response(stream, name, body, error);
+            status = response ? read_response(stream, name, response, error)
+                              : read_status(stream, name, error);
         else
             error_set(error, "%s hung up", name);
     }
     BIO_free_all(stream);
     return status;
+}
+
+void client_response_destroy(struct client_response *self)
+{
+    buffer_destroy(&self->head);
+    buffer_destroy(&self->body);
 }

@@ -1,14 +1,16 @@
-/* net/client.h: one HTTP request to a gateway, for the command line. It blocks. */
+/* net/client.h: one HTTP request for the command line or the webhook. It blocks. */
 #pragma once
 
 #include "util/url.h"
 
 struct client_request {
+    const char *peer; /* for an error: "a gateway" */
     const struct url *base;
     const char *method;
-    const char *path;  /* after the base's own, with any query */
-    const char *token; /* may be NULL */
-    const char *body;  /* JSON, or NULL */
+    const char *path;    /* after the base's own, with any query */
+    const char *token;   /* may be NULL */
+    const char *body;    /* JSON, or NULL */
+    const char *headers; /* further lines, each ending in CRLF; or NULL */
     unsigned timeout_s;
 
     /* For https, the certificate has this fingerprint, or else is vouched for by this file or the
@@ -17,5 +19,17 @@ struct client_request {
     const char *authority_file;
 };
 
-/* The status, and the body in `body`; or 0 if there was no answer. */
-int client_send(const struct client_request *request, struct buffer *body, struct error *error);
+/* All zero is empty. */
+struct client_response {
+    struct buffer head;
+    struct buffer body;
+};
+
+/*
+ * The status, or 0 if there was no answer. With no `response`, nothing beyond the status is waited
+ * for.
+ */
+int client_send(const struct client_request *request, struct client_response *response,
+                struct error *error);
+
+void client_response_destroy(struct client_response *self);

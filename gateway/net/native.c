@@ -99,7 +99,8 @@ static void on_accept(void *context, int fd, const struct endpoint *endpoint)
 {
     struct native *owner = context;
     struct native_connection *self = must_calloc(1, sizeof *self);
-    *self = (struct native_connection){.owner = owner, .transport = {flush, close_soon}};
+    *self = (struct native_connection){.owner = owner,
+                                       .transport = {.flush = flush, .close = close_soon}};
     TAILQ_INSERT_TAIL(&owner->connections, self, entry);
     socket_detect_dead_peer(fd, DEAD_PEER_MS);
     watch_start(&self->watch, owner->stream->loop, fd, on_ready, self);

@@ -16,9 +16,11 @@ static void respond(struct api_call *call)
         buffer_printf(&body, "%s\n", text);
         free(text);
     }
+    const struct buffer *content = call->file ? call->file : &body;
     http_write(self->connection,
-               &(struct http_response){call->status, call->answer ? "application/json" : NULL,
-                                       buffer_text(&headers), body.data, body.length});
+               &(struct http_response){call->status,
+                                       call->answer ? "application/json" : call->file_type,
+                                       buffer_text(&headers), content->data, content->length});
     buffer_destroy(&headers);
     buffer_destroy(&body);
 }
@@ -93,6 +95,8 @@ struct rest *rest_begin(struct connection *connection, const char *path)
         respond(&self->call);
         return self;
     }
+    http_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, self->call.known_tags,
+                sizeof self->call.known_tags);
     http_each_parameter(connection, add_parameter, &self->call);
     self->is_reading = self->left > 0;
     if (!self->is_reading)

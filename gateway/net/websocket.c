@@ -119,12 +119,18 @@ static void close_soon(struct transport *transport, enum close_code code, const 
     lws_callback_on_writable(self->connection->wsi);
 }
 
+static void ping(struct transport *transport)
+{
+    struct websocket *self = CONTAINER_OF(transport, struct websocket, transport);
+    if (can_write(self))
+        write_slice(self, 0, LWS_WRITE_PING);
+}
+
 void websocket_on_established(struct websocket *self)
 {
     struct connection *connection = self->connection;
-    self->heard_at_us = clock_now_us();
-    self->transport =
-        (struct transport){self->is_channel ? flush_channel : flush_viewer, close_soon};
+    self->transport = (struct transport){self->is_channel ? flush_channel : flush_viewer,
+                                         close_soon, ping, clock_now_us()};
     if (self->is_channel) {
         channel_init(&self->channel, connection->server->api, &self->transport);
         return;
@@ -147,7 +153,7 @@ void websocket_free(struct websocket *self)
 
 void websocket_on_pong(struct websocket *self)
 {
-    self->heard_at_us = clock_now_us();
+    self->transport.heard_at_us = clock_now_us();
 }
 
 static void receive_on_channel(struct websocket *self, const uint8_t *bytes, size_t length)
@@ -194,11 +200,10 @@ int websocket_on_writable(struct websocket *self)
 void websocket_keep_alive(struct websocket *self, uint64_t now_us)
 {
     static const char too_slow[] = "viewer too slow";
-    if (!self->heard_at_us || self->close_code)
+    if (!self->transport.heard_at_us || self->close_code)
         return;
-    if (now_us - self->heard_at_us <= SILENCE_DEADLINE_US) {
-        if (can_write(self))
-            write_slice(self, 0, LWS_WRITE_PING);
+    if (now_us - self->transport.heard_at_us <= SILENCE_DEADLINE_US) {
+        ping(&self->transport);
     } else if (self->is_channel) {
         channel_close(&self->channel, CLOSE_TOO_SLOW, too_slow);
     } else {

@@ -6,8 +6,7 @@
 
 struct websocket {
     struct connection *connection;
-    struct transport transport;
-    uint64_t heard_at_us;       /* 0 until it is established */
+    struct transport transport; /* all zero until it is established */
     enum close_code close_code; /* 0 until it is to be closed */
     char close_reason[124];     /* what a close frame holds */
 

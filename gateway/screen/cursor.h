@@ -1,7 +1,7 @@
 /* screen/cursor.h: the pointer's picture, which viewers draw by themselves. */
 #pragma once
 
-#include <stdint.h>
+#include "screen/region.h"
 
 enum {
     CURSOR_MAX_SIDE = 256
@@ -15,3 +15,9 @@ struct cursor {
     uint32_t *pixels; /* 0xAARRGGBB, premultiplied */
     unsigned serial;  /* changes with the picture */
 };
+
+/* Where its pixels fall when its hot spot is at the point. */
+static inline box_t cursor_box(const struct cursor *self, int x, int y)
+{
+    return box_at(x - self->hot_x, y - self->hot_y, self->width, self->height);
+}

@@ -42,3 +42,23 @@ void frame_copy_region(struct frame *self, const struct frame *from, const regio
             memcpy(frame_at(self, box->x1, y), frame_at(from, box->x1, y),
                    (size_t)box_width(*box) * sizeof(uint32_t));
 }
+
+pixman_image_t *frame_image(const struct frame *self)
+{
+    return must_have(pixman_image_create_bits(PIXMAN_x8r8g8b8, self->width, self->height,
+                                              self->pixels, self->width * 4));
+}
+
+void frame_draw_cursor(struct frame *self, const struct cursor *cursor, int x, int y)
+{
+    if (cursor->width == 0)
+        return;
+    box_t box = cursor_box(cursor, x, y);
+    pixman_image_t *from = must_have(pixman_image_create_bits(
+        PIXMAN_a8r8g8b8, cursor->width, cursor->height, cursor->pixels, cursor->width * 4));
+    pixman_image_t *to = frame_image(self);
+    pixman_image_composite32(PIXMAN_OP_OVER, from, NULL, to, 0, 0, 0, 0, box.x1, box.y1,
+                             cursor->width, cursor->height);
+    pixman_image_unref(from);
+    pixman_image_unref(to);
+}

@@ -1,7 +1,7 @@
 /* screen/frame.h: one picture of the screen. */
 #pragma once
 
-#include "screen/region.h"
+#include "screen/cursor.h"
 
 /* The top byte of a pixel is whatever the X server left there. */
 #define PIXEL_RGB UINT32_C(0x00ffffff)
@@ -31,6 +31,12 @@ void frame_unref(struct frame *self);
 
 /* Both frames have the same size. */
 void frame_copy_region(struct frame *self, const struct frame *from, const region_t *region);
+
+/* With its hot spot at the point. */
+void frame_draw_cursor(struct frame *self, const struct cursor *cursor, int x, int y);
+
+/* For pixman to draw on. The caller releases it. */
+pixman_image_t *frame_image(const struct frame *self);
 
 static inline uint32_t *frame_at(const struct frame *self, int x, int y)
 {

@@ -14,6 +14,8 @@ static void on_frame(void *context, struct frame *frame, const region_t *read)
 static void on_tree(void *context)
 {
     struct stream *self = context;
+    batches_advance(&self->batches);
+    screenshots_on_tree(&self->screenshots);
     events_wake(&self->events);
 }
 
@@ -23,6 +25,8 @@ static void on_news(void *context)
     if (self->window)
         target_follow(self);
     broadcast_on_news(&self->broadcast);
+    batches_advance(&self->batches);
+    screenshots_on_news(&self->screenshots);
 }
 
 static void on_copy(void *context)
@@ -40,11 +44,15 @@ static void on_lost(void *context)
     struct stream *self = context;
     events_add(&self->events, "display_lost",
                FIELDS(text_field("display", self->settings.display)));
+    turns_cancel(self, "display_lost");
+    batches_interrupt(&self->batches, BATCH_DISPLAY_LOST);
+    screenshots_on_lost(&self->screenshots);
     stream_close_viewers(self, CLOSE_DISPLAY_LOST, "display lost");
     if (self->window) /* which will not come back, and the desktop must not take its place */
         stream_stop(self, ENDED_WITH_DISPLAY);
     x11_display_close(self->display);
     self->display = self->broadcast.display = NULL;
+    self->clipboard = (struct clipboard){0};
     self->why_not_open = (struct error){""};
     x11_opener_start(self->opener);
 }

@@ -33,7 +33,7 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
 {
     if (!feed_is_ready(feed, now_us))
         return;
-    if (feed->curtained) {
+    if (feed->curtain) {
         feed_send_curtain(feed, &self->encoder, now_us);
         return;
     }
@@ -55,10 +55,10 @@ void broadcast_serve(struct broadcast *self, struct feed *feed)
     uint64_t now_us = clock_now_us();
     if (!feed_is_ready(feed, now_us))
         return;
-    if (!feed->curtained)
+    if (!feed->curtain)
         capture_if_due(self, now_us);
     /* While a capture is under way, a fresher frame is moments off. */
-    if (feed->curtained || !x11_capture_is_busy(&self->display->capture))
+    if (feed->curtain || !x11_capture_is_busy(&self->display->capture))
         send_to(self, feed, now_us);
 }
 
@@ -104,7 +104,7 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     activity_add(&self->activity, &change, now_us);
     for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
         next = TAILQ_NEXT(feed, entry);
-        if (feed->curtained)
+        if (feed->curtain)
             continue;
         if (is_new)
             feed_on_new_picture(feed);
@@ -127,7 +127,7 @@ void broadcast_on_news(struct broadcast *self)
     uint64_t now_us = clock_now_us();
     const struct feed *feed;
     TAILQ_FOREACH (feed, &self->feeds, entry) {
-        if (!feed->curtained && feed_is_ready(feed, now_us)) {
+        if (!feed->curtain && feed_is_ready(feed, now_us)) {
             capture_if_due(self, now_us);
             return;
         }
@@ -137,9 +137,12 @@ void broadcast_on_news(struct broadcast *self)
 void broadcast_start_over(struct broadcast *self)
 {
     replace_frame(self, NULL);
+    if (self->display)
+        x11_capture_rest(&self->display->capture);
     struct feed *feed;
     TAILQ_FOREACH (feed, &self->feeds, entry)
         feed_on_new_picture(feed);
+    timer_start(&self->capture_timer, 0);
 }
 
 void broadcast_set_note(struct broadcast *self, const char *note)

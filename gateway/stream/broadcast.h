@@ -42,7 +42,7 @@ void broadcast_serve(struct broadcast *self, struct feed *feed);
 /* This feed's viewer pressed something, and is the first to be sent what comes of it. */
 void broadcast_on_input(struct broadcast *self, struct feed *feed);
 
-/* The display shows something else now, and no feed is to be sent more of what it showed. */
+/* No feed is to be sent more of what has been captured. All are served afresh, after this call. */
 void broadcast_start_over(struct broadcast *self);
 
 /* A literal in place of the desktop's usual name, or NULL. Then serves every feed. */

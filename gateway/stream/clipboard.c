@@ -7,12 +7,13 @@
 static bool takes_part(const struct viewer *viewer, enum clipboard_ways way)
 {
     return viewer->state == VIEWER_WATCHING && viewer->role == ROLE_CONTROL &&
-           !viewer->feed.curtained && viewer->stream->settings.clipboard & way;
+           !viewer->feed.curtain && viewer->stream->settings.clipboard & way;
 }
 
 bool clipboard_takes_from(const struct viewer *viewer)
 {
-    return takes_part(viewer, CLIPBOARD_IN);
+    unsigned driver = viewer->stream->turns.driver.id;
+    return takes_part(viewer, CLIPBOARD_IN) && (!driver || driver == viewer->person);
 }
 
 void clipboard_greet(struct viewer *viewer)
@@ -25,10 +26,11 @@ void clipboard_greet(struct viewer *viewer)
 static void paste(struct viewer *viewer, struct blob *text)
 {
     struct x11_input *input = &viewer->stream->display->input;
+    viewer->stream->clipboard.holds_paste = true;
     if (x11_input_is_full(input))
         viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
     else
-        x11_input_paste(input, viewer->id, text);
+        x11_input_paste(input, viewer->person, text);
     blob_unref(text);
 }
 
@@ -114,11 +116,12 @@ void clipboard_on_copy(struct stream *stream)
 {
     struct x11_clipboard *clipboard = &stream->display->clipboard;
     const struct x11_family *family = &stream->display->family;
-    bool is_theirs =
-        clipboard->owner != XCB_NONE && clipboard->owner != clipboard->offer.window &&
-        (!stream->window || (family->has_focus && x11_family_made(family, clipboard->owner)));
-    stream->is_fetching_copy = is_theirs && has_audience(stream);
-    if (stream->is_fetching_copy)
+    bool is_copy = clipboard->owner != XCB_NONE && clipboard->owner != clipboard->offer.window;
+    bool is_theirs = is_copy && (!stream->window ||
+                                 (family->has_focus && x11_family_made(family, clipboard->owner)));
+    stream->clipboard.holds_private |= is_copy && stream->turns.control.is_private;
+    stream->clipboard.is_fetching_copy = is_theirs && has_audience(stream);
+    if (stream->clipboard.is_fetching_copy)
         x11_clipboard_fetch(clipboard);
     events_wake(&stream->events);
 }
@@ -126,19 +129,37 @@ void clipboard_on_copy(struct stream *stream)
 void clipboard_on_fetched(struct stream *stream)
 {
     const struct x11_clipboard *clipboard = &stream->display->clipboard;
-    if (stream->is_fetching_copy && clipboard->state == X11_CLIPBOARD_TOO_LONG)
+    if (stream->clipboard.is_fetching_copy && clipboard->state == X11_CLIPBOARD_TOO_LONG)
         log_warning("copied text was not sent to viewers: it is over the limit of %d bytes",
                     CLIPBOARD_MAX_TEXT);
-    else if (stream->is_fetching_copy && clipboard->text->length > 0)
+    else if (stream->clipboard.is_fetching_copy && clipboard->text->length > 0)
         announce(stream, clipboard->text);
-    stream->is_fetching_copy = false;
+    stream->clipboard.is_fetching_copy = false;
     events_wake(&stream->events);
 }
 
 void clipboard_set(struct stream *stream, struct blob *text)
 {
+    stream->clipboard.holds_paste = false;
     x11_offer_set(&stream->display->clipboard.offer, text);
     x11_flush(&stream->display->connection);
     if (!stream->window)
         announce(stream, text);
+}
+
+void clipboard_wipe(struct stream *stream)
+{
+    struct clipboard *self = &stream->clipboard;
+    if (!self->holds_paste && !self->holds_private)
+        return;
+    x11_clipboard_wipe(&stream->display->clipboard, self->holds_private);
+    x11_flush(&stream->display->connection);
+    *self = (struct clipboard){0};
+}
+
+bool clipboard_awaits_private_turn(const struct stream *stream)
+{
+    const struct control *control = &stream->turns.control;
+    return stream->clipboard.holds_paste && control->request == REQUEST_PENDING &&
+           control->request_is_private;
 }

@@ -9,6 +9,12 @@ enum clipboard_ways {
     CLIPBOARD_OUT = 1 << 1,
 };
 
+struct clipboard {
+    bool is_fetching_copy; /* the text is on its way, and is for viewers */
+    bool holds_paste;      /* the text that we offer is a person's */
+    bool holds_private;    /* something was copied in a private turn */
+};
+
 struct stream;
 struct viewer;
 
@@ -25,3 +31,10 @@ void clipboard_on_fetched(struct stream *stream);
 
 /* From the API. Takes a reference of its own. */
 void clipboard_set(struct stream *stream, struct blob *text);
+
+/* Removes what a person has pasted, or has copied in a private turn. */
+void clipboard_wipe(struct stream *stream);
+
+/* A person has pasted something, and has yet to click and so begin the private turn that it is for.
+ */
+bool clipboard_awaits_private_turn(const struct stream *stream);

@@ -37,12 +37,14 @@ void events_add(struct events *self, const char *type, const struct field *field
     }
     log_event(type, event->fields);
     events_wake(self);
+    if (self->on_added)
+        timer_start(self->on_added, 0);
 }
 
 void events_wake(struct events *self)
 {
-    if (self->on_added && !timer_is_running(self->on_added))
-        timer_start(self->on_added, 0);
+    if (self->on_news && !timer_is_running(self->on_news))
+        timer_start(self->on_news, 0);
 }
 
 uint64_t events_first_seq(const struct events *self)

@@ -17,7 +17,8 @@ struct event {
 struct events {
     struct event kept[EVENTS_KEPT]; /* by number, going round */
     uint64_t last_seq;              /* they count from 1 */
-    struct timer *on_added;         /* if set, it is started */
+    struct timer *on_news;          /* the API's. If set, it is started */
+    struct timer *on_added;         /* the webhook's, the same */
 };
 
 void events_destroy(struct events *self);
@@ -25,7 +26,7 @@ void events_destroy(struct events *self);
 /* `type` and the fields' names are literals. Texts are copied. */
 void events_add(struct events *self, const char *type, const struct field *fields);
 
-/* Starts `on_added`, for news that is no event. */
+/* Starts `on_news`, for news that is no event. */
 void events_wake(struct events *self);
 
 /* The number of the oldest that is still kept. */

@@ -2,6 +2,8 @@
 
 #include "rfb/messages.h"
 
+#define PRIVATE_NAME FEED_NAME " (someone is taking a private turn)"
+
 enum {
     MAX_LOSSY_BOXES = 256,
     MAX_UNASKED_BOXES = 256,       /* what is left when a viewer asks for the screen in crumbs */
@@ -232,10 +234,9 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
 
 void feed_send_curtain(struct feed *self, struct encoder *encoder, uint64_t now_us)
 {
-    /* At the size that the viewer has. Black, since untouched memory is and takes no room. */
     region_t nothing = region_empty();
-    struct picture curtain = {frame_new(self->screen.x2, self->screen.y2), &(struct cursor){0},
-                              &nothing, NULL};
+    struct picture curtain = {curtain_draw(self->curtain, self->screen), &(struct cursor){0},
+                              &nothing, self->curtain == CURTAIN_PRIVATE ? PRIVATE_NAME : NULL};
     feed_send(self, &curtain, encoder, now_us);
     frame_unref(curtain.frame);
 }

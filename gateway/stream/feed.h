@@ -4,6 +4,7 @@
 #include "encode/encoder.h"
 #include "screen/cursor.h"
 #include "screen/delta.h"
+#include "stream/curtain.h"
 #include "stream/wishes.h"
 
 #define FEED_NAME "Porthole"
@@ -27,8 +28,8 @@ struct feed {
     const char *note;
     region_t lossy;
 
-    struct delta owed;  /* from there to the newest frame */
-    bool curtained;     /* it is shown a blank picture, and learns nothing of the real one */
+    struct delta owed; /* from there to the newest frame */
+    enum curtain curtain;
     bool cannot_resize; /* the size has changed, and it knows no way to be told */
 
     void (*on_output)(struct feed *self); /* there may be bytes in the outbox */

@@ -1,4 +1,4 @@
-/* stream/gate.h: every key and pointer event passes here on its way to the display, or stops. */
+/* stream/gate.h: a viewer's keys and pointer pass here on their way to the display, or stop. */
 #pragma once
 
 #include "stream/viewer.h"
@@ -7,8 +7,11 @@
 void gate_take(struct viewer *viewer, const struct rfb_message *message);
 void gate_send(struct stream *stream);
 
-/* Lifts every key and button that the viewer holds. */
+/* Lifts every key and button that the viewer holds, after what it has typed ahead. */
 void gate_release(struct viewer *viewer);
 
 /* What it sent and the display has not taken yet will have no effect. */
 void gate_withdraw(struct viewer *viewer);
+
+/* Nothing that anyone else has sent, or holds down, carries over. */
+void gate_change_driver(struct stream *stream, unsigned driver);

@@ -45,7 +45,7 @@ struct session *sessions_add(struct sessions *self, struct link *link)
     if (!is_single_use(link) && !make_room(self))
         return NULL;
     struct session *session = must_calloc(1, sizeof *session);
-    *session = (struct session){.owner = self, .link = link};
+    *session = (struct session){.owner = self, .link = link, .person = ++self->last_person};
     links_hold(link);
     secret_generate(session->resume_token, SECRET_LENGTH);
     session->resume_digest = digest_of(session->resume_token);
@@ -78,6 +78,11 @@ struct session *sessions_redeem_ticket(const struct sessions *self, const char *
         }
     }
     return session;
+}
+
+struct person session_person(const struct session *self)
+{
+    return (struct person){self->person, self->link, true};
 }
 
 void session_attach(struct session *self, struct transport *channel,

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "stream/links.h"
 #include "stream/transport.h"
+#include "stream/turns.h"
 
 enum {
     SESSIONS_MAX = 2048
@@ -17,6 +17,7 @@ enum {
 struct session {
     struct sessions *owner;
     struct link *link; /* NULL if it came without a key */
+    unsigned person;
     char resume_token[SECRET_LENGTH + 1];
     struct digest resume_digest;
     struct digest ticket_digest;
@@ -33,6 +34,7 @@ struct sessions {
     struct links *links;
     TAILQ_HEAD(, session) all;
     size_t count;
+    unsigned last_person; /* viewers without a session draw their numbers here too */
 };
 
 void sessions_init(struct sessions *self, struct loop *loop, struct links *links);
@@ -44,6 +46,8 @@ struct session *sessions_find_resume_token(const struct sessions *self, const ch
 
 /* Uses the ticket up. */
 struct session *sessions_redeem_ticket(const struct sessions *self, const char *ticket);
+
+struct person session_person(const struct session *self);
 
 /* Closes whatever sockets it had, which the page has lost, and issues a ticket. */
 void session_attach(struct session *self, struct transport *channel,

@@ -35,11 +35,18 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
     TAILQ_INIT(&self->viewers);
     links_init(&self->links, loop, on_expiry, self);
     sessions_init(&self->sessions, loop, &self->links);
-    if (!broadcast_init(&self->broadcast, loop, error))
+    turns_init(self);
+    batches_init(&self->batches, self);
+    if (!screenshots_init(&self->screenshots, self, error))
         return false;
+    if (!broadcast_init(&self->broadcast, loop, error)) {
+        screenshots_destroy(&self->screenshots);
+        return false;
+    }
     self->opener = x11_opener_new(loop, settings->display, attachment_listener(self), error);
     if (!self->opener) {
         broadcast_destroy(&self->broadcast);
+        screenshots_destroy(&self->screenshots);
         return false;
     }
     x11_opener_start(self->opener);
@@ -51,8 +58,10 @@ void stream_destroy(struct stream *self)
     assert(!self->running && TAILQ_EMPTY(&self->viewers));
     x11_opener_free(self->opener);
     broadcast_destroy(&self->broadcast);
+    screenshots_destroy(&self->screenshots);
     if (self->display)
         x11_display_close(self->display);
+    requests_destroy(&self->turns.requests);
     events_destroy(&self->events);
 }
 
@@ -138,6 +147,7 @@ void stream_stop(struct stream *self, enum stream_ending ending)
     const char *reason = endings[ending].reason;
 
     self->running = false;
+    turns_cancel(self, ending == ENDED_WITH_DISPLAY ? "display_lost" : "stream_ended");
     stream_close_viewers(self, code, reason);
     end_sessions_of(self, NULL, code, reason);
     while (!TAILQ_EMPTY(&self->links.all))
@@ -146,24 +156,26 @@ void stream_stop(struct stream *self, enum stream_ending ending)
     events_add(&self->events, "stream_ended", FIELDS(text_field("reason", endings[ending].name)));
 }
 
-static void announce_link(struct stream *self, const char *type, const struct link *link)
+static void kill_link(struct stream *self, struct link *link, const char *type,
+                      enum close_code code, const char *reason)
 {
     events_add(&self->events, type,
                FIELDS(text_field("link", link->id), text_field("label", link->terms.label)));
+    link->spent = false; /* as in end_link, since the turn may be its last user */
+    if (self->turns.driver.link == link)
+        turns_cancel(self, type);
+    end_link(self, link, code, reason);
 }
 
 void stream_revoke_link(struct stream *self, struct link *link)
 {
-    announce_link(self, "link_revoked", link);
-    end_link(self, link, CLOSE_LINK_REVOKED, "link revoked");
+    kill_link(self, link, "link_revoked", CLOSE_LINK_REVOKED, "link revoked");
 }
 
 void stream_end_expired_links(struct stream *self)
 {
-    for (struct link *link; (link = links_find_expired(&self->links));) {
-        announce_link(self, "link_expired", link);
-        end_link(self, link, CLOSE_LINK_EXPIRED, "link expired");
-    }
+    for (struct link *link; (link = links_find_expired(&self->links));)
+        kill_link(self, link, "link_expired", CLOSE_LINK_EXPIRED, "link expired");
 }
 
 struct stream_rules stream_rules(const struct stream *self)

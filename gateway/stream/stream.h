@@ -2,9 +2,11 @@
 #pragma once
 
 #include "stream/admission.h"
+#include "stream/batches.h"
 #include "stream/broadcast.h"
 #include "stream/clipboard.h"
 #include "stream/events.h"
+#include "stream/screenshots.h"
 #include "stream/viewer.h"
 #include "x11/opener.h"
 
@@ -20,6 +22,7 @@ struct stream_settings {
     const char *standing_keys[2];  /* by role; NULL to make one at each start */
     struct stream_rules defaults;  /* a stream can add `view_only`, but never lift it */
     enum clipboard_ways clipboard; /* for viewers */
+    bool locks_xtest;              /* while a person drives */
     bool is_exposed;               /* some port can be reached from other machines */
 };
 
@@ -38,12 +41,15 @@ struct stream {
     struct stream_rules rules;
     uint32_t window; /* 0 for the desktop */
     bool is_minimised;
-    bool is_fetching_copy; /* the clipboard's text is on its way, and is for viewers */
+    struct clipboard clipboard;
     struct broadcast broadcast;
     struct links links;
     struct sessions sessions;
     struct admission_throttles throttles;
     struct events events;
+    struct turns turns;
+    struct batches batches;
+    struct screenshots screenshots;
 
     TAILQ_HEAD(, viewer) viewers;
     unsigned viewer_count; /* of those that have proved their right to be there */
@@ -99,8 +105,11 @@ struct stream_rules stream_rules(const struct stream *self);
 /* Empty without a display. */
 box_t stream_screen(const struct stream *self);
 
-/* Whether whoever holds this link, or NULL for none, gets a curtain in place of the picture. */
-bool stream_hides_from(const struct stream *self, const struct link *link);
+/* What this person gets in place of the picture. */
+enum curtain stream_curtain_for(const struct stream *self, struct person person);
+
+/* That may have changed for some viewers. */
+void stream_hang_curtains(struct stream *self);
 
 /* How many have finished their handshake. */
 unsigned stream_count_watching(const struct stream *self);

@@ -24,16 +24,16 @@ void target_set(struct stream *self, const struct x11_window *window)
 {
     self->window = window ? window->id : 0;
     self->is_minimised = window && !window->is_viewable;
-    self->is_fetching_copy = false;
+    self->clipboard.is_fetching_copy = false;
     if (self->display)
         x11_display_aim(self->display, window);
 
     struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &self->viewers, entry) {
-        viewer->hands = (struct hands){.owner = viewer->id};
-        viewer->feed.curtained = stream_hides_from(self, viewer->link);
-    }
-    broadcast_start_over(&self->broadcast);
+    TAILQ_FOREACH (viewer, &self->viewers, entry)
+        viewer->hands = (struct hands){.owner = viewer->person};
+    if (stream_curtain_for(self, self->turns.driver) == CURTAIN_OTHER_WINDOW)
+        turns_cancel(self, "stream_switched");
+    stream_hang_curtains(self);
     broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
 }
 
@@ -59,7 +59,20 @@ void target_follow(struct stream *self)
     }
 }
 
-bool stream_hides_from(const struct stream *self, const struct link *link)
+enum curtain stream_curtain_for(const struct stream *self, struct person person)
 {
-    return link && link->terms.window && link->terms.window != self->window;
+    const struct link *link = person.link;
+    const struct control *control = &self->turns.control;
+    if (link && link->terms.window && link->terms.window != self->window)
+        return CURTAIN_OTHER_WINDOW;
+    return control->is_private && control->driver != person.id ? CURTAIN_PRIVATE : CURTAIN_NONE;
+}
+
+/* The newest frame goes too: if a private turn has ended, it may show what is no longer there. */
+void stream_hang_curtains(struct stream *self)
+{
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->viewers, entry)
+        viewer->feed.curtain = stream_curtain_for(self, viewer_person(viewer));
+    broadcast_start_over(&self->broadcast);
 }

@@ -1,6 +1,8 @@
 /* stream/transport.h: what the stream needs of a viewer's connection. */
 #pragma once
 
+#include <stdint.h>
+
 /* The numbers are WebSocket close codes. */
 enum close_code {
     CLOSE_GOING_AWAY = 1001,
@@ -25,11 +27,15 @@ struct peer {
     char forwarded_for[128]; /* the X-Forwarded-For header, which anyone can forge; or "" */
 };
 
-/* Neither function frees the viewer, or calls into it other than for viewer_take_output. */
+/* No function here frees the viewer, or calls into it other than for viewer_take_output. */
 struct transport {
     /* Writes as much of the viewer's output as the connection takes without waiting. */
     void (*flush)(struct transport *self);
 
     /* Writes the rest if it can, and hangs up soon either way. */
     void (*close)(struct transport *self, enum close_code code, const char *reason);
+
+    /* Has a peer that is alive say something. NULL if there is no way to. */
+    void (*ping)(struct transport *self);
+    uint64_t heard_at_us; /* kept by those that can ping */
 };

@@ -8,10 +8,8 @@
 #include "util/clock.h"
 
 #define HANDSHAKE_DEADLINE_US (10 * SECOND_US)
-#define STALL_DEADLINE_US (30 * SECOND_US) /* without reading one byte of what waits */
-#define PASSWORD_DEADLINE_US                                                                       \
-    (120 * SECOND_US)           /* viewers connect first, and then ask the person                  \
-                                 */
+#define STALL_DEADLINE_US (30 * SECOND_US)     /* without reading one byte of what waits */
+#define PASSWORD_DEADLINE_US (120 * SECOND_US) /* the person is asked after connecting */
 #define MAX_BACKLOG (512 * KIB) /* of replies to a viewer that asks and asks and does not read */
 
 static void flush(struct viewer *self)
@@ -114,15 +112,17 @@ static void announce(const struct viewer *self, const char *type, struct field d
 static void join(struct viewer *self)
 {
     struct stream *stream = self->stream;
-    self->state = VIEWER_WATCHING;
     self->id = ++stream->last_viewer_id;
-    self->hands.owner = self->id;
+    self->person = self->session ? self->session->person : ++stream->sessions.last_person;
+    turns_on_join(self);
+    self->state = VIEWER_WATCHING;
+    self->hands.owner = self->person;
     self->joined_wall_us = clock_wall_us();
     timer_stop(&self->deadline);
 
     /* Even the size of what is hidden is not theirs to know. */
-    self->feed.curtained = stream_hides_from(stream, self->link);
-    self->feed.screen = self->feed.curtained ? box_at(0, 0, 640, 400) : stream_screen(stream);
+    self->feed.curtain = stream_curtain_for(stream, viewer_person(self));
+    self->feed.screen = self->feed.curtain ? box_at(0, 0, 640, 400) : stream_screen(stream);
     rfb_write_server_init(delivery_message(&self->feed.delivery), self->feed.screen.x2,
                           self->feed.screen.y2, FEED_NAME);
     broadcast_add(&stream->broadcast, &self->feed);
@@ -133,16 +133,18 @@ static void leave(struct viewer *self, const char *reason)
 {
     if (self->state == VIEWER_CLOSED)
         return;
-    if (self->state == VIEWER_WATCHING) {
+    bool was_watching = self->state == VIEWER_WATCHING;
+    self->state = VIEWER_CLOSED;
+    if (was_watching) {
         gate_release(self);
         broadcast_remove(&self->stream->broadcast, &self->feed);
         delivery_clear(&self->feed.delivery);
         announce(self, "viewer_left", text_field("reason", reason));
         self->stream->last_used_us = clock_now_us();
+        turns_on_leave(self);
     }
     if (self->is_admitted)
         give_up_seat(self);
-    self->state = VIEWER_CLOSED;
     timer_stop(&self->deadline);
     TAILQ_REMOVE(&self->stream->viewers, self, entry);
 }
@@ -164,6 +166,11 @@ void viewer_free(struct viewer *self)
     blob_unref(self->offered_text);
     feed_destroy(&self->feed);
     free(self);
+}
+
+struct person viewer_person(const struct viewer *self)
+{
+    return (struct person){self->person, self->link, self->session != NULL};
 }
 
 static void check_password(struct viewer *self)
@@ -233,6 +240,7 @@ static void read_message(struct viewer *self, struct rfb_input *input, uint64_t 
 void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length)
 {
     struct rfb_input input = {bytes, length};
+    self->received += length;
     uint64_t now_us = clock_now_us();
     while (self->state == VIEWER_GREETING && input.length > 0)
         read_handshake(self, &input);

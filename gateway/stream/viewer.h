@@ -6,6 +6,7 @@
 #include "stream/feed.h"
 #include "stream/hands.h"
 #include "stream/meter.h"
+#include "stream/turns.h"
 
 struct viewer {
     struct stream *stream;
@@ -18,8 +19,10 @@ struct viewer {
     struct session *session; /* NULL unless it is our page */
 
     unsigned id; /* once it has joined */
+    unsigned person;
     uint64_t joined_wall_us;
     struct meter sent;
+    uint64_t received; /* bytes */
 
     enum {
         VIEWER_GREETING,
@@ -30,6 +33,7 @@ struct viewer {
     struct rfb_parser parser;
     struct feed feed;
     struct hands hands;
+    unsigned buttons;          /* that it last said were down, whether or not that was delivered */
     struct blob *offered_text; /* clipboard text that it has been told of, and may ask for once */
     struct timer deadline;     /* for the handshake, and then for reading what waits */
     TAILQ_ENTRY(viewer) entry;
@@ -42,6 +46,8 @@ struct viewer {
 struct viewer *viewer_new(struct stream *stream, struct transport *transport,
                           const struct admission *admission, const struct peer *peer);
 void viewer_free(struct viewer *self);
+
+struct person viewer_person(const struct viewer *self);
 
 void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length);
 size_t viewer_take_output(struct viewer *self, uint8_t *out, size_t capacity);

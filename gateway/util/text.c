@@ -9,8 +9,7 @@ enum {
     REPLACEMENT = 0xfffd
 };
 
-/* Takes one character, or else one byte, which gives REPLACEMENT. */
-static uint32_t take_character(const char **next, const char *end)
+uint32_t text_take_character(const char **next, const char *end)
 {
     static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
     const uint8_t *bytes = (const uint8_t *)(*next)++;
@@ -46,7 +45,7 @@ void text_put_valid(struct buffer *out, const char *bytes, size_t length)
     const char *end = bytes + strnlen(bytes, length);
     for (const char *next = bytes; next < end;) {
         const char *start = next;
-        if (take_character(&next, end) == REPLACEMENT) {
+        if (text_take_character(&next, end) == REPLACEMENT) {
             buffer_put(out, run, (size_t)(start - run));
             put_character(out, REPLACEMENT, start, next);
             run = next;
@@ -59,7 +58,7 @@ void text_put_as_latin1(struct buffer *out, const char *bytes, size_t length)
 {
     buffer_reserve(out, length);
     for (const char *next = bytes, *end = bytes + length; next < end;) {
-        uint32_t code = take_character(&next, end);
+        uint32_t code = text_take_character(&next, end);
         out->data[out->length++] = code < 0x100 ? (uint8_t)code : '?';
     }
 }
@@ -78,7 +77,7 @@ static struct buffer fold(const char *text, locale_t locale)
 {
     struct buffer folded = {0};
     for (const char *next = text, *end = text + strlen(text) + 1; next < end;) {
-        wint_t code = take_character(&next, end);
+        wint_t code = text_take_character(&next, end);
         wchar_t lower = (wchar_t)(locale ? towlower_l(code, locale) : towlower(code));
         buffer_put(&folded, &lower, sizeof lower);
     }
@@ -108,7 +107,7 @@ void text_put_escaped(struct buffer *out, const char *text, enum text_style styl
         buffer_put_u8(out, '"');
     for (const char *next = text, *end = text + strlen(text); next < end;) {
         const char *start = next;
-        uint32_t code = take_character(&next, end);
+        uint32_t code = text_take_character(&next, end);
         if (style == TEXT_QUOTED && (code == '"' || code == '\\'))
             buffer_put_u8(out, '\\');
         if (is_control(code))

@@ -3,6 +3,9 @@
 
 #include "util/buffer.h"
 
+/* Takes one character of UTF-8, or else one byte, which gives U+FFFD. */
+uint32_t text_take_character(const char **next, const char *end);
+
 /* Writes valid UTF-8, with U+FFFD in place of every byte that is not. Stops at a zero. */
 void text_put_valid(struct buffer *out, const char *bytes, size_t length);
 

@@ -60,7 +60,7 @@ bool endpoint_is_loopback(const struct endpoint *self)
     return strcmp(self->host, "localhost") == 0;
 }
 
-bool url_parse(struct url *self, const char *text, struct error *error)
+bool url_parse_with_query(struct url *self, const char *text, struct error *error)
 {
     self->secure = strncasecmp(text, "https://", strlen("https://")) == 0;
     if (!self->secure && strncasecmp(text, "http://", strlen("http://")) != 0)
@@ -75,9 +75,15 @@ bool url_parse(struct url *self, const char *text, struct error *error)
     if (self->endpoint.port == ENDPOINT_NO_PORT)
         self->endpoint.port = url_default_port(self);
     for (const char *c = self->path; *c; c++)
-        if (!isgraph((unsigned char)*c) || *c == '?' || *c == '#')
-            return error_set(error, "it must hold no query, fragment, space or unescaped letter");
+        if (!isgraph((unsigned char)*c) || *c == '#')
+            return error_set(error, "it must hold no fragment, space or unescaped letter");
     return true;
+}
+
+bool url_parse(struct url *self, const char *text, struct error *error)
+{
+    return url_parse_with_query(self, text, error) &&
+           (!strchr(self->path, '?') || error_set(error, "it must hold no query"));
 }
 
 bool url_same_origin(const struct url *a, const struct url *b)

@@ -32,6 +32,10 @@ struct url {
 
 /* Only http and https, and no user name, query or fragment. */
 bool url_parse(struct url *self, const char *text, struct error *error);
+
+/* The same, but the path may go on with a query. */
+bool url_parse_with_query(struct url *self, const char *text, struct error *error);
+
 bool url_same_origin(const struct url *a, const struct url *b);
 void url_put_origin(struct buffer *out, const struct url *url);
 

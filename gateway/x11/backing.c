@@ -72,9 +72,11 @@ static void ask_to_repaint(const struct x11_backing *self, const struct x11_tree
 void x11_backing_renew(struct x11_backing *self, const xcb_get_geometry_reply_t *geometry,
                        const struct x11_tree *tree)
 {
-    if (geometry) {
+    if (geometry && tree) {
         wipe(self, geometry);
         ask_to_repaint(self, tree);
+    }
+    if (geometry) {
         free_pixmap(self, self->pixmap);
         self->pixmap = self->next;
         self->width = geometry->width;

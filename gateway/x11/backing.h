@@ -33,6 +33,6 @@ void x11_backing_destroy(struct x11_backing *self);
 /* Names the window's present pixmap. The reply to `request` is for x11_backing_renew. */
 void x11_backing_ask(struct x11_backing *self);
 
-/* `geometry` is NULL if the window was not showing after all. */
+/* `geometry` is NULL if the window was not showing after all. With no `tree`, nothing is wiped. */
 void x11_backing_renew(struct x11_backing *self, const xcb_get_geometry_reply_t *geometry,
                        const struct x11_tree *tree);

@@ -51,6 +51,7 @@ void x11_capture_show(struct x11_capture *self, struct x11_layer *layers, int co
                       int height)
 {
     assert(count <= X11_MAX_LAYERS);
+    self->shows_desktop = false;
     bool is_same_size = width == self->width && height == self->height;
     if (is_same_size && is_showing(self, layers, count)) {
         free_layers(layers, count);
@@ -77,6 +78,7 @@ void x11_capture_show_desktop(struct x11_capture *self)
     struct x11_layer root = {screen->root, screen->root, screen->root_depth,
                              .area = region_of_box(box)};
     x11_capture_show(self, &root, 1, box.x2, box.y2);
+    self->shows_desktop = true;
     self->is_paused = false;
 }
 
@@ -131,8 +133,28 @@ bool x11_capture_init(struct x11_capture *self, struct x11_connection *connectio
     return follow_root(self, error);
 }
 
+void x11_capture_init_like(struct x11_capture *self, const struct x11_capture *other,
+                           x11_frame_callback *on_frame, void *context)
+{
+    *self = (struct x11_capture){
+        .connection = other->connection,
+        .reader = {.connection = other->connection,
+                   .format = other->reader.format,
+                   .on_done = on_read,
+                   .context = self},
+        .on_frame = on_frame,
+        .context = context,
+        .screen = other->screen,
+        .damage_event = other->damage_event,
+        .damage = region_empty(),
+        .being_read = region_empty(),
+    };
+    x11_pool_init(&self->pool, self->connection, other->pool.shared);
+}
+
 void x11_capture_destroy(struct x11_capture *self)
 {
+    stop_following(self);
     x11_reader_destroy(&self->reader);
     x11_pool_clear(&self->pool);
     free_layers(self->layers, self->layer_count);
@@ -161,7 +183,7 @@ void x11_capture_on_event(struct x11_capture *self, const xcb_generic_event_t *e
         on_damage(self, (const void *)event);
     } else if (event->response_type == XCB_CONFIGURE_NOTIFY && change->window == root) {
         self->screen = box_at(0, 0, change->width, change->height);
-        if (self->layer_count > 0 && self->layers[0].window == root)
+        if (self->shows_desktop)
             x11_capture_show_desktop(self);
     }
 }

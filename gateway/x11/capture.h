@@ -29,6 +29,7 @@ struct x11_capture {
     int layer_count;
     int width; /* of the picture */
     int height;
+    bool shows_desktop;
     bool is_paused;
 
     uint8_t damage_event;
@@ -41,6 +42,11 @@ struct x11_capture {
 /* Blocks. It starts with the desktop. */
 bool x11_capture_init(struct x11_capture *self, struct x11_connection *connection,
                       struct error *error);
+
+/* A further one on the same connection, which shows nothing yet. It does not block. */
+void x11_capture_init_like(struct x11_capture *self, const struct x11_capture *other,
+                           x11_frame_callback *on_frame, void *context);
+
 void x11_capture_destroy(struct x11_capture *self);
 void x11_capture_on_event(struct x11_capture *self, const xcb_generic_event_t *event);
 

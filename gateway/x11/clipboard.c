@@ -14,7 +14,8 @@ void x11_clipboard_init(struct x11_clipboard *self, struct x11_connection *conne
     self->owner_event = (uint8_t)(x11_extension(connection, &xcb_xfixes_id)->first_event +
                                   XCB_XFIXES_SELECTION_NOTIFY);
     x11_offer_init(&self->offer, connection, atoms);
-    xcb_xfixes_select_selection_input(connection->xcb, self->offer.window, atoms[ATOM_CLIPBOARD],
+    xcb_xfixes_select_selection_input(connection->xcb, connection->screen->root,
+                                      atoms[ATOM_CLIPBOARD],
                                       XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER |
                                           XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_WINDOW_DESTROY |
                                           XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_CLIENT_CLOSE);
@@ -42,6 +43,18 @@ void x11_clipboard_destroy(struct x11_clipboard *self)
 {
     forget(self);
     x11_offer_destroy(&self->offer);
+}
+
+void x11_clipboard_wipe(struct x11_clipboard *self, bool whoever_owns_it)
+{
+    xcb_connection_t *xcb = self->connection->xcb;
+    x11_offer_withdraw(&self->offer);
+    if (whoever_owns_it) {
+        xcb_set_selection_owner(xcb, XCB_NONE, self->atoms[ATOM_CLIPBOARD], XCB_CURRENT_TIME);
+        xcb_set_selection_owner(xcb, XCB_NONE, XCB_ATOM_PRIMARY, XCB_CURRENT_TIME);
+    }
+    forget(self);
+    self->state = X11_CLIPBOARD_UNKNOWN;
 }
 
 static void finish(struct x11_clipboard *self, enum x11_clipboard_state state)
@@ -126,7 +139,6 @@ static void on_answer(struct x11_clipboard *self, const xcb_selection_notify_eve
 
 bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event)
 {
-
     const xcb_property_notify_event_t *change = (const void *)event;
     x11_offer_on_event(&self->offer, event);
 

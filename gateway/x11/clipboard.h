@@ -47,3 +47,7 @@ bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_
 
 /* Does nothing while the text is known or on its way. */
 void x11_clipboard_fetch(struct x11_clipboard *self);
+
+/* Takes our own text off the clipboard and the primary selection, or anyone's. The caller flushes.
+ */
+void x11_clipboard_wipe(struct x11_clipboard *self, bool whoever_owns_it);

@@ -85,7 +85,8 @@ static void handle_replies(struct x11_connection *self, const xcb_generic_event_
         STAILQ_REMOVE_HEAD(&self->awaited, entry);
         bool had_no_reply = !reply && !error && !xcb_connection_has_error(self->xcb);
         self->answering = await->sequence;
-        await->callback(await->context, had_no_reply ? await : reply);
+        if (await->callback)
+            await->callback(await->context, had_no_reply ? await : reply);
         free(await);
         free(reply);
         free(error);
@@ -169,6 +170,26 @@ void x11_await(struct x11_connection *self, unsigned sequence, x11_reply_callbac
     struct x11_await *await = must_calloc(1, sizeof *await);
     *await = (struct x11_await){.sequence = sequence, .callback = callback, .context = context};
     STAILQ_INSERT_TAIL(&self->awaited, await, entry);
+}
+
+void x11_forget(struct x11_connection *self, const void *context)
+{
+    for (struct x11_await *await = STAILQ_FIRST(&self->awaited); await;
+         await = STAILQ_NEXT(await, entry))
+        if (await->context == context)
+            await->callback = NULL;
+}
+
+void x11_grab_server(struct x11_connection *self)
+{
+    if (self->server_grabs++ == 0)
+        xcb_grab_server(self->xcb);
+}
+
+void x11_ungrab_server(struct x11_connection *self)
+{
+    if (--self->server_grabs == 0)
+        xcb_ungrab_server(self->xcb);
 }
 
 void x11_flush(struct x11_connection *self)

@@ -40,6 +40,7 @@ struct x11_connection {
     STAILQ_HEAD(, x11_await) awaited; /* in the order of their requests */
     unsigned answering;               /* the request whose callback is running */
     uint64_t bytes_handled;
+    unsigned server_grabs;
 };
 
 enum x11_failure {
@@ -60,6 +61,19 @@ void x11_connection_destroy(struct x11_connection *self);
 void x11_await(struct x11_connection *self, unsigned sequence, x11_reply_callback *callback,
                void *context);
 void x11_flush(struct x11_connection *self);
+
+/* No awaited reply is passed to this context any more. */
+void x11_forget(struct x11_connection *self, const void *context);
+
+/* In between, the server listens to no other client. Unlike X's own grabs, these nest. */
+void x11_grab_server(struct x11_connection *self);
+void x11_ungrab_server(struct x11_connection *self);
+
+/* The bits in which the ids of one X client differ. */
+static inline uint32_t x11_id_mask(const struct x11_connection *self)
+{
+    return xcb_get_setup(self->xcb)->resource_id_mask;
+}
 
 /* Blocks the first time that it is asked about an extension. NULL if the server lacks it. */
 const xcb_query_extension_reply_t *x11_extension(struct x11_connection *self,

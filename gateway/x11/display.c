@@ -10,6 +10,7 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         free(self);
         return NULL;
     }
+    TAILQ_INIT(&self->shots);
     x11_family_init(&self->family, &self->connection, &self->surveyor);
     self->layout = (struct x11_layout){.family = &self->family, .capture = &self->capture};
     self->has_composite = x11_composite_works(&self->connection);
@@ -36,6 +37,9 @@ static void on_event(void *context, const xcb_generic_event_t *event)
 {
     struct x11_display *self = context;
     x11_capture_on_event(&self->capture, event);
+    struct x11_shot *shot;
+    TAILQ_FOREACH (shot, &self->shots, entry)
+        x11_capture_on_event(&shot->capture, event);
     x11_cursor_on_event(&self->cursor, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
 

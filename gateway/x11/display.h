@@ -7,6 +7,7 @@
 #include "x11/cursor.h"
 #include "x11/input.h"
 #include "x11/layout.h"
+#include "x11/shot.h"
 
 struct x11_display_listener {
     x11_frame_callback *on_frame;
@@ -22,6 +23,7 @@ struct x11_display {
     struct x11_connection connection;
     struct x11_claim claim;
     struct x11_capture capture;
+    TAILQ_HEAD(, x11_shot) shots;
     bool has_composite;
     struct x11_surveyor surveyor;
     struct x11_family family;

@@ -224,7 +224,7 @@ static bool adopt_kin(struct x11_family *self)
 {
     const struct x11_tree *tree = self->surveyor->tree;
     const struct x11_window *windows[X11_FAMILY_MAX];
-    struct x11_kin kin = {tree, windows, 0, xcb_get_setup(self->connection->xcb)->resource_id_mask};
+    struct x11_kin kin = {tree, windows, 0, x11_id_mask(self->connection)};
     for (int i = 0; i < self->count; i++)
         if ((windows[kin.count] = x11_family_window(self, &self->members[i])))
             kin.count++;
@@ -255,8 +255,7 @@ void x11_family_on_tree(struct x11_family *self)
 bool x11_family_made(const struct x11_family *self, uint32_t id)
 {
     for (int i = 0; i < self->count; i++)
-        if (((self->members[i].id ^ id) &
-             ~xcb_get_setup(self->connection->xcb)->resource_id_mask) == 0)
+        if (((self->members[i].id ^ id) & ~x11_id_mask(self->connection)) == 0)
             return true;
     return false;
 }

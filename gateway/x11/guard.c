@@ -5,15 +5,6 @@
 #include "x11/summon.h"
 
 #define RETRY_US (15 * MILLISECOND_US)
-#define FOCUS_PATIENCE_US                                                                          \
-    (250 * MILLISECOND_US)    /* some windows take clicks, but never the focus                     \
-                               */
-#define PATIENCE_US SECOND_US /* for a window manager on a busy machine */
-
-static xcb_connection_t *xcb_of(const struct x11_guard *self)
-{
-    return self->family->connection->xcb;
-}
 
 static void conclude(struct x11_guard *self, enum x11_verdict verdict)
 {
@@ -118,25 +109,28 @@ static bool would_land(const struct x11_guard *self, bool has_focus)
         member && self->found.top == member->top && is_on_screen(self, 0) && !self->found.is_taken;
     /* A click waits for the focus, since that is what makes the menu that it opens the family's. */
     return hits && (has_focus || self->action.type == X11_MOTION ||
-                    clock_now_us() - self->started_us > FOCUS_PATIENCE_US);
+                    clock_now_us() - self->started_us > X11_FOCUS_PATIENCE_US);
 }
 
 static void summon(struct x11_guard *self)
 {
     const struct x11_family *family = self->family;
-    bool insists = clock_now_us() - self->started_us > FOCUS_PATIENCE_US / 2;
+    bool insists = clock_now_us() - self->started_us > X11_FOCUS_PATIENCE_US / 2;
     const struct x11_member *member =
         self->action.type == X11_KEY ? NULL : x11_family_find(family, self->aim);
     bool is_under_panel = member && insists && self->found.top != member->top &&
                           !is_on_screen(self, X11_PANEL_MARGIN);
     if (member && member->is_viewable && (is_under_panel || !is_on_screen(self, 0))) {
-        x11_bring_on_screen(family, member, self->capture->screen, self->found.x, self->found.y,
-                            self->action.x, self->action.y);
+        x11_bring_on_screen(family->connection, family->surveyor, x11_family_window(family, member),
+                            self->capture->screen, self->found.x, self->found.y, self->action.x,
+                            self->action.y);
     }
     /* Keys are for the dialog that is drawn on top, if there is one. */
     for (int i = self->capture->layer_count - 1; i > 0 && (!member || member->is_popup); i--)
         member = x11_family_find(family, self->capture->layers[i].window);
-    x11_summon(family, member && !member->is_popup ? member : family->members, insists);
+    x11_summon(family->connection, family->surveyor,
+               x11_family_window(family, member && !member->is_popup ? member : family->members),
+               insists);
 }
 
 static void on_focus(void *context, const void *reply)
@@ -151,7 +145,7 @@ static void on_focus(void *context, const void *reply)
         conclude(self, X11_GO);
     } else if (is_shortcut || self->action.type == X11_MOTION) { /* hovering rearranges nothing */
         conclude(self, X11_DROP);
-    } else if (clock_now_us() - self->started_us > PATIENCE_US) {
+    } else if (clock_now_us() - self->started_us > X11_SUMMON_PATIENCE_US) {
         conclude(self, X11_UNREACHABLE);
     } else {
         summon(self);
@@ -159,7 +153,7 @@ static void on_focus(void *context, const void *reply)
         self->state = X11_GUARD_WAITING;
         timer_start(&self->retry, RETRY_US);
     }
-    xcb_ungrab_server(xcb_of(self));
+    x11_ungrab_server(self->family->connection);
 }
 
 static void ask(void *context)
@@ -168,7 +162,7 @@ static void ask(void *context)
     struct x11_connection *connection = self->family->connection;
     self->state = X11_GUARD_ASKING;
     self->found = (struct x11_findings){0};
-    xcb_grab_server(connection->xcb);
+    x11_grab_server(connection);
     if (self->action.type == X11_KEY)
         ask_about_key(self);
     else

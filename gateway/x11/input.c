@@ -1,7 +1,6 @@
 #include "x11/input.h"
 
 #include <string.h>
-#include <xcb/xtest.h>
 
 #include "util/clock.h"
 #include "util/log.h"
@@ -26,8 +25,7 @@ static void fake_button(struct x11_input *self, uint32_t button, bool down)
     if (down)
         self->keyboard.clicked_us = clock_now_us();
     self->buttons_down = down ? self->buttons_down | bit : self->buttons_down & ~bit;
-    xcb_test_fake_input(self->connection->xcb, down ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE,
-                        (uint8_t)button, XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
+    x11_xtest_button(&self->xtest, button, down);
 }
 
 static struct x11_action *action_at(const struct x11_input *self, size_t offset)
@@ -41,24 +39,92 @@ static void drop_text(struct x11_input *self, const struct x11_action *action)
     blob_unref(action->text);
 }
 
-void x11_input_reset(struct x11_input *self)
+/* Returns how many it dropped. */
+static size_t drop_unless(struct x11_input *self,
+                          bool (*stays)(const struct x11_action *action, unsigned owner),
+                          unsigned owner)
 {
-    timer_stop(&self->resume);
-    x11_guard_cancel(&self->guard);
+    size_t kept = self->queue_start;
+    for (size_t at = kept; at < self->queue.length; at += sizeof(struct x11_action)) {
+        const struct x11_action *action = action_at(self, at);
+        if (stays(action, owner)) {
+            memmove(self->queue.data + kept, action, sizeof *action);
+            kept += sizeof *action;
+        } else {
+            drop_text(self, action);
+        }
+    }
+    size_t count = (self->queue.length - kept) / sizeof(struct x11_action);
+    self->queue.length = kept;
+    self->text_deadline_us = 0;
+    return count;
+}
+
+static bool is_on_desktop(const struct x11_action *action, unsigned owner)
+{
+    (void)owner;
+    return action->on_desktop;
+}
+
+static bool is_anothers(const struct x11_action *action, unsigned owner)
+{
+    return action->owner != owner;
+}
+
+static bool is_own(const struct x11_action *action, unsigned owner)
+{
+    return action->owner == owner;
+}
+
+void x11_input_release_all(struct x11_input *self)
+{
     x11_keyboard_release_all(&self->keyboard);
     while (self->buttons_down)
         fake_button(self, (uint32_t)__builtin_ctz(self->buttons_down), false);
-    for (size_t at = self->queue_start; at < self->queue.length; at += sizeof(struct x11_action))
-        drop_text(self, action_at(self, at));
-    self->text_deadline_us = 0;
-    buffer_destroy(&self->queue);
-    self->queue_start = 0;
+}
+
+void x11_input_reset(struct x11_input *self)
+{
+    x11_guard_cancel(&self->guard);
+    drop_unless(self, is_on_desktop, 0);
+    x11_input_release_all(self);
+}
+
+size_t x11_input_withdraw(struct x11_input *self, unsigned owner)
+{
+    if (self->guard.action.owner == owner)
+        x11_guard_cancel(&self->guard);
+    return drop_unless(self, is_anothers, owner);
+}
+
+void x11_input_withdraw_others(struct x11_input *self, unsigned owner)
+{
+    if (self->guard.action.owner != owner)
+        x11_guard_cancel(&self->guard);
+    drop_unless(self, is_own, owner);
 }
 
 void x11_input_destroy(struct x11_input *self)
 {
     x11_input_reset(self);
+    timer_stop(&self->resume);
+    buffer_destroy(&self->queue);
     x11_keyboard_destroy(&self->keyboard);
+}
+
+static bool is_empty(const struct x11_input *self)
+{
+    return self->queue_start == self->queue.length && self->guard.state == X11_GUARD_IDLE;
+}
+
+bool x11_input_is_drained(const struct x11_input *self)
+{
+    return is_empty(self) && clock_now_us() >= self->next_paste_us;
+}
+
+bool x11_input_is_confirmed(const struct x11_input *self)
+{
+    return is_empty(self) && self->unconfirmed == 0;
 }
 
 bool x11_input_is_full(const struct x11_input *self)
@@ -91,33 +157,15 @@ static bool is_release(const struct x11_action *action)
     return (action->type == X11_KEY || action->type == X11_BUTTON) && !action->down;
 }
 
-void x11_input_withdraw(struct x11_input *self, unsigned owner)
-{
-    if (self->guard.action.owner == owner)
-        x11_guard_cancel(&self->guard);
-    size_t kept = self->queue_start;
-    for (size_t at = kept; at < self->queue.length; at += sizeof(struct x11_action)) {
-        const struct x11_action *action = action_at(self, at);
-        if (action->owner != owner || is_release(action)) {
-            memmove(self->queue.data + kept, action, sizeof *action);
-            kept += sizeof *action;
-        } else {
-            drop_text(self, action);
-        }
-    }
-    self->queue.length = kept;
-    self->text_deadline_us = 0;
-}
-
 static void perform(struct x11_input *self, const struct x11_action *action)
 {
-    if (action->type == X11_MOTION || (action->type == X11_BUTTON && action->down))
-        xcb_test_fake_input(self->connection->xcb, XCB_MOTION_NOTIFY, false, XCB_CURRENT_TIME,
-                            self->connection->screen->root, action->x, action->y, 0);
+    if (action->type == X11_MOTION ||
+        (action->type == X11_BUTTON && action->down && !action->on_desktop))
+        x11_xtest_move(&self->xtest, action->x, action->y);
     if (action->type == X11_BUTTON)
         fake_button(self, action->code, action->down);
     else if (action->type == X11_KEY && action->down)
-        x11_keyboard_press(&self->keyboard, action->code);
+        x11_keyboard_press(&self->keyboard, action->code, action->as_key);
     else if (action->type == X11_KEY)
         x11_keyboard_release(&self->keyboard, action->code);
     self->unconfirmed++;
@@ -151,9 +199,8 @@ bool x11_input_init(struct x11_input *self, struct x11_family *family,
 {
     *self = (struct x11_input){.connection = family->connection,
                                .guard = {family, &self->keyboard, capture, on_verdict, self}};
-    if (!x11_extension(self->connection, &xcb_test_id))
-        return error_set(error, "the X server lacks the XTEST extension");
-    return x11_keyboard_init(&self->keyboard, self->connection, error);
+    return x11_xtest_init(&self->xtest, self->connection, error) &&
+           x11_keyboard_init(&self->keyboard, &self->xtest, error);
 }
 
 static void resume(void *context)
@@ -191,7 +238,7 @@ static void start_next(struct x11_input *self)
     self->queue_start += sizeof action;
     if (action.type == X11_PASTE)
         paste(self, &action);
-    else if (self->guard.family->count > 0 && !is_release(&action))
+    else if (self->guard.family->count > 0 && !action.on_desktop && !is_release(&action))
         x11_guard_check(&self->guard, &action, self->buttons_down != 0);
     else
         perform(self, &action);
@@ -209,7 +256,7 @@ static void on_confirmed(void *context, const void *reply)
 static void compact(struct x11_input *self)
 {
     size_t left = self->queue.length - self->queue_start;
-    if (left > self->queue_start)
+    if (self->queue_start == 0 || left > self->queue_start)
         return;
     memmove(self->queue.data, self->queue.data + self->queue_start, left);
     self->queue.length = left;
@@ -218,14 +265,15 @@ static void compact(struct x11_input *self)
 
 void x11_input_send(struct x11_input *self)
 {
-    if (self->queue.length == 0)
+    if (self->queue.length == 0 && !self->confirms_all)
         return;
     while (self->queue_start < self->queue.length && self->unconfirmed < MAX_UNCONFIRMED &&
            self->guard.state == X11_GUARD_IDLE && next_is_ready(self))
         start_next(self);
     compact(self);
 
-    if (self->unconfirmed >= MAX_UNCONFIRMED / 2 && self->being_confirmed == 0) {
+    unsigned enough = self->confirms_all ? 1 : MAX_UNCONFIRMED / 2;
+    if (self->unconfirmed >= enough && self->being_confirmed == 0) {
         self->being_confirmed = self->unconfirmed;
         x11_await(self->connection, xcb_get_input_focus(self->connection->xcb).sequence,
                   on_confirmed, self);

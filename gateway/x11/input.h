@@ -12,6 +12,7 @@
 
 struct x11_input {
     struct x11_connection *connection;
+    struct x11_xtest xtest;
     struct x11_keyboard keyboard;
     struct x11_guard guard; /* has a say while the family has members */
     uint32_t buttons_down;
@@ -27,6 +28,7 @@ struct x11_input {
     struct timer resume; /* when the next action has to wait for the clock */
     unsigned unconfirmed;
     unsigned being_confirmed; /* how many of those the awaited round trip will cover */
+    bool confirms_all;        /* set by the owner, who waits for x11_input_is_confirmed */
 };
 
 /* Blocks. */
@@ -35,8 +37,17 @@ bool x11_input_init(struct x11_input *self, struct x11_family *family,
 
 void x11_input_destroy(struct x11_input *self);
 
-/* Drops what still waits, and releases whatever is held down. */
+/* Drops what still waits for the streamed picture, and releases whatever is held down. */
 void x11_input_reset(struct x11_input *self);
+
+/* At once, ahead of what waits. The caller flushes. */
+void x11_input_release_all(struct x11_input *self);
+
+/* Whether all that was added has been sent, and a program has had time to fetch what was pasted. */
+bool x11_input_is_drained(const struct x11_input *self);
+
+/* Whether the server has acted on all that was added. */
+bool x11_input_is_confirmed(const struct x11_input *self);
 
 /* Callers stop taking new input while this holds; only releases may still be added. */
 bool x11_input_is_full(const struct x11_input *self);
@@ -48,8 +59,11 @@ void x11_input_add(struct x11_input *self, struct x11_action action);
  */
 void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text);
 
-/* Takes back what is still waiting of one owner's input, apart from releases. */
-void x11_input_withdraw(struct x11_input *self, unsigned owner);
+/* Takes back what still waits of one owner's input, and returns how many actions that was. */
+size_t x11_input_withdraw(struct x11_input *self, unsigned owner);
+
+/* The same for everyone else's. */
+void x11_input_withdraw_others(struct x11_input *self, unsigned owner);
 
 /* Sends as much of the queue as the server is ready for. */
 void x11_input_send(struct x11_input *self);

@@ -2,7 +2,6 @@
 
 #include <X11/keysym.h>
 #include <stdlib.h>
-#include <xcb/xtest.h>
 
 #include "util/clock.h"
 #include "util/log.h"
@@ -20,11 +19,14 @@ enum {
     MAX_KEYSYM = 0x1fffffff
 };
 
-bool x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connection,
+bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
                        struct error *error)
 {
-    *self = (struct x11_keyboard){
-        .connection = connection, .map_is_outdated = true, .state_is_outdated = true};
+    struct x11_connection *connection = xtest->connection;
+    *self = (struct x11_keyboard){.connection = connection,
+                                  .xtest = xtest,
+                                  .map_is_outdated = true,
+                                  .state_is_outdated = true};
     const xcb_query_extension_reply_t *xkb = x11_extension(connection, &xcb_xkb_id);
     if (!xkb)
         return error_set(error, "the X server lacks the XKEYBOARD extension");
@@ -94,11 +96,9 @@ bool x11_keyboard_refresh(struct x11_keyboard *self)
     return self->awaited == 0;
 }
 
-/* In both columns, so that Shift makes no difference. */
 static void bind_key(struct x11_keyboard *self, int code, uint32_t keysym)
 {
-    xcb_change_keyboard_mapping(self->connection->xcb, 1, (uint8_t)code, 2,
-                                (uint32_t[]){keysym, keysym});
+    x11_xtest_bind(self->xtest, code, keysym);
     self->keys[code].bound_to = keysym;
     self->map_is_outdated = true;
 }
@@ -173,22 +173,16 @@ struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t 
     return x11_find_stroke(&self->map, now, keysym);
 }
 
-static void fake_key(const struct x11_keyboard *self, int code, bool down)
-{
-    xcb_test_fake_input(self->connection->xcb, down ? XCB_KEY_PRESS : XCB_KEY_RELEASE,
-                        (uint8_t)code, XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
-}
-
 /* Turns the modifier to the opposite of what viewers hold, or back again. */
 static void invert_modifier(const struct x11_keyboard *self, uint32_t keysym, bool inverted)
 {
     unsigned modifier = x11_modifier_of(keysym);
     int own_code = x11_keyboard_held(self) & modifier ? 0 : x11_keyboard_stroke(self, keysym).code;
     if (own_code)
-        fake_key(self, own_code, inverted);
+        x11_xtest_key(self->xtest, own_code, inverted);
     for (int code = 1; code < X11_KEYCODES; code++)
         if (x11_modifier_of(self->keys[code].pressed_for) == modifier)
-            fake_key(self, code, !inverted);
+            x11_xtest_key(self->xtest, code, !inverted);
 }
 
 /* Brings the modifiers to what the stroke needs, or back again. */
@@ -208,17 +202,19 @@ static void adjust(const struct x11_keyboard *self, struct x11_stroke stroke, bo
 
 static void release_key(struct x11_keyboard *self, int code)
 {
-    fake_key(self, code, false);
+    x11_xtest_key(self->xtest, code, false);
     /* A lock ends on release, and its event would be too late for the next key. */
     self->state_is_outdated |= may_be_lock(self->keys[code].pressed_for);
     self->keys[code].pressed_for = 0;
 }
 
-void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym)
+void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key)
 {
     struct x11_stroke stroke = x11_keyboard_stroke(self, keysym);
     if (!stroke.code)
         return;
+    if (as_key)
+        stroke.held |= (uint8_t)x11_keyboard_held(self);
     struct x11_key *key = &self->keys[stroke.code];
     if (key->pressed_for && x11_is_modifier(keysym))
         return;
@@ -229,9 +225,9 @@ void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym)
     bool is_tapped =
         key->bound_to || stroke.held != x11_keyboard_held(self) || stroke.locked != self->locked;
     adjust(self, stroke, true);
-    fake_key(self, stroke.code, true);
+    x11_xtest_key(self->xtest, stroke.code, true);
     if (is_tapped)
-        fake_key(self, stroke.code, false);
+        x11_xtest_key(self->xtest, stroke.code, false);
     adjust(self, stroke, false);
 
     key->pressed_for = is_tapped ? 0 : keysym;

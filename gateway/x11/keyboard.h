@@ -7,9 +7,11 @@
 
 #include "x11/ping.h"
 #include "x11/stroke.h"
+#include "x11/xtest.h"
 
 struct x11_keyboard {
     struct x11_connection *connection;
+    const struct x11_xtest *xtest;
     uint8_t xkb_event;
     struct x11_keymap map;
     uint8_t group;
@@ -29,7 +31,7 @@ struct x11_keyboard {
 };
 
 /* Blocks. */
-bool x11_keyboard_init(struct x11_keyboard *self, struct x11_connection *connection,
+bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
                        struct error *error);
 
 /* Takes our keysyms out of the map again. */
@@ -52,7 +54,8 @@ struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t 
 /* The modifiers whose keys we hold down. */
 unsigned x11_keyboard_held(const struct x11_keyboard *self);
 
-void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym);
+/* With `as_key` the keysym only names the key, as in shift+1, and no held modifier is lifted. */
+void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key);
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym);
 void x11_keyboard_release_all(struct x11_keyboard *self);
 

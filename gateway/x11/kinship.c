@@ -56,3 +56,28 @@ bool x11_is_kin(const struct x11_kin *kin, const struct x11_window *window, bool
         return window->has_pop_up_role;
     return !window->is_notification && is_near(kin, window) && !points_at_sibling(kin);
 }
+
+struct x11_cover x11_find_cover(const struct x11_tree *tree, const struct x11_window *window,
+                                uint32_t id_mask)
+{
+    struct x11_kin kin = {tree, &window, 1, id_mask};
+    struct x11_cover cover = {region_empty(), region_empty()};
+    for (const struct x11_window *top = window->top + 1;
+         top < tree->windows + tree->count && !top->parent; top++) {
+        if (!top->is_viewable || top->is_input_only)
+            continue;
+        box_t outer = {top->box.x1 - top->border, top->box.y1 - top->border,
+                       top->box.x2 + top->border, top->box.y2 + top->border};
+        box_t box = box_intersection(outer, x11_window_content(window));
+        bool is_kin = top->app && x11_is_kin(&kin, top->app, true);
+        region_add_box(is_kin ? &cover.by_kin : &cover.by_others, box);
+        region_subtract_box(is_kin ? &cover.by_others : &cover.by_kin, box);
+    }
+    return cover;
+}
+
+void x11_cover_destroy(struct x11_cover *self)
+{
+    region_destroy(&self->by_kin);
+    region_destroy(&self->by_others);
+}

@@ -13,3 +13,13 @@ struct x11_kin {
 
 /* `had_focus` is whether a member had the keyboard's focus when the window appeared. */
 bool x11_is_kin(const struct x11_kin *kin, const struct x11_window *window, bool had_focus);
+
+/* What lies over a window's content, on the screen. */
+struct x11_cover {
+    region_t by_kin; /* its own menus and dialogs, taking it to have had the focus */
+    region_t by_others;
+};
+
+struct x11_cover x11_find_cover(const struct x11_tree *tree, const struct x11_window *window,
+                                uint32_t id_mask);
+void x11_cover_destroy(struct x11_cover *self);

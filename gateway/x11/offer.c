@@ -38,6 +38,15 @@ void x11_offer_set(struct x11_offer *self, struct blob *text)
                             XCB_CURRENT_TIME);
 }
 
+/* A window takes its selections with it, which spares asking which are still ours. */
+void x11_offer_withdraw(struct x11_offer *self)
+{
+    x11_offer_destroy(self);
+    self->text = NULL;
+    xcb_destroy_window(self->connection->xcb, self->window);
+    self->window = x11_make_hidden_window(self->connection, 0);
+}
+
 /* Chromium keeps using the text that it has until the timestamp changes. */
 void x11_offer_on_owner(struct x11_offer *self, xcb_window_t owner, xcb_timestamp_t since)
 {

@@ -39,3 +39,6 @@ void x11_offer_on_owner(struct x11_offer *self, xcb_window_t owner, xcb_timestam
 
 /* Takes a reference of its own. The caller flushes. */
 void x11_offer_set(struct x11_offer *self, struct blob *text);
+
+/* Forgets the text, and gives up the selections that are still ours. The caller flushes. */
+void x11_offer_withdraw(struct x11_offer *self);

@@ -79,6 +79,8 @@ bool x11_reader_init(struct x11_reader *self, struct x11_connection *connection,
 
 void x11_reader_destroy(struct x11_reader *self)
 {
+    if (self->target)
+        x11_forget(self->connection, self);
     frame_unref(self->target);
     self->target = NULL;
     x11_reader_shrink(self);
@@ -115,18 +117,12 @@ static size_t size_of(const struct x11_read *read)
     return stride_of(read) * (size_t)box_height(read->box);
 }
 
-static pixman_image_t *image_of(const struct frame *frame)
-{
-    return must_have(pixman_image_create_bits(PIXMAN_x8r8g8b8, frame->width, frame->height,
-                                              frame->pixels, frame->width * 4));
-}
-
 static void draw(const struct x11_reader *self, const struct x11_read *read, void *pixels)
 {
     box_t box = read->box;
     pixman_image_t *from = must_have(pixman_image_create_bits(
         read->format, box_width(box), box_height(box), pixels, (int)stride_of(read)));
-    pixman_image_t *to = image_of(self->target);
+    pixman_image_t *to = frame_image(self->target);
     pixman_image_set_clip_region32(to, (region_t *)&read->layer->area);
     pixman_image_composite32(read->is_bottom ? PIXMAN_OP_SRC : PIXMAN_OP_OVER, from, NULL, to, 0, 0,
                              0, 0, box.x1, box.y1, box_width(box), box_height(box));

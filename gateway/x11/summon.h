@@ -2,15 +2,24 @@
  * one. */
 #pragma once
 
-#include "x11/family.h"
+#include "util/clock.h"
+#include "x11/surveyor.h"
+
+#define X11_FOCUS_PATIENCE_US (250 * MILLISECOND_US) /* some windows take clicks, but no focus */
+#define X11_SUMMON_PATIENCE_US SECOND_US             /* for a window manager on a busy machine */
 
 enum {
     X11_PANEL_MARGIN = 48
 }; /* along the screen's edges, where a task bar may stay on top */
 
-/* Restores, raises and focuses it. With `insists`, also behind the window manager's back. */
-void x11_summon(const struct x11_family *family, const struct x11_member *member, bool insists);
+/*
+ * Restores, raises and focuses it. With `insists`, also behind the window manager's back. The
+ * window is from the surveyor's newest tree, and NULL does nothing, here and below.
+ */
+void x11_summon(struct x11_connection *connection, const struct x11_surveyor *surveyor,
+                const struct x11_window *window, bool insists);
 
 /* Moves it so that its point (x, y), now at (screen_x, screen_y), is clear of those margins. */
-void x11_bring_on_screen(const struct x11_family *family, const struct x11_member *member,
-                         box_t screen, int screen_x, int screen_y, int x, int y);
+void x11_bring_on_screen(struct x11_connection *connection, const struct x11_surveyor *surveyor,
+                         const struct x11_window *window, box_t screen, int screen_x, int screen_y,
+                         int x, int y);

@@ -52,3 +52,9 @@ box_t x11_window_content(const struct x11_window *self)
 {
     return box_shifted(self->content, self->box.x1, self->box.y1);
 }
+
+const struct x11_window *x11_tree_find_open(const struct x11_tree *self, xcb_window_t id)
+{
+    const struct x11_window *window = x11_tree_find_app(self, id);
+    return window && window->id == id && x11_window_is_open(window) ? window : NULL;
+}

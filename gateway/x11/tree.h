@@ -61,3 +61,6 @@ bool x11_tree_lists(const struct x11_tree *self, const struct x11_window *window
 
 /* Its content, on the screen. */
 box_t x11_window_content(const struct x11_window *self);
+
+/* The application window that has exactly this id, if it is open; or NULL. */
+const struct x11_window *x11_tree_find_open(const struct x11_tree *self, xcb_window_t id);

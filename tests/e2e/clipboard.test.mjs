@@ -62,6 +62,7 @@ test('pasting into Chromium and copying from it, through stock noVNC', async (t)
   await page.waitForFunction(
     () => document.hasFocus() && document.activeElement.tagName === 'TEXTAREA',
   );
+  await gateway.api('POST', '/control/release');
 
   /** The text and the keys leave in one go, before the gateway can have asked for the text. */
   const paste = (text) =>

@@ -1,36 +1,22 @@
 // Keys and the pointer, as an X client receives them.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { startSandbox } from './lib/gateway.mjs';
+import { startInputSandbox } from './lib/gateway.mjs';
 import { until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
 import { KEY, MESSAGE } from './lib/wire.mjs';
 
 async function startDriving(t) {
-  const { x, painter, gateway } = await startSandbox(t);
-  await painter.open(0, [0, 0, 800, 600], 'flat');
-  await painter.ask('focus', 0);
-  return { x, painter, gateway, viewer: await Viewer.connect(t, gateway.socketUrl()) };
-}
-
-async function expectTyped(painter, text) {
-  await until(
-    () => `'${text}', after '${painter.typed()}'`,
-    () => painter.typed().length >= text.length,
-  );
-  assert.equal(painter.typed(), text);
-}
-
-function heldDown(painter) {
-  return painter.events().reduce((count, { down }) => count + (down ? 1 : -1), 0);
+  const sandbox = await startInputSandbox(t);
+  return { ...sandbox, viewer: await Viewer.connect(t, sandbox.gateway.socketUrl()) };
 }
 
 test('every ASCII character arrives, with Shift added where it is needed', async (t) => {
   const { painter, gateway, viewer } = await startDriving(t);
   const ascii = String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i));
   viewer.type(ascii);
-  await expectTyped(painter, ascii);
-  await until('all to be released', () => heldDown(painter) === 0);
+  await painter.expectTyped(ascii);
+  await until('all to be released', () => painter.heldDown() === 0);
   assert.doesNotMatch(gateway.child.stderr, /abcdef/);
 });
 
@@ -39,7 +25,7 @@ test('a held Shift is lifted for a character that must not have it, and kept for
   viewer.send(MESSAGE.key(KEY.shift, true));
   viewer.type('A1<b');
   viewer.tap(KEY.tab);
-  await expectTyped(painter, 'A1<b');
+  await painter.expectTyped('A1<b');
   const leftTab = 0xfe20;
   await until('Shift+Tab', () => painter.events().some(({ code }) => code === leftTab));
 });
@@ -48,7 +34,7 @@ test('a key that repeats is pressed each time', async (t) => {
   const { painter, viewer } = await startDriving(t);
   viewer.send(...[true, true, true, false].map((down) => MESSAGE.key(0x78, down)));
   viewer.type('.');
-  await expectTyped(painter, 'xxx.');
+  await painter.expectTyped('xxx.');
 });
 
 test('buttons and the wheel land where they were sent, and within the screen', async (t) => {
@@ -77,8 +63,8 @@ for (const [name, end] of [
       MESSAGE.key(0x41, true),
       MESSAGE.pointer(5, 5, 1),
     );
-    await until('three to be down', () => heldDown(sandbox.painter) === 3);
+    await until('three to be down', () => sandbox.painter.heldDown() === 3);
     await end(sandbox);
-    await until('all to be released', () => heldDown(sandbox.painter) === 0);
+    await until('all to be released', () => sandbox.painter.heldDown() === 0);
   });
 }

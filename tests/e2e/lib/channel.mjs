@@ -1,6 +1,6 @@
 // The page's side of /channel.
 import { until } from './process.mjs';
-import { openSocket } from './rfb.mjs';
+import { Viewer, openSocket } from './rfb.mjs';
 
 /** Sends the first message, and resolves once it has been answered or the socket has closed. */
 export async function openChannel(scope, gateway, hello) {
@@ -14,5 +14,15 @@ export async function openChannel(scope, gateway, hello) {
     ...messages[0],
     state: () => messages.findLast(({ type }) => type === 'state'),
     socketUrl: `${gateway.socketUrl(null)}?ticket=${messages[0]?.ticket}`,
+  };
+}
+
+/** A channel and its RFB connection, as our page has them. */
+export async function openPage(scope, gateway, hello, viewerOptions) {
+  const channel = await openChannel(scope, gateway, hello);
+  return {
+    ...channel,
+    viewer: await Viewer.connect(scope, channel.socketUrl, viewerOptions),
+    say: (type, fields) => channel.socket.send(JSON.stringify({ type, ...fields })),
   };
 }

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import { checkAnswer } from './openapi.mjs';
-import { startPainter } from './painter.mjs';
+import { readPng, startPainter } from './painter.mjs';
 import { Child, defer, run, temporaryFolder, until } from './process.mjs';
 import { startXvfb } from './xserver.mjs';
 
@@ -12,6 +12,9 @@ export const BINARY = 'build/sanitized/porthole';
 
 /** Memory figures mean nothing under ASan, which holds on to what is freed. */
 export const RELEASE_BINARY = 'build/porthole';
+
+const hasFields = (object, fields) =>
+  Object.entries(fields).every(([name, value]) => object[name] === value);
 
 export class Gateway {
   /** `words` start with the command. */
@@ -77,7 +80,8 @@ export class Gateway {
       headers,
       body: isJson ? JSON.stringify(body) : body,
     });
-    answer.body = answer.text ? JSON.parse(answer.text) : undefined;
+    const hasJson = answer.headers['content-type'] === 'application/json';
+    answer.body = hasJson ? JSON.parse(answer.text) : undefined;
     checkAnswer(method, path, answer);
     return answer;
   }
@@ -95,12 +99,33 @@ export class Gateway {
     assert.match(body.error.message, message);
   }
 
+  act(...actions) {
+    return this.api('POST', '/input', { actions });
+  }
+
+  /** As a picture, with the answer's `headers`. */
+  async screenshot(query = {}) {
+    const { status, text, bytes, headers } = await this.call(
+      'GET',
+      `/screenshot?${new URLSearchParams(query)}`,
+    );
+    assert.equal(status, 200, text);
+    return { ...readPng(bytes), headers };
+  }
+
+  /** GET /control, once it has all of these fields. */
+  untilControl(fields) {
+    let control;
+    return until(
+      () => `control like ${JSON.stringify(fields)}, not ${JSON.stringify(control)}`,
+      async () => hasFields((control = await this.api('GET', '/control')), fields) && control,
+    );
+  }
+
   /** The first event that has all of these fields. */
   untilEvent(fields) {
-    const matches = (event) =>
-      Object.entries(fields).every(([name, value]) => event[name] === value);
     return until(`an event like ${JSON.stringify(fields)}`, async () =>
-      (await this.api('GET', '/events')).events.find(matches),
+      (await this.api('GET', '/events')).events.find((event) => hasFields(event, fields)),
     );
   }
 
@@ -139,4 +164,12 @@ export async function startSandbox(scope, { x: xOptions, flags, ...options } = {
   const x = await startXvfb(scope, xOptions);
   const painter = startPainter(scope, x.display);
   return { x, painter, gateway: await startGateway(scope, x.display, flags, options) };
+}
+
+/** The same, with a window over the whole screen that has the focus and reports its input. */
+export async function startInputSandbox(scope, options) {
+  const sandbox = await startSandbox(scope, options);
+  await sandbox.painter.open(0, [0, 0, 800, 600], 'flat');
+  await sandbox.painter.ask('focus', 0);
+  return sandbox;
 }

@@ -1,7 +1,9 @@
 // Drives tests/tools/painter.c, and compares pictures with what the X server shows.
 // A picture is { width, height, rgb }, with three bytes a pixel.
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PNG } from 'pngjs';
 import { Child, temporaryFolder, until } from './process.mjs';
 
 /** Asks a tool to write its picture to a file. Further numbers in its answer come as `extra`. */
@@ -15,6 +17,13 @@ export function dumper(scope, child) {
       .map(Number);
     return { width, height, rgb: readFileSync(path), extra };
   };
+}
+
+export function readPng(bytes) {
+  const { width, height, data } = PNG.sync.read(bytes);
+  const rgb = Buffer.alloc(3 * width * height);
+  for (let i = 0; i < rgb.length; i++) rgb[i] = data[i + Math.floor(i / 3)];
+  return { width, height, rgb };
 }
 
 export function crop(picture, [x, y, width, height]) {
@@ -86,6 +95,15 @@ export function startPainter(scope, display) {
           .filter(({ kind, down, code }) => kind === 'key' && down && code < 0xfe00)
           .map(({ code }) => code),
       ),
+    /** The keys and buttons that are down. A key may be released under another keysym. */
+    heldDown: () => events().reduce((count, { down }) => count + (down ? 1 : -1), 0),
+    async expectTyped(text) {
+      await until(
+        () => `'${text}', after '${this.typed()}'`,
+        () => this.typed().length >= text.length,
+      );
+      assert.equal(this.typed(), text);
+    },
     async untilShownBy(...viewers) {
       for (const viewer of viewers) await untilSame(viewer, screen);
     },

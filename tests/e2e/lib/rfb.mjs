@@ -40,6 +40,8 @@ export class Viewer {
   notices = [];
   /** Called after each update. */
   onUpdate = () => {};
+  /** Bytes. */
+  sent = 0;
   #failure;
   #continuous = false;
 
@@ -70,7 +72,9 @@ export class Viewer {
   }
 
   send(...messages) {
-    this.socket.send(Buffer.concat(messages));
+    const bytes = Buffer.concat(messages);
+    this.sent += bytes.length;
+    this.socket.send(bytes);
   }
 
   setEncodings(names) {

@@ -1,0 +1,13 @@
+/* api/actions.h: the actions of POST /input, checked whole and turned into a script. */
+#pragma once
+
+#include <jansson.h>
+
+#include "screen/region.h"
+#include "stream/script.h"
+#include "util/error.h"
+
+/* Every point must be within `bounds`, which the error calls `bounds_name`. It stops early once the
+ * script is too long for a batch. */
+bool actions_read(const json_t *actions, box_t bounds, const char *bounds_name,
+                  struct script *script, struct error *error);

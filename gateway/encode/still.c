@@ -1,0 +1,89 @@
+#include "encode/still.h"
+
+#include <isa-l/crc.h>
+#include <isa-l/crc64.h>
+#include <stdlib.h>
+#include <string.h>
+#include <turbojpeg.h>
+
+#include "encode/deflate.h"
+#include "screen/kernels.h"
+
+uint64_t still_fingerprint(const struct frame *frame)
+{
+    const struct kernels *kernels = kernels_best();
+    uint8_t row[3 * FRAME_MAX_SIDE];
+    uint64_t crc = (uint64_t)frame->width;
+    for (int y = 0; y < frame->height; y++) {
+        kernels->pack_rgb(frame_at(frame, 0, y), frame->width, row);
+        crc = crc64_ecma_refl(crc, row, 3 * (size_t)frame->width);
+    }
+    return crc;
+}
+
+/* The chunk's data follows, and then end_chunk with the result. */
+static size_t begin_chunk(struct buffer *out, const char type[static 4])
+{
+    buffer_put_u32(out, 0);
+    buffer_put(out, type, 4);
+    return out->length;
+}
+
+static void end_chunk(struct buffer *out, size_t start)
+{
+    size_t end = out->length;
+    out->length = start - 8;
+    buffer_put_u32(out, (uint32_t)(end - start));
+    out->length = end;
+    buffer_put_u32(out, crc32_gzip_refl(0, out->data + start - 4, end - start + 4));
+}
+
+/* Rows go unfiltered: on text and flat colour that compresses best, and it costs nothing. */
+static struct buffer pack_rows(const struct frame *frame)
+{
+    const struct kernels *kernels = kernels_best();
+    struct buffer rows = {0};
+    buffer_reserve(&rows, (1 + 3 * (size_t)frame->width) * (size_t)frame->height);
+    for (int y = 0; y < frame->height; y++) {
+        buffer_put_u8(&rows, 0);
+        kernels->pack_rgb(frame_at(frame, 0, y), frame->width,
+                          buffer_extend(&rows, 3 * (size_t)frame->width));
+    }
+    return rows;
+}
+
+/* Not through libpng, which is tied to zlib's slower deflate; the container is three chunks. */
+void still_write_png(struct buffer *out, const struct frame *frame)
+{
+    static const uint8_t eight_bit_rgb[] = {8, 2, 0, 0, 0};
+    buffer_put(out, "\x89PNG\r\n\x1a\n", 8);
+    size_t start = begin_chunk(out, "IHDR");
+    buffer_put_u32(out, (uint32_t)frame->width);
+    buffer_put_u32(out, (uint32_t)frame->height);
+    buffer_put(out, eight_bit_rgb, sizeof eight_bit_rgb);
+    end_chunk(out, start);
+
+    struct buffer rows = pack_rows(frame);
+    struct deflater *deflater = deflater_new();
+    start = begin_chunk(out, "IDAT");
+    out->length += deflate_into(deflater, rows.data, rows.length,
+                                buffer_reserve(out, deflate_bound(rows.length)));
+    end_chunk(out, start);
+    deflater_free(deflater);
+    buffer_destroy(&rows);
+
+    end_chunk(out, begin_chunk(out, "IEND"));
+}
+
+/* With all of the colour, since a model has to read small coloured text in it. */
+void still_write_jpeg(struct buffer *out, const struct frame *frame, int quality)
+{
+    tjhandle jpeg = must_have(tjInitCompress());
+    unsigned long size = tjBufSize(frame->width, frame->height, TJSAMP_444);
+    uint8_t *bytes = buffer_reserve(out, size);
+    if (tjCompress2(jpeg, (const uint8_t *)frame->pixels, frame->width, 0, frame->height, TJPF_BGRX,
+                    &bytes, &size, TJSAMP_444, quality, TJFLAG_NOREALLOC) != 0)
+        must_have(NULL); /* with the room that tjBufSize asks for, it fails only for memory */
+    out->length += size;
+    tjDestroy(jpeg);
+}
