@@ -1,6 +1,7 @@
 #include "api/channel.h"
 
 #include "api/routes.h"
+#include "stream/gate.h"
 
 void channel_init(struct channel *self, struct api *api, struct transport *transport)
 {
@@ -14,6 +15,7 @@ void channel_destroy(struct channel *self)
         session_detach(self->session);
     TAILQ_REMOVE(&self->api->channels, self, entry);
     json_decref(self->welcome);
+    json_decref(self->stats);
     json_decref(self->state);
 }
 
@@ -46,13 +48,34 @@ static json_t *describe_control(struct stream *stream, struct person person, enu
                      describe_request(requests_open(&turns->requests)));
 }
 
+static const char *find_title(const struct stream *stream)
+{
+    const struct x11_window *window =
+        stream->window && stream->display
+            ? x11_tree_find_open(stream->display->surveyor.tree, stream->window)
+            : NULL;
+    return window ? window->title : NULL;
+}
+
 static json_t *describe_state(struct stream *stream, struct person person)
 {
     enum curtain curtain = stream_curtain_for(stream, person);
-    return json_pack("{ss si sb sb so}", "type", "state", "viewers", stream->viewer_count,
+    return json_pack("{ss si sb sb so sb so}", "type", "state", "viewers", stream->viewer_count,
                      "curtain", curtain != CURTAIN_NONE, "minimised",
-                     stream->is_minimised && !curtain, "control",
-                     describe_control(stream, person, curtain));
+                     stream->is_minimised && !curtain, "title",
+                     api_string(curtain ? NULL : find_title(stream)), "resizable",
+                     gate_may_resize(stream), "control", describe_control(stream, person, curtain));
+}
+
+static void send_stats(struct channel *self)
+{
+    const struct viewer *viewer = self->session->viewer;
+    json_decref(self->stats);
+    self->stats =
+        json_pack("{ss sI sI}", "type", "stats", "frames",
+                  (json_int_t)(viewer ? viewer->feed.delivery.frames_sent : 0), "bytes_per_s",
+                  (json_int_t)(viewer ? meter_rate(&viewer->sent, clock_now_us()) : 0));
+    self->transport->flush(self->transport);
 }
 
 void channel_on_change(struct channel *self)
@@ -90,7 +113,8 @@ static void greet(struct channel *self, const json_t *hello)
     char ticket[SECRET_LENGTH + 1];
     self->session = admission.session;
     session_attach(self->session, self->transport, ticket);
-    self->welcome = json_pack("{ss ss ss ss}", "type", "welcome", "role",
+    self->welcome = json_pack("{ss sb ss ss ss}", "type", "welcome", "may_paste",
+                              stream->settings.clipboard & CLIPBOARD_IN, "role",
                               role_name(admitted_role(stream, admission.link)), "ticket", ticket,
                               "resume", self->session->resume_token);
     channel_on_change(self);
@@ -103,6 +127,10 @@ static void obey(struct channel *self, const json_t *message)
     const char *type = json_string_value(json_object_get(message, "type"));
     const json_t *privacy = json_object_get(message, "private");
     uint64_t after = (uint64_t)json_number_value(json_object_get(message, "after"));
+    if (strcmp(type, "stats") == 0)
+        send_stats(self);
+    else if (strcmp(type, "visibility") == 0)
+        session_set_hidden(self->session, json_is_true(json_object_get(message, "hidden")));
     if (admitted_role(stream, person.link) != ROLE_CONTROL || stream_curtain_for(stream, person))
         return;
 
@@ -127,6 +155,7 @@ void channel_receive(struct channel *self, const uint8_t *bytes, size_t length)
     };
     static const struct api_field order_fields[] = {
         {"type", API_TEXT, .required = true, .max = 20},
+        {"hidden", .type = API_BOOLEAN},
         {"private", .type = API_BOOLEAN},
         {"after", API_INTEGER, .max = API_MAX_WHOLE},
         {0},
@@ -147,8 +176,9 @@ void channel_receive(struct channel *self, const uint8_t *bytes, size_t length)
 
 char *channel_take_output(struct channel *self)
 {
-    json_t *message = self->welcome;
-    self->welcome = NULL;
+    json_t **first = self->welcome ? &self->welcome : &self->stats;
+    json_t *message = *first;
+    *first = NULL;
     if (!message && self->state && !self->state_is_sent) {
         message = json_incref(self->state);
         self->state_is_sent = true;

@@ -17,6 +17,7 @@ struct channel {
     struct transport *transport;
     struct session *session; /* NULL before its first message, and after its end */
     json_t *welcome;         /* waits to be sent */
+    json_t *stats;           /* the same */
     json_t *state;           /* the newest */
     bool state_is_sent;
     TAILQ_ENTRY(channel) entry;

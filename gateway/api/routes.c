@@ -138,6 +138,11 @@ bool require_stream(struct api_call *call)
 
 bool require_display(struct api_call *call)
 {
+    /* The size is on its way back after a person's turn, and the agent's coordinates with it. */
+    if (call->stream->display && call->stream->display->resizer.awaited > 0 && !call->is_overdue) {
+        x11_surveyor_ask_later(&call->stream->display->surveyor);
+        return false;
+    }
     return call->stream->display ||
            api_fail(call, 503, "display_lost",
                     "display %s is away; try again when its X server is back",

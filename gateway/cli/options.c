@@ -41,6 +41,8 @@ static const struct option table[] = {
      "a viewer with no key may control; foreign origins and hosts are refused"},
     {"clipboard", "WAYS", OPTIONS_GATEWAY, parse_clipboard_ways, FIELD(clipboard), "both",
      "which way a controller's clipboard goes: both, in (to the sandbox), out or off"},
+    {"allow-resize", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(allow_resize), NULL,
+     "a person who drives may fit the desktop to their view, until they hand back"},
     {"lock-xtest", NULL, OPTIONS_GATEWAY, parse_switch, FIELD(lock_xtest), NULL,
      "while a person drives, keep out programs that fake input themselves, such as xdotool"},
     {"webhook", "URL", OPTIONS_GATEWAY, parse_url_with_query, FIELD(webhook), NULL,

@@ -48,6 +48,7 @@ struct options {
     struct endpoint vnc_listen;
     enum choice vnc_auth;
     enum clipboard_ways clipboard;
+    bool allow_resize;
     bool lock_xtest;
     struct url webhook;
     const char *webhook_secret_file;

@@ -67,6 +67,7 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
     *self = (struct settings){
         .stream = {.defaults = {.require_auth = !options->no_auth, .view_only = options->view_only},
                    .clipboard = options->clipboard,
+                   .allows_resize = options->allow_resize,
                    .locks_xtest = options->lock_xtest,
                    .is_exposed = is_exposed(&options->listen) || is_exposed(&options->vnc_listen)},
         .server = {.listen = options->listen,

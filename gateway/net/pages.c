@@ -3,6 +3,8 @@
 #include "net/assets.h"
 #include "net/http.h"
 
+#define ELEMENT_PATH "/porthole-view."
+
 static const struct asset *find_asset(const char *path)
 {
     if (strcmp(path, "/") == 0 || strcmp(path, "/vnc.html") == 0)
@@ -13,14 +15,19 @@ static const struct asset *find_asset(const char *path)
     return NULL;
 }
 
+static void put_ancestors(const struct server *server, struct buffer *out)
+{
+    origins_put_ancestors(&server->settings.origins, stream_rules(server->stream).require_auth,
+                          out);
+}
+
 /* noVNC decodes JPEG, and sets the cursor, through data: URLs. */
 static void put_policy(const struct server *server, struct buffer *out)
 {
     buffer_printf(out, "Content-Security-Policy: default-src 'none'; script-src 'self'; "
                        "style-src 'self'; img-src 'self' data:; connect-src 'self'; "
                        "base-uri 'none'; form-action 'none'; frame-ancestors ");
-    origins_put_ancestors(&server->settings.origins, stream_rules(server->stream).require_auth,
-                          out);
+    put_ancestors(server, out);
     buffer_printf(out, "\r\n");
 }
 
@@ -44,6 +51,9 @@ static void write_asset(struct connection *connection, const struct asset *asset
                   asset->etag,
                   asset->immutable ? "public, max-age=31536000, immutable" : "no-cache");
     put_policy(connection->server, &headers);
+    /* A module from another origin needs this. One that is not permitted has been refused. */
+    if (strncmp(asset->path, ELEMENT_PATH, strlen(ELEMENT_PATH)) == 0)
+        buffer_printf(&headers, "Access-Control-Allow-Origin: *\r\n");
 
     struct http_response response = {.status = 304};
     if (!strstr(known, asset->etag)) {
@@ -56,6 +66,15 @@ static void write_asset(struct connection *connection, const struct asset *asset
     response.headers = buffer_text(&headers);
     http_write(connection, &response);
     buffer_destroy(&headers);
+}
+
+/* For a framed page, which holds its parent's messages against them. */
+static void write_origins(struct connection *connection)
+{
+    struct buffer text = {0};
+    put_ancestors(connection->server, &text);
+    http_write_text(connection, 200, buffer_text(&text));
+    buffer_destroy(&text);
 }
 
 void pages_answer(struct connection *connection, const char *path)
@@ -73,6 +92,8 @@ void pages_answer(struct connection *connection, const char *path)
         http_write_text(connection, 403, error.text);
     else if (asset)
         write_asset(connection, asset);
+    else if (strcmp(path, "/origins") == 0)
+        write_origins(connection);
     else if (strcmp(path, "/websockify") == 0 || strcmp(path, "/channel") == 0)
         http_write_text(
             connection, 426,

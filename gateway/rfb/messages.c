@@ -135,9 +135,10 @@ void rfb_write_extended_size_rect(struct buffer *out, int width, int height,
                                   enum rfb_size_cause cause)
 {
     /* The position holds the reason and the status; 1 and 1 are "you asked" and "prohibited". */
-    int refused = cause == RFB_SIZE_REQUEST_REFUSED;
-    rfb_write_rect_head(out, box_at(refused, refused, width, height),
-                        RFB_ENCODING_EXTENDED_DESKTOP_SIZE);
+    rfb_write_rect_head(
+        out,
+        box_at(cause != RFB_SIZE_FROM_SERVER, cause == RFB_SIZE_REQUEST_REFUSED, width, height),
+        RFB_ENCODING_EXTENDED_DESKTOP_SIZE);
     buffer_put_u8(out, 1); /* one screen */
     buffer_put(out, "\0\0\0", 3);
     buffer_put_u32(out, 1); /* its id; libvncclient ignores a screen whose id is 0 */

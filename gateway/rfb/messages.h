@@ -24,6 +24,7 @@ void rfb_write_cursor_rect(struct buffer *out, const struct cursor *cursor,
 
 enum rfb_size_cause {
     RFB_SIZE_FROM_SERVER,
+    RFB_SIZE_REQUEST_GRANTED,
     RFB_SIZE_REQUEST_REFUSED,
 };
 

@@ -100,6 +100,7 @@ static bool decode(const uint8_t *bytes, struct rfb_message *message, struct err
             message->cut_text.flags = read_u32(bytes + 8);
         break;
     case RFB_SET_DESKTOP_SIZE:
+        message->size = box_at(0, 0, read_u16(bytes + 2), read_u16(bytes + 4));
         break;
     }
     return true;

@@ -18,9 +18,8 @@ struct rfb_fence {
 
 struct rfb_cut_text {
     bool is_extended;
-    uint32_t flags; /* the first word of an extended one; otherwise 0 */
-    const uint8_t
-        *bytes; /* that word included. NULL if they were passed over; valid until the next read */
+    uint32_t flags;       /* the first word of an extended one; otherwise 0 */
+    const uint8_t *bytes; /* with that word, until the next read. NULL if they were passed over */
     size_t length;
 };
 
@@ -48,6 +47,7 @@ struct rfb_message {
             int x;
             int y;
         } pointer;
+        box_t size;
     };
 };
 

@@ -14,6 +14,8 @@ enum {
 /* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */
 #define ECHO_WAIT_US MILLISECOND_US
 
+#define MARKER_LINGER_US (3 * SECOND_US) /* then the picture is exact again */
+
 /* Some feed is ready. Starts a capture if there is damage, now or when the pace allows. */
 static void capture_if_due(struct broadcast *self, uint64_t now_us)
 {
@@ -40,7 +42,7 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
     if (!self->frame)
         return;
     struct picture picture = {self->frame, &self->display->cursor.cursor,
-                              activity_moving(&self->activity, now_us), self->note};
+                              activity_moving(&self->activity, now_us), self->note, self->marker};
     bool sent = feed_send(feed, &picture, &self->encoder, now_us);
 
     /* Nothing else may happen by the time that what is lossy has come to rest. */
@@ -117,8 +119,35 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     delta_destroy(&change);
 }
 
+void broadcast_hide_marker(struct broadcast *self)
+{
+    self->marker = (struct marker){0};
+    timer_stop(&self->marker_timer);
+    timer_start(&self->capture_timer, 0);
+}
+
+static void on_marker_rested(void *context)
+{
+    broadcast_hide_marker(context);
+}
+
+/* A mouse reports far more often than anyone can see, so viewers hear of it at the capture's pace.
+ */
+static void follow_pointer(struct broadcast *self)
+{
+    if (self->pointer_serial == self->display->pointer.serial)
+        return;
+    self->pointer_serial = self->display->pointer.serial;
+    bool is_shown = x11_display_find_pointer(self->display, &self->marker.x, &self->marker.y);
+    self->marker.serial = is_shown ? self->pointer_serial : 0;
+    timer_start(&self->marker_timer, MARKER_LINGER_US);
+    if (!timer_is_running(&self->marker_pace))
+        timer_start(&self->marker_pace, CAPTURE_INTERVAL_US);
+}
+
 void broadcast_on_news(struct broadcast *self)
 {
+    follow_pointer(self);
     if (self->cursor_serial != self->display->cursor.cursor.serial) {
         self->cursor_serial = self->display->cursor.cursor.serial;
         serve_all(self);
@@ -142,7 +171,7 @@ void broadcast_start_over(struct broadcast *self)
     struct feed *feed;
     TAILQ_FOREACH (feed, &self->feeds, entry)
         feed_on_new_picture(feed);
-    timer_start(&self->capture_timer, 0);
+    broadcast_hide_marker(self);
 }
 
 void broadcast_set_note(struct broadcast *self, const char *note)
@@ -183,6 +212,8 @@ bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *err
     activity_init(&self->activity);
     timer_init(&self->capture_timer, loop, serve_all, self);
     timer_init(&self->rest_timer, loop, serve_all, self);
+    timer_init(&self->marker_pace, loop, serve_all, self);
+    timer_init(&self->marker_timer, loop, on_marker_rested, self);
     return true;
 }
 
@@ -190,6 +221,8 @@ void broadcast_destroy(struct broadcast *self)
 {
     timer_stop(&self->capture_timer);
     timer_stop(&self->rest_timer);
+    timer_stop(&self->marker_pace);
+    timer_stop(&self->marker_timer);
     encoder_destroy(&self->encoder);
     activity_destroy(&self->activity);
     differ_destroy(&self->differ);

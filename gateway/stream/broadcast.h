@@ -20,6 +20,10 @@ struct broadcast {
     struct frame *frame; /* the newest, or NULL */
     const char *note;    /* see struct picture */
     unsigned cursor_serial;
+    unsigned pointer_serial;
+    struct marker marker;
+    struct timer marker_pace;
+    struct timer marker_timer; /* until it has rested long enough to go */
     struct differ differ;
     struct activity activity;
     struct encoder encoder;
@@ -47,6 +51,9 @@ void broadcast_start_over(struct broadcast *self);
 
 /* A literal in place of the desktop's usual name, or NULL. Then serves every feed. */
 void broadcast_set_note(struct broadcast *self, const char *note);
+
+/* Until the pointer next moves. All feeds are served, after this call. */
+void broadcast_hide_marker(struct broadcast *self);
 
 /* The display's callbacks. */
 void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read);

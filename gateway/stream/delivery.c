@@ -14,6 +14,7 @@ void delivery_init(struct delivery *self)
 static void drop_parcel(struct delivery *self)
 {
     buffer_destroy(&self->parcel.lead.bytes);
+    buffer_destroy(&self->parcel.tail.bytes);
     encoder_release(self->parcel.pixels);
     buffer_destroy(&self->held);
     self->parcel = (struct parcel){0};
@@ -87,6 +88,7 @@ void delivery_start(struct delivery *self, struct parcel parcel)
 {
     assert(!delivery_is_encoding(self));
     self->parcel = parcel;
+    self->frames_sent += parcel.pixels != NULL;
 }
 
 static void write_head(struct delivery *self, unsigned rect_count)
@@ -125,8 +127,11 @@ void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us)
     }
 
     if (!self->streaming)
-        write_head(self, parcel->lead.count + (pixels ? update_rect_count(pixels) : 0));
+        write_head(self, parcel->lead.count + parcel->tail.count +
+                             (pixels ? update_rect_count(pixels) : 0));
     write_finished_pieces(self);
+    buffer_put(&self->outbox.tail, parcel->tail.bytes.data, parcel->tail.bytes.length);
+    self->bytes_sent += parcel->tail.bytes.length;
     if (self->streaming)
         rfb_write_rect_head(&self->outbox.tail, (box_t){0}, RFB_ENCODING_LAST_RECT);
     if (parcel->is_paced && congestion_on_sent(&self->congestion, self->bytes_sent, now_us))

@@ -15,6 +15,7 @@
 struct parcel {
     struct rects lead;     /* the viewer's own rectangles: size, cursor, copies */
     struct update *pixels; /* may be NULL */
+    struct rects tail;     /* drawn over those */
     bool may_use_last_rect;
     bool is_paced; /* by fences */
 };
@@ -22,6 +23,7 @@ struct parcel {
 struct delivery {
     struct outbox outbox;
     struct congestion congestion;
+    uint64_t frames_sent;
 
     struct parcel parcel; /* while `parcel.pixels` is being encoded */
     bool streaming;       /* its head has gone, and pieces follow as they are finished */

@@ -45,7 +45,8 @@ void feed_on_new_picture(struct feed *self)
 
 bool feed_is_ready(const struct feed *self, uint64_t now_us)
 {
-    return !box_is_empty(wishes_area(&self->wishes)) && delivery_is_ready(&self->delivery, now_us);
+    return !self->is_paused && !box_is_empty(wishes_area(&self->wishes)) &&
+           delivery_is_ready(&self->delivery, now_us);
 }
 
 static void send_parcel(struct feed *self, struct parcel parcel, uint64_t now_us)
@@ -80,18 +81,26 @@ static void resize(struct feed *self, box_t screen, uint64_t now_us)
     self->screen = screen;
     region_clear(&self->lossy);
     feed_on_new_picture(self);
-    send_size(self, RFB_SIZE_FROM_SERVER, now_us);
+    send_size(self,
+              wishes->resize == RESIZE_UNDER_WAY ? RFB_SIZE_REQUEST_GRANTED : RFB_SIZE_FROM_SERVER,
+              now_us);
+    if (wishes->resize == RESIZE_UNDER_WAY)
+        wishes->resize = RESIZE_NOT_ASKED;
 }
 
 static bool answer_about_size(struct feed *self, uint64_t now_us)
 {
     struct wishes *wishes = &self->wishes;
-    bool answers =
-        wishes->features.extended_desktop_size && (wishes->wants_layout || wishes->asked_to_resize);
+    enum rfb_size_cause cause = wishes->resize == RESIZE_REFUSED    ? RFB_SIZE_REQUEST_REFUSED
+                                : wishes->resize == RESIZE_NEEDLESS ? RFB_SIZE_REQUEST_GRANTED
+                                                                    : RFB_SIZE_FROM_SERVER;
+    bool answers = wishes->features.extended_desktop_size &&
+                   (wishes->wants_layout || cause != RFB_SIZE_FROM_SERVER);
     if (answers)
-        send_size(self, wishes->asked_to_resize ? RFB_SIZE_REQUEST_REFUSED : RFB_SIZE_FROM_SERVER,
-                  now_us);
-    wishes->wants_layout = wishes->asked_to_resize = false;
+        send_size(self, cause, now_us);
+    wishes->wants_layout = false;
+    if (wishes->resize != RESIZE_UNDER_WAY)
+        wishes->resize = RESIZE_NOT_ASKED;
     return answers;
 }
 
@@ -194,6 +203,31 @@ static struct update *start_pixels(struct feed *self, const struct picture *pict
     return update;
 }
 
+/* Where it was drawn, and wherever the moves that are owed will take those pixels. */
+static void erase_marker(struct feed *self)
+{
+    if (box_is_empty(self->marked))
+        return;
+    region_t stain = region_of_box(self->marked);
+    delta_carry(&self->owed, &stain);
+    region_add(&self->owed.dirty, &stain);
+    region_add_box(&self->owed.dirty, self->marked);
+    region_destroy(&stain);
+    self->marked = (box_t){0};
+}
+
+static void add_marker(struct feed *self, const struct picture *picture, struct marker marker,
+                       box_t area, struct rects *tail)
+{
+    box_t box = box_intersection(marker_box(marker, picture->cursor), area);
+    self->marker_serial = marker.serial;
+    self->marker_cursor = picture->cursor->serial;
+    if (box_is_empty(box))
+        return;
+    marker_write(tail, marker, box, picture->cursor, picture->frame, &self->wishes.format);
+    self->marked = box_around(self->marked, box);
+}
+
 static bool send_picture(struct feed *self, const struct picture *picture, struct encoder *encoder,
                          uint64_t now_us)
 {
@@ -206,9 +240,17 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
     struct parcel parcel = {.is_paced = wishes->features.fence};
     add_cursor(self, picture->cursor, &parcel.lead);
     add_note(self, picture->note, &parcel.lead);
+    bool draws_own = self->is_driving && wishes->features.cursor_encoding != RFB_ENCODING_RAW;
+    struct marker marker = draws_own ? (struct marker){0} : picture->marker;
+    bool is_marker_new =
+        marker.serial != self->marker_serial || self->marker_cursor != picture->cursor->serial;
+    if (is_marker_new || self->owed.move_count > 0)
+        erase_marker(self);
     add_copies(self, area, &parcel.lead);
     parcel.pixels = start_pixels(self, picture, area, encoding, encoder);
-    if (parcel.lead.count == 0 && !parcel.pixels)
+    if (is_marker_new || parcel.lead.count > 0 || parcel.pixels)
+        add_marker(self, picture, marker, area, &parcel.tail);
+    if (parcel.lead.count + parcel.tail.count == 0 && !parcel.pixels)
         return false;
 
     wishes->requested = (box_t){0};
@@ -235,8 +277,10 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
 void feed_send_curtain(struct feed *self, struct encoder *encoder, uint64_t now_us)
 {
     region_t nothing = region_empty();
-    struct picture curtain = {curtain_draw(self->curtain, self->screen), &(struct cursor){0},
-                              &nothing, self->curtain == CURTAIN_PRIVATE ? PRIVATE_NAME : NULL};
+    struct picture curtain = {.frame = curtain_draw(self->curtain, self->screen),
+                              .cursor = &(struct cursor){0},
+                              .moving = &nothing,
+                              .note = self->curtain == CURTAIN_PRIVATE ? PRIVATE_NAME : NULL};
     feed_send(self, &curtain, encoder, now_us);
     frame_unref(curtain.frame);
 }

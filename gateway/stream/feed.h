@@ -5,6 +5,7 @@
 #include "screen/cursor.h"
 #include "screen/delta.h"
 #include "stream/curtain.h"
+#include "stream/marker.h"
 #include "stream/wishes.h"
 
 #define FEED_NAME "Porthole"
@@ -15,6 +16,7 @@ struct picture {
     const struct cursor *cursor;
     const region_t *moving; /* changed so lately that making it exact would be wasted */
     const char *note;       /* a literal in place of FEED_NAME, or NULL */
+    struct marker marker;
 };
 
 struct feed {
@@ -27,9 +29,14 @@ struct feed {
     unsigned cursor_serial;
     const char *note;
     region_t lossy;
+    unsigned marker_serial;
+    unsigned marker_cursor; /* the serial of the cursor that it was drawn with */
+    box_t marked;
 
     struct delta owed; /* from there to the newest frame */
     enum curtain curtain;
+    bool is_driving;    /* and so sees its own pointer */
+    bool is_paused;     /* nobody is looking */
     bool cannot_resize; /* the size has changed, and it knows no way to be told */
 
     void (*on_output)(struct feed *self); /* there may be bytes in the outbox */

@@ -33,6 +33,29 @@ void gate_send(struct stream *stream)
     x11_input_send(&stream->display->input);
 }
 
+bool gate_may_resize(const struct stream *stream)
+{
+    return stream->settings.allows_resize && !stream->window && stream->display &&
+           stream->display->resizer.crtc != XCB_NONE;
+}
+
+void gate_resize(struct viewer *viewer, box_t size)
+{
+    struct stream *stream = viewer->stream;
+    struct x11_resizer *resizer = &stream->display->resizer;
+    size = x11_resizer_fit(resizer, size.x2, size.y2);
+    box_t screen = stream_screen(stream);
+    if (!gate_may_resize(stream) || viewer->person != stream->turns.driver.id ||
+        box_is_empty(size)) {
+        viewer->feed.wishes.resize = RESIZE_REFUSED;
+    } else if (size.x2 == screen.x2 && size.y2 == screen.y2 && resizer->awaited == 0) {
+        viewer->feed.wishes.resize = RESIZE_NEEDLESS;
+    } else {
+        viewer->feed.wishes.resize = RESIZE_UNDER_WAY;
+        x11_resizer_set(resizer, size);
+    }
+}
+
 void gate_release(struct viewer *viewer)
 {
     hands_release(&viewer->hands, &viewer->stream->display->input);
@@ -51,8 +74,12 @@ void gate_change_driver(struct stream *stream, unsigned driver)
 {
     struct x11_input *input = &stream->display->input;
     struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &stream->viewers, entry)
+    TAILQ_FOREACH (viewer, &stream->viewers, entry) {
         viewer->hands = (struct hands){.owner = viewer->person};
+        viewer->feed.is_driving = driver && viewer->person == driver;
+    }
+    broadcast_hide_marker(&stream->broadcast);
+    x11_resizer_set(&stream->display->resizer, (box_t){0});
     x11_input_withdraw_others(input, driver);
     x11_input_release_all(input);
     x11_xtest_lock(&input->xtest, driver && stream->settings.locks_xtest);

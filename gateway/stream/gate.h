@@ -7,11 +7,15 @@
 void gate_take(struct viewer *viewer, const struct rfb_message *message);
 void gate_send(struct stream *stream);
 
+/* Whether a driver could now give the desktop another size; and a viewer's request to. */
+bool gate_may_resize(const struct stream *stream);
+void gate_resize(struct viewer *viewer, box_t size);
+
 /* Lifts every key and button that the viewer holds, after what it has typed ahead. */
 void gate_release(struct viewer *viewer);
 
 /* What it sent and the display has not taken yet will have no effect. */
 void gate_withdraw(struct viewer *viewer);
 
-/* Nothing that anyone else has sent, or holds down, carries over. */
+/* Nothing that anyone else has sent, or holds down, carries over; nor does their size of screen. */
 void gate_change_driver(struct stream *stream, unsigned driver);

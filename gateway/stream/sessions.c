@@ -91,9 +91,19 @@ void session_attach(struct session *self, struct transport *channel,
     session_disconnect(self, CLOSE_REPLACED, "resumed on another connection");
     timer_stop(&self->forget);
     self->channel = channel;
+    self->is_hidden = false;
     secret_generate(ticket, SECRET_LENGTH);
     self->ticket_digest = digest_of(ticket);
     self->ticket_deadline_us = clock_now_us() + TICKET_LIFETIME_US;
+}
+
+void session_set_hidden(struct session *self, bool is_hidden)
+{
+    self->is_hidden = is_hidden;
+    if (self->viewer) {
+        self->viewer->feed.is_paused = is_hidden;
+        viewer_on_drained(self->viewer);
+    }
 }
 
 void session_detach(struct session *self)

@@ -18,6 +18,7 @@ struct session {
     struct sessions *owner;
     struct link *link; /* NULL if it came without a key */
     unsigned person;
+    bool is_hidden; /* its tab is, and so it takes no frames */
     char resume_token[SECRET_LENGTH + 1];
     struct digest resume_digest;
     struct digest ticket_digest;
@@ -52,6 +53,8 @@ struct person session_person(const struct session *self);
 /* Closes whatever sockets it had, which the page has lost, and issues a ticket. */
 void session_attach(struct session *self, struct transport *channel,
                     char ticket[static SECRET_LENGTH + 1]);
+
+void session_set_hidden(struct session *self, bool is_hidden);
 
 /* The channel has hung up. */
 void session_detach(struct session *self);

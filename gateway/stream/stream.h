@@ -22,8 +22,9 @@ struct stream_settings {
     const char *standing_keys[2];  /* by role; NULL to make one at each start */
     struct stream_rules defaults;  /* a stream can add `view_only`, but never lift it */
     enum clipboard_ways clipboard; /* for viewers */
-    bool locks_xtest;              /* while a person drives */
-    bool is_exposed;               /* some port can be reached from other machines */
+    bool allows_resize;
+    bool locks_xtest; /* while a person drives */
+    bool is_exposed;  /* some port can be reached from other machines */
 };
 
 struct stream {

@@ -227,6 +227,7 @@ void turns_on_leave(struct viewer *viewer)
     self->heir = 0;
     if (heir) {
         heir->person = heir->hands.owner = self->driver.id;
+        heir->feed.is_driving = true;
         stream_hang_curtains(stream);
     } else if (self->control.turn == TURN_CASUAL && self->ending == TURN_GOES_ON) {
         turns_end(stream, self->driver, TURN_LEFT, 0);

@@ -121,6 +121,8 @@ static void join(struct viewer *self)
     timer_stop(&self->deadline);
 
     /* Even the size of what is hidden is not theirs to know. */
+    self->feed.is_paused = self->session && self->session->is_hidden;
+    self->feed.is_driving = self->person == stream->turns.driver.id;
     self->feed.curtain = stream_curtain_for(stream, viewer_person(self));
     self->feed.screen = self->feed.curtain ? box_at(0, 0, 640, 400) : stream_screen(stream);
     rfb_write_server_init(delivery_message(&self->feed.delivery), self->feed.screen.x2,
@@ -214,6 +216,8 @@ static void take_message(struct viewer *self, const struct rfb_message *message,
         viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
     else if (message->type == RFB_KEY_EVENT || message->type == RFB_POINTER_EVENT)
         gate_take(self, message);
+    else if (message->type == RFB_SET_DESKTOP_SIZE)
+        gate_resize(self, message->size);
     else if (message->type == RFB_CLIENT_CUT_TEXT)
         clipboard_on_message(self, &message->cut_text);
     else if (features->extended_clipboard && !had_extended_clipboard)

@@ -102,8 +102,6 @@ void wishes_on_message(struct wishes *self, const struct rfb_message *message,
         on_fence(self, message->fence, delivery, now_us);
         break;
     case RFB_SET_DESKTOP_SIZE:
-        self->asked_to_resize = true;
-        break;
     case RFB_KEY_EVENT:
     case RFB_POINTER_EVENT:
     case RFB_CLIENT_CUT_TEXT:

@@ -12,7 +12,12 @@ struct wishes {
     box_t continuous; /* empty while continuous updates are off */
     region_t repaint; /* wanted whether or not it has changed */
     bool wants_layout;
-    bool asked_to_resize;
+    enum {
+        RESIZE_NOT_ASKED,
+        RESIZE_REFUSED,
+        RESIZE_NEEDLESS,
+        RESIZE_UNDER_WAY,
+    } resize;          /* set by the gate */
     bool needs_cursor; /* it may have none, or one in an earlier format */
 
     bool has_waiting_fence;

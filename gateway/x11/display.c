@@ -20,6 +20,8 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         x11_cursor_init(&self->cursor, &self->connection, error) &&
         x11_capture_init(&self->capture, &self->connection, error)) {
         x11_clipboard_init(&self->clipboard, &self->connection, self->surveyor.atoms);
+        x11_pointer_init(&self->pointer, &self->connection);
+        x11_resizer_init(&self->resizer, &self->connection);
         self->input.offer = &self->clipboard.offer;
         return self;
     }
@@ -41,6 +43,7 @@ static void on_event(void *context, const xcb_generic_event_t *event)
     TAILQ_FOREACH (shot, &self->shots, entry)
         x11_capture_on_event(&shot->capture, event);
     x11_cursor_on_event(&self->cursor, event);
+    x11_pointer_on_event(&self->pointer, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
 
     if (x11_clipboard_on_event(&self->clipboard, event))
@@ -110,4 +113,15 @@ void x11_display_aim(struct x11_display *self, const struct x11_window *window)
     if (!window)
         x11_capture_show_desktop(&self->capture);
     x11_layout_update(&self->layout);
+}
+
+bool x11_display_find_pointer(const struct x11_display *self, int *x, int *y)
+{
+    bool is_desktop = self->family.count == 0;
+    *x = self->pointer.x - (is_desktop ? 0 : self->layout.bounds.x1);
+    *y = self->pointer.y - (is_desktop ? 0 : self->layout.bounds.y1);
+    for (int i = 0; i < self->family.count; i++)
+        if (self->family.members[i].top == self->pointer.top)
+            return true;
+    return is_desktop;
 }

@@ -7,6 +7,8 @@
 #include "x11/cursor.h"
 #include "x11/input.h"
 #include "x11/layout.h"
+#include "x11/pointer.h"
+#include "x11/resizer.h"
 #include "x11/shot.h"
 
 struct x11_display_listener {
@@ -29,6 +31,8 @@ struct x11_display {
     struct x11_family family;
     struct x11_layout layout;
     struct x11_cursor cursor;
+    struct x11_pointer pointer;
+    struct x11_resizer resizer;
     struct x11_clipboard clipboard;
     struct x11_input input;
     struct x11_display_listener listener;
@@ -46,3 +50,6 @@ void x11_display_close(struct x11_display *self);
  * reaches nothing else. No frame of the old target follows, and no input that was meant for it.
  */
 void x11_display_aim(struct x11_display *self, const struct x11_window *window);
+
+/* Where the pointer is in the picture. False if it is over a window that the picture leaves out. */
+bool x11_display_find_pointer(const struct x11_display *self, int *x, int *y);

@@ -169,10 +169,17 @@ static void on_configure(struct x11_family *self, const xcb_configure_notify_eve
         member->backing.is_outdated = true;
 }
 
+/* Returns whether it matters to the picture. A new title can wait a little. */
+static bool on_property(const struct x11_family *self, xcb_atom_t property)
+{
+    if (property == XCB_ATOM_WM_NAME || property == self->surveyor->atoms[ATOM_NET_WM_NAME])
+        x11_surveyor_ask_later(self->surveyor);
+    return property == self->surveyor->atoms[ATOM_GTK_FRAME_EXTENTS];
+}
+
 /* Returns whether the tree may have changed. */
 static bool take_event(struct x11_family *self, const xcb_generic_event_t *event)
 {
-    const xcb_atom_t *atoms = self->surveyor->atoms;
     switch (event->response_type) {
     case XCB_FOCUS_IN:
     case XCB_FOCUS_OUT:
@@ -195,7 +202,7 @@ static bool take_event(struct x11_family *self, const xcb_generic_event_t *event
         on_configure(self, (const void *)event);
         return true;
     case XCB_PROPERTY_NOTIFY:
-        return ((const xcb_property_notify_event_t *)event)->atom == atoms[ATOM_GTK_FRAME_EXTENTS];
+        return on_property(self, ((const xcb_property_notify_event_t *)event)->atom);
     default:
         return event->response_type == XCB_REPARENT_NOTIFY ||
                event->response_type == self->shape_event;

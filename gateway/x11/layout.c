@@ -78,7 +78,7 @@ static void arrange(struct x11_layout *self)
     int count = find_shown(self->family, placed);
     if (count == 0)
         return;
-    box_t bounds = find_bounds(placed, count);
+    box_t bounds = self->bounds = find_bounds(placed, count);
     struct x11_layer layers[X11_FAMILY_MAX];
     for (int i = 0; i < count; i++)
         layers[i] = place(placed[i], bounds);

@@ -7,6 +7,7 @@
 struct x11_layout {
     struct x11_family *family;
     struct x11_capture *capture;
+    box_t bounds;      /* of the picture, on the screen */
     int awaited_count; /* of pixmaps being named */
 };
 

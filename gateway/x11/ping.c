@@ -4,8 +4,7 @@
 #include "x11/properties.h"
 
 #define BUSY_PROGRAM_US (10 * SECOND_US)
-#define GRAB_PATIENCE_US (3 * SECOND_US) /* a longer one is a menu or a drag, and holds up no key  \
-                                          */
+#define GRAB_PATIENCE_US (3 * SECOND_US) /* a longer one is a menu or a drag */
 #define GRAB_POLL_US (10 * MILLISECOND_US)
 
 void x11_ping_init(struct x11_ping *self, struct x11_connection *connection)

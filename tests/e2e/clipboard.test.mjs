@@ -86,6 +86,7 @@ test('pasting into Chromium and copying from it, through stock noVNC', async (t)
   });
 
   await t.test('and back again', async () => {
+    await gateway.api('POST', '/control/release');
     scripted.chord(KEY.control, 0x61);
     scripted.chord(KEY.control, 0x63);
     await stock.waitForFunction(

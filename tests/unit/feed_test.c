@@ -187,8 +187,10 @@ static bool take_turn(struct world *world, struct audience *viewer, box_t area, 
 {
     read_everything(world, viewer);
     say(world, viewer, (struct rfb_message){RFB_UPDATE_REQUEST, .request = {incremental, area}});
-    struct picture picture = {world->frame, &(struct cursor){0},
-                              activity_moving(&world->activity, world->now_us), NULL};
+    struct picture picture = {.frame = world->frame,
+                              .cursor = &(struct cursor){0},
+                              .moving = activity_moving(&world->activity, world->now_us),
+                              NULL};
     assert_true(feed_is_ready(&viewer->feed, world->now_us));
     return feed_send(&viewer->feed, &picture, &world->encoder, world->now_us);
 }
