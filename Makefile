@@ -53,7 +53,7 @@ build/sanitized/%.o: %.c Makefile | check-libraries
 	@echo CC $< '(sanitized)'
 	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 
-build/assets.c: $(wildcard web/*) $(NPM_STAMP)
+build/assets.c: $(wildcard web/*.* web/*/*) $(NPM_STAMP)
 	@mkdir -p $(@D)
 	node web/build.mjs $@
 

@@ -11,5 +11,12 @@ export default typescript.config(
     files: ['**/*.ts'],
     extends: typescript.configs.strictTypeChecked,
     languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/no-confusing-void-expression': [
+        'error',
+        { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
+      ],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+    },
   },
 );

@@ -1,4 +1,4 @@
-// Bundles the page and writes it, plain and gzipped, as the C table of gateway/net/assets.h.
+// Bundles the page and the element, and writes them, plain and gzipped, as the C table of gateway/net/assets.h.
 // Usage: node web/build.mjs OUTPUT.c
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -15,6 +15,7 @@ const CONTENT_TYPES = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript; charset=utf-8',
   '.svg': 'image/svg+xml',
+  '.ts': 'text/plain; charset=utf-8',
 };
 
 const NOTICE =
@@ -26,16 +27,19 @@ const source = (name) => fileURLToPath(new URL(name, import.meta.url));
 /** @param {Buffer} bytes */
 const fingerprint = (bytes) => createHash('sha256').update(bytes).digest('hex').slice(0, 16);
 
-/** @param {string} name */
-async function bundle(name) {
-  const { outputFiles } = await build({
+/**
+ * @param {string} name
+ * @param {import('esbuild').BuildOptions} options
+ */
+async function bundle(name, options = {}) {
+  const { outputFiles = [] } = await build({
     entryPoints: [source(name)],
     bundle: true,
     minify: true,
     format: 'esm',
     target: 'es2022',
-    banner: { js: NOTICE },
     write: false,
+    ...options,
   });
   return Buffer.concat(outputFiles.map((file) => file.contents));
 }
@@ -43,17 +47,28 @@ async function bundle(name) {
 /** @returns {Promise<Asset[]>} */
 async function collectAssets() {
   const parts = {
-    'page.js': await bundle('page.ts'),
-    'page.css': await bundle('page.css'),
-    'icon.svg': readFileSync(source('icon.svg')),
+    'page.js': await bundle('page/page.ts'),
+    'page.css': await bundle('page/page.css'),
+    'icon.svg': readFileSync(source('page/icon.svg')),
   };
-  let html = readFileSync(source('index.html'), 'utf8');
-  const assets = Object.entries(parts).map(([plainName, bytes]) => {
+  let html = readFileSync(source('page/index.html'), 'utf8');
+  const fingerprinted = Object.entries(parts).map(([plainName, bytes]) => {
     const name = plainName.replace('.', `-${fingerprint(bytes)}.`);
     html = html.replace(`"${plainName}"`, `"${name}"`);
     return { name, bytes, immutable: true };
   });
-  return [...assets, { name: 'index.html', bytes: Buffer.from(html), immutable: false }];
+  const underFixedNames = {
+    'index.html': Buffer.from(html),
+    'porthole-view.js': await bundle('element.ts', {
+      banner: { js: NOTICE },
+      loader: { '.css': 'text', '.html': 'text' },
+    }),
+    'porthole-view.d.ts': readFileSync(source('porthole-view.d.ts')),
+  };
+  return [
+    ...fingerprinted,
+    ...Object.entries(underFixedNames).map(([name, bytes]) => ({ name, bytes, immutable: false })),
+  ];
 }
 
 /** @param {Buffer} bytes */

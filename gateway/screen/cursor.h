@@ -14,7 +14,11 @@ struct cursor {
     int hot_y;
     uint32_t *pixels; /* 0xAARRGGBB, premultiplied */
     unsigned serial;  /* changes with the picture */
+    bool is_visible;  /* some pixel is not transparent */
 };
+
+/* For showing where the pointer is. A bare Xvfb has a blank cursor, and may withhold another. */
+const struct cursor *cursor_or_arrow(const struct cursor *self);
 
 /* Where its pixels fall when its hot spot is at the point. */
 static inline box_t cursor_box(const struct cursor *self, int x, int y)

@@ -51,8 +51,7 @@ pixman_image_t *frame_image(const struct frame *self)
 
 void frame_draw_cursor(struct frame *self, const struct cursor *cursor, int x, int y)
 {
-    if (cursor->width == 0)
-        return;
+    cursor = cursor_or_arrow(cursor);
     box_t box = cursor_box(cursor, x, y);
     pixman_image_t *from = must_have(pixman_image_create_bits(
         PIXMAN_a8r8g8b8, cursor->width, cursor->height, cursor->pixels, cursor->width * 4));

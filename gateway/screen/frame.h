@@ -32,7 +32,7 @@ void frame_unref(struct frame *self);
 /* Both frames have the same size. */
 void frame_copy_region(struct frame *self, const struct frame *from, const region_t *region);
 
-/* With its hot spot at the point. */
+/* With its hot spot at the point. An arrow stands in for one that cannot be seen. */
 void frame_draw_cursor(struct frame *self, const struct cursor *cursor, int x, int y);
 
 /* For pixman to draw on. The caller releases it. */

@@ -12,7 +12,7 @@ box_t marker_box(struct marker marker, const struct cursor *cursor)
 {
     if (!marker.serial)
         return (box_t){0};
-    return box_intersection(cursor_box(cursor, marker.x, marker.y),
+    return box_intersection(cursor_box(cursor_or_arrow(cursor), marker.x, marker.y),
                             box_at(marker.x - REACH, marker.y - REACH, 2 * REACH, 2 * REACH));
 }
 

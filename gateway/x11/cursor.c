@@ -53,6 +53,8 @@ static void on_image(void *context, const void *reply)
     const uint32_t *rows = xcb_xfixes_get_cursor_image_cursor_image(image);
     for (ptrdiff_t y = 0; y < height; y++)
         memcpy(self->cursor.pixels + y * width, rows + y * image->width, row_size);
+    for (int i = 0; i < width * height; i++)
+        self->cursor.is_visible |= self->cursor.pixels[i] != 0;
 }
 
 void x11_cursor_refresh(struct x11_cursor *self)

@@ -61,7 +61,7 @@ test('the printed link shows a live desktop that takes mouse and keyboard', asyn
   assert.equal(await gateway.child.stop('SIGINT'), 0);
   await until('every child to end', () => !children.some(isAlive));
   assert.deepEqual(readdirSync(folder), []);
-  await page.getByText('The gateway has stopped').waitFor();
+  await page.getByText('Reconnecting').waitFor();
 });
 
 test('a wrong link says so', async (t) => {

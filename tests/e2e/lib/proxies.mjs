@@ -58,3 +58,21 @@ export async function startFlakyNetwork(scope, gatewayPort) {
   defer(scope, () => pairs.flat().forEach((socket) => socket.destroy()));
   return { port, cut: () => pairs.forEach(([client]) => client.destroy()) };
 }
+
+/** Spoils the name of the header that forbids framing, as a proxy that drops it would. Gives its port. */
+export function startCarelessProxy(scope, gatewayPort) {
+  const spoil = (bytes) =>
+    Buffer.from(
+      bytes.toString('latin1').replace(/content-(security-policy)/i, 'ignored-$1'),
+      'latin1',
+    );
+  const server = createServer((client) => {
+    const upstream = connect(gatewayPort, '127.0.0.1');
+    for (const socket of [client, upstream]) socket.on('error', () => {});
+    client
+      .pipe(upstream)
+      .on('data', (bytes) => client.write(spoil(bytes)))
+      .on('end', () => client.end());
+  });
+  return listenOnLoopback(scope, server);
+}

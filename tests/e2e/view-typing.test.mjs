@@ -1,0 +1,197 @@
+// From a person's keyboard and clipboard, through our page, into a real Chromium in the sandbox.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { startChromium, startSandboxChromium } from './lib/browser.mjs';
+import { findColour, startDesk } from './lib/desks.mjs';
+import { until } from './lib/process.mjs';
+import { MAC, openView, startSite } from './lib/view.mjs';
+import { openNoVnc } from './lib/viewers.mjs';
+
+const [ALT, CTRL, CMD] = [1, 2, 4];
+const GREEN = 0x00c853;
+
+async function startBrowserSandbox(t, html) {
+  const { environment, gateway, untilWindow } = await startDesk(t, 'fluxbox');
+  const sandboxed = await startSandboxChromium(t, environment, '--window-size=700,500');
+  const inner = await sandboxed.newPage({ viewport: null });
+  await inner.goto(await startSite(t, { '/': `<title>Form</title>${html}` }));
+  const { links } = await gateway.api('POST', '/stream', {
+    window: (await untilWindow({ title: 'Form' })).id,
+  });
+  return { gateway, inner, links, browser: await startChromium(t) };
+}
+
+test('keyboard and clipboard', async (t) => {
+  const { gateway, inner, links, browser } = await startBrowserSandbox(
+    t,
+    '<textarea style="position: fixed; inset: 0"></textarea>',
+  );
+  const field = inner.locator('textarea');
+  const expectText = (text) =>
+    until(
+      async () => `'${text}', not '${await field.inputValue()}'`,
+      async () => (await field.inputValue()) === text,
+    );
+
+  async function drive(t, options) {
+    await gateway.api('POST', '/control/release');
+    await field.fill('');
+    const view = await openView(t, browser, links.control.url, options);
+    const devTools = await view.page.context().newCDPSession(view.page);
+    const other = await view.page.context().newPage();
+    await other.setContent('<textarea></textarea>');
+    await view.click(300, 300);
+    await view.says('You are driving');
+    await inner.waitForFunction(() => document.hasFocus());
+    return {
+      view,
+      devTools,
+      keyboard: view.page.keyboard,
+      /** A key as another layout or system reports it. */
+      async pressRaw(key, code, modifiers, more) {
+        for (const type of ['rawKeyDown', 'keyUp'])
+          await devTools.send('Input.dispatchKeyEvent', { type, key, code, modifiers, ...more });
+      },
+      async copyLocally(text) {
+        await other.locator('textarea').fill(text);
+        for (const keys of ['Control+a', 'Control+x']) await other.keyboard.press(keys);
+      },
+      async pasteLocally() {
+        await other.locator('textarea').fill('');
+        await other.keyboard.press('Control+v');
+        return other.locator('textarea').inputValue();
+      },
+    };
+  }
+
+  await t.test('keys, shortcuts on any layout, IME text and emoji arrive exact', async (t) => {
+    const { keyboard, devTools, pressRaw } = await drive(t);
+    await keyboard.type('gone');
+    await pressRaw('ф', 'KeyA', CTRL);
+    await keyboard.type('Ab <#\n');
+    await pressRaw('ß', 'Minus', 0);
+    for (const text of ['m', 'mi', "mi'ma"]) {
+      await devTools.send('Input.imeSetComposition', {
+        text,
+        selectionStart: text.length,
+        selectionEnd: text.length,
+      });
+    }
+    await keyboard.insertText('密码');
+    await keyboard.insertText('😀👩‍🚀');
+    for (const keys of ['x', 'y', 'ArrowLeft', 'Backspace']) await keyboard.press(keys);
+    await expectText('Ab <#\nß密码😀👩‍🚀y');
+  });
+
+  await t.test('Ctrl+V pastes the local clipboard, with no permission', async (t) => {
+    const { keyboard, copyLocally } = await drive(t);
+    let expected = '';
+    for (const text of ['user1', 'pä€密😀x\ntwo', 'otp3']) {
+      await copyLocally(text);
+      await keyboard.press('Control+v');
+      await keyboard.press('!');
+      await expectText((expected += `${text}!`));
+    }
+  });
+
+  await t.test(
+    "the driver's copy reaches the local clipboard; the agent's waits for a button",
+    async (t) => {
+      const { view, keyboard, pasteLocally } = await drive(t, {
+        permissions: ['clipboard-read', 'clipboard-write'],
+      });
+      await keyboard.insertText('côpied');
+      for (const keys of ['Control+a', 'Control+c']) await keyboard.press(keys);
+      await until('the copy', async () => (await pasteLocally()) === 'côpied');
+
+      await view.button('Hand back').click();
+      await view.says('The agent is driving');
+      await gateway.act(
+        { type: 'type', text: 'planted' },
+        { type: 'key', keys: 'ctrl+a' },
+        { type: 'key', keys: 'ctrl+c' },
+      );
+      await view.button('Copy from the sandbox').waitFor();
+      assert.equal(await pasteLocally(), 'côpied');
+      await view.button('Copy from the sandbox').click();
+      assert.equal(await pasteLocally(), 'planted');
+    },
+  );
+
+  await t.test(
+    'where the browser refuses, there is a button, and Ctrl+V pastes the newer text',
+    async (t) => {
+      const prepare = (page) => page.addInitScript(() => delete Navigator.prototype.clipboard); // as without https
+      const { view, keyboard, copyLocally, pasteLocally } = await drive(t, { prepare });
+      await copyLocally('old');
+      await keyboard.type('new');
+      for (const keys of ['Control+a', 'Control+c', 'End']) await keyboard.press(keys);
+      await view.button('Copy from the sandbox').waitFor();
+      await keyboard.press('Control+v');
+      await expectText('newnew');
+      await view.button('Copy from the sandbox').click();
+      assert.equal(await pasteLocally(), 'new');
+    },
+  );
+
+  await t.test(
+    'on a Mac, Cmd acts as Ctrl, and Option makes characters and moves by words',
+    async (t) => {
+      const { keyboard, pressRaw, copyLocally } = await drive(t, MAC);
+      await keyboard.type('gone');
+      await keyboard.press('Meta+a');
+      await copyLocally('one two');
+      await pressRaw('v', 'KeyV', CMD, { commands: ['paste'] });
+      await keyboard.press('Alt+ArrowLeft');
+      await pressRaw('@', 'KeyL', ALT);
+      await expectText('one @two');
+    },
+  );
+});
+
+test('the agent asks, a person signs in, observers see only the curtain, and the agent resumes', async (t) => {
+  const { gateway, inner, links, browser } = await startBrowserSandbox(
+    t,
+    `<body style="background: #00c853"><form onsubmit="event.preventDefault(); document.title = window.got = user.value + ':' + secret.value; reset(); user.focus()">
+     <input id="user" style="width: 95vw; height: 70vh"><input id="secret" type="password"><button></button></form>`,
+  );
+  const person = await openView(t, browser, links.control.url);
+  const observer = await openView(t, browser, links.view.url);
+  const stock = await openNoVnc(t, browser, 1.7, gateway.socketUrl(links.view.key));
+  const untilFormSeen = (isSeen) =>
+    Promise.all(
+      [observer, stock].map((each) =>
+        until(
+          'the curtain to move',
+          async () => !!findColour(await each.picture(), GREEN) === isSeen,
+        ),
+      ),
+    );
+  await untilFormSeen(true);
+
+  const asking = gateway.command(['control', 'request', 'Please sign in']);
+  await person.says('Please sign in');
+  await person.button('Take over').click();
+  await observer.says('A private turn is under way');
+  await untilFormSeen(false);
+  await gateway.expectError([423, 'human_in_control'], 'GET', '/screenshot');
+  await gateway.expectError([423, 'human_in_control'], 'POST', '/input', {
+    actions: [{ type: 'type', text: 'x' }],
+  });
+
+  await person.click(300, 250);
+  await person.page.keyboard.type('ada\t');
+  await person.element.evaluate((view) => view.paste('pä€密😀x'));
+  await person.page.keyboard.press('Enter');
+  await inner.waitForFunction(() => window.got === 'ada:pä€密😀x');
+  await untilFormSeen(false);
+  assert.equal(await observer.page.title(), 'Porthole');
+  await person.button('Done').click();
+
+  assert.equal((await asking).status, 0);
+  await untilFormSeen(true);
+  assert.deepEqual(await gateway.api('GET', '/clipboard'), { text: '' });
+  await gateway.act({ type: 'type', text: 'agent\tagain\n' });
+  await inner.waitForFunction(() => window.got === 'agent:again');
+  assert.doesNotMatch(gateway.child.stderr, /pä€/);
+});

@@ -1,0 +1,87 @@
+/** The element's methods and events for a page that has ours in an iframe, through postMessage. */
+import type { PortholeView, ViewEvents } from '../porthole-view';
+
+/** The attributes that a link's parameters, or the parent, may set. */
+export const SETTINGS = ['takeover', 'scale', 'theme', 'toolbar', 'view-only', 'stats'];
+
+const EVENTS: (keyof ViewEvents)[] = ['statechange', 'controlchange', 'streamchange', 'clipboard'];
+
+interface Order {
+  porthole: string;
+  id?: unknown;
+  private?: boolean;
+  text: string;
+  name: string;
+  value?: string | boolean | null;
+}
+
+/** The origins that the gateway lets embed its page, written as for frame-ancestors. */
+async function fetchOrigins(): Promise<string[]> {
+  const response = await fetch('origins', { cache: 'no-store' });
+  if (!response.ok) throw new Error(`the list of origins was answered with ${response.status}`);
+  const words = (await response.text()).trim().split(' ');
+  return words.map((word) => (word === '*' ? word : new URL(word, location.href).origin));
+}
+
+async function obey(view: PortholeView, order: Order): Promise<void> {
+  switch (order.porthole) {
+    case 'listen':
+      return;
+    case 'takeOver':
+      return view.takeOver({ private: order.private });
+    case 'handBack':
+    case 'decline':
+      return view[order.porthole]();
+    case 'paste':
+    case 'type':
+      view[order.porthole](order.text);
+      return;
+    case 'set':
+      if (!SETTINGS.includes(order.name))
+        throw new Error(`name must be one of ${SETTINGS.join(', ')}`);
+      if ((order.value ?? null) === null) view.removeAttribute(order.name);
+      else view.setAttribute(order.name, String(order.value));
+      return;
+    default:
+      throw new Error(`there is no message '${order.porthole}'`);
+  }
+}
+
+/** Says nothing until a permitted parent has spoken, and then speaks to that origin alone. */
+export function openBridge(view: PortholeView): void {
+  let origins: Promise<string[]> | undefined;
+  let listener: string | undefined;
+  const latest = new Map<string, unknown>();
+  const post = (message: object): void => {
+    if (listener) parent.postMessage(message, listener);
+  };
+
+  for (const type of EVENTS) {
+    view.addEventListener(type, ({ detail }) => {
+      if (type !== 'clipboard') latest.set(type, detail);
+      post({ porthole: type, ...detail });
+    });
+  }
+
+  async function receive(origin: string, order: Order): Promise<void> {
+    const permitted = await (origins ??= fetchOrigins());
+    if (origin === 'null' || !(permitted.includes('*') || permitted.includes(origin))) return;
+    listener = origin;
+    if (order.porthole === 'listen') {
+      for (const [type, detail] of latest) post({ porthole: type, ...(detail as object) });
+    }
+    const error = await obey(view, order).then(
+      () => null,
+      (failure: unknown) => (failure as Error).message,
+    );
+    post({ porthole: 'result', id: order.id, error });
+  }
+
+  addEventListener('message', ({ source, origin, data }: MessageEvent<Partial<Order> | null>) => {
+    if (source !== parent || typeof data?.porthole !== 'string') return;
+    receive(origin, data as Order).catch((error: unknown) => {
+      origins = undefined; // the gateway may be back by the next message
+      reportError(error);
+    });
+  });
+}

@@ -1,0 +1,52 @@
+/** The gateway's own page: a host for the element, as large as the window. */
+import type { PortholeView } from '../porthole-view';
+import { KEY_NAMES, findKey, parameter } from '../view/link';
+import { SETTINGS, openBridge } from './bridge';
+
+/** Moves the key from the address bar into the history entry, where a reload finds it again. */
+function takeKey(): string | null {
+  const url = new URL(location.href);
+  const key = findKey(url) ?? (history.state as { key: string | null } | null)?.key ?? null;
+  const fragment = new URLSearchParams(url.hash.slice(1));
+  for (const name of KEY_NAMES) {
+    fragment.delete(name);
+    url.searchParams.delete(name);
+  }
+  url.hash = fragment.toString();
+  history.replaceState({ key }, '', url);
+  return key;
+}
+
+function openLink(view: PortholeView): void {
+  const key = takeKey();
+  const url = new URL(location.href);
+  for (const name of SETTINGS) {
+    const value = parameter(url, name);
+    if (value === null) view.removeAttribute(name);
+    else view.setAttribute(name, value);
+  }
+  if (key) url.hash += `&${new URLSearchParams({ key }).toString()}`;
+  view.src = url.href;
+}
+
+const view = document.querySelector('porthole-view') as PortholeView;
+openLink(view);
+addEventListener('hashchange', () => openLink(view));
+
+let shownTitle = document.title;
+view.addEventListener('streamchange', ({ detail: { title } }) => {
+  // Only the end is ours: the element may have put its call before it.
+  const next = title ? `${title.replace(/\s+/g, ' ').trim()} · Porthole` : 'Porthole';
+  document.title = document.title.slice(0, -shownTitle.length) + next;
+  shownTitle = next;
+});
+
+if (window.parent !== window) {
+  openBridge(view);
+} else {
+  // Here there is nothing else to type into. A phone would bring up its keyboard.
+  view.addEventListener('statechange', ({ detail: { state } }) => {
+    const isFree = document.activeElement === document.body;
+    if (state === 'live' && isFree && !matchMedia('(pointer: coarse)').matches) view.focus();
+  });
+}

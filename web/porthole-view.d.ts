@@ -1,0 +1,94 @@
+/** The public face of `<porthole-view>`. The gateway serves this file as /porthole-view.d.ts. */
+
+export type ViewState =
+  | 'connecting'
+  | 'live'
+  | 'reconnecting'
+  | 'waiting'
+  | 'minimised'
+  | 'private'
+  | 'expired'
+  | 'revoked'
+  | 'invalid'
+  | 'ended';
+
+export type Scale = 'fit' | 'actual' | 'remote';
+
+/** The agent's call for a person. */
+export interface ControlRequest {
+  id: string;
+  state: 'pending' | 'active';
+  reason: string;
+  private: boolean;
+}
+
+export interface Control {
+  driver: 'agent' | 'you' | 'other';
+  turn: 'casual' | 'held' | null;
+  private: boolean;
+  /** Of the driver's link. */
+  label: string | null;
+  /** The driver's connection has dropped, and their turn is being kept. */
+  away: boolean;
+  request: ControlRequest | null;
+}
+
+export interface ViewEvents {
+  statechange: { state: ViewState; message: string };
+  /** `control` is null while the view does not know. */
+  controlchange: { control: Control | null };
+  /** `title` is the streamed window's, and null for the desktop. */
+  streamchange: { viewers: number; title: string | null; width: number; height: number };
+  /** Text was copied in the sandbox. Observers are not told. */
+  clipboard: { text: string };
+}
+
+export declare class PortholeView extends HTMLElement {
+  /** A link from the gateway. */
+  src: string;
+  /** Whether a click on the picture takes over, or only the button does. */
+  takeover: 'click' | 'button';
+  scale: Scale;
+  theme: 'auto' | 'light' | 'dark';
+  toolbar: 'shown' | 'none';
+  /** Sends no input. To enforce that, hand out a view link. */
+  viewOnly: boolean;
+  /** Shows the frame rate, the bandwidth and the round trip. */
+  stats: boolean;
+
+  readonly state: ViewState;
+  readonly control: Control | null;
+  readonly stream: ViewEvents['streamchange'];
+  /** The link allows it, and `viewOnly` is off. */
+  readonly canControl: boolean;
+
+  /** Resolves once the turn is held. Rejects, with the cause, if it cannot be. */
+  takeOver(options?: { private?: boolean }): Promise<void>;
+  /** Resolves once what was typed has been delivered, and the turn is over. */
+  handBack(): Promise<void>;
+  /** Turns down the agent's request. */
+  decline(): Promise<void>;
+  /** Puts the text on the sandbox's clipboard and presses Ctrl+V. Throws if input is not possible. */
+  paste(text: string): void;
+  /** Types the text key by key, for fields that refuse a paste. Throws likewise. */
+  type(text: string): void;
+
+  addEventListener<Type extends keyof ViewEvents>(
+    type: Type,
+    listener: (this: PortholeView, event: CustomEvent<ViewEvents[Type]>) => void,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  addEventListener(...args: Parameters<HTMLElement['addEventListener']>): void;
+  removeEventListener<Type extends keyof ViewEvents>(
+    type: Type,
+    listener: (this: PortholeView, event: CustomEvent<ViewEvents[Type]>) => void,
+    options?: boolean | EventListenerOptions,
+  ): void;
+  removeEventListener(...args: Parameters<HTMLElement['removeEventListener']>): void;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'porthole-view': PortholeView;
+  }
+}

@@ -1,0 +1,63 @@
+/** What the view knows of the stream behind one link, and what the person may do there now. */
+import type { Control } from '../porthole-view';
+import type { Link } from './link';
+import { Remote } from './remote';
+import { type Counters, Session, type StreamState, type Welcome } from './session';
+import { CONNECTING, type Status, closedStatus, isFinal, openStatus } from './status';
+
+export interface ConnectionListener {
+  onChange(): void;
+  /** With none when the last picture must go too. */
+  onPicture(canvas?: HTMLCanvasElement): void;
+  onCopied(text: string): void;
+  onCounters(counters: Counters, roundTripMs: number): void;
+}
+
+export class Connection {
+  readonly session: Session;
+  welcome?: Welcome;
+  /** Only while it is ready for input. */
+  remote?: Remote;
+  #state?: StreamState;
+  #whileClosed = CONNECTING;
+
+  constructor(
+    readonly link: Link,
+    listener: ConnectionListener,
+  ) {
+    this.session = new Session(link, {
+      onWelcome: (welcome, socket) => {
+        this.welcome = welcome;
+        const onReady = (): void => {
+          this.remote = remote;
+          listener.onPicture(remote.canvas);
+          listener.onChange();
+        };
+        const remote = new Remote(socket, onReady, (text) => listener.onCopied(text));
+      },
+      onState: (state) => {
+        this.#state = state;
+        listener.onChange();
+      },
+      onCounters: (counters, roundTripMs) => listener.onCounters(counters, roundTripMs),
+      onClosed: (code) => {
+        this.remote = this.#state = undefined;
+        this.#whileClosed = closedStatus(code);
+        if (isFinal(code)) listener.onPicture();
+        listener.onChange();
+      },
+    });
+  }
+
+  get stream(): StreamState | undefined {
+    return this.remote && this.#state;
+  }
+
+  get control(): Control | null {
+    return this.stream?.control ?? null;
+  }
+
+  get status(): Status {
+    return this.stream ? openStatus(this.stream) : this.#whileClosed;
+  }
+}

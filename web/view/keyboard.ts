@@ -1,0 +1,133 @@
+/**
+ * The keyboard, through a text field that is not seen: only a field gets pastes, an IME's text and
+ * a phone's keyboard. Each key goes as a whole chord, so none can stay down when a release is lost,
+ * as it is under Cmd on a Mac.
+ */
+import type { Clipboard } from './clipboard';
+import { CONTROL, NAMED, SHIFT, chordOf, keysymOf } from './keysyms';
+import type { Seat } from './seat';
+
+const KEY_OF_IME = 229;
+/** A browser with nothing to paste may say nothing. */
+const PASTE_PATIENCE_MS = 150;
+
+const isShortcut = (chord: number[], letters: RegExp): boolean =>
+  chord[0] === CONTROL &&
+  chord.length <= 3 &&
+  letters.test(String.fromCodePoint(Math.min(chord.at(-1) ?? 0, 0xff)));
+
+const isPaste = (chord: number[]): boolean =>
+  isShortcut(chord, /v/i) || (chord[0] === SHIFT && chord[1] === NAMED.Insert);
+
+export class Keyboard {
+  /** The person has clicked or typed here. Until then, Tab and shortcuts stay the browser's. */
+  isEngaged = false;
+  /** A phone's keyboard rewrites what it has typed, so its text stays in the field for a while. */
+  isOnScreen = false;
+  /** The part of the field's text that the sandbox has been sent. */
+  #sent = '';
+  #awaitedPaste?: { chord: number[]; timer: number };
+
+  constructor(
+    private readonly field: HTMLTextAreaElement,
+    private readonly seat: Seat,
+    private readonly clipboard: Clipboard,
+    private readonly onLeave: () => void,
+  ) {
+    field.addEventListener('keydown', (event) => this.#onKeyDown(event));
+    field.addEventListener('input', (event) => {
+      if (!(event as InputEvent).isComposing) this.#sendText();
+    });
+    field.addEventListener('compositionstart', () => field.classList.add('composing'));
+    field.addEventListener('compositionend', () => this.#sendText());
+    field.addEventListener('paste', (event) => {
+      event.preventDefault();
+      this.#finishPaste(event.clipboardData?.getData('text/plain') ?? '');
+    });
+    field.addEventListener('blur', () => {
+      this.settle();
+      clipboard.onLeave();
+      // Leaving for another window and coming back changes nothing.
+      if (!field.matches(':focus') && document.hasFocus()) this.isEngaged = false;
+    });
+  }
+
+  /** Takes the focus, after a click or a tap. Only the keyboard button brings up a phone's keys. */
+  engage(isByTouch: boolean): void {
+    this.settle();
+    this.field.inputMode = isByTouch && !this.isOnScreen ? 'none' : 'text';
+    this.field.focus({ preventScroll: true });
+    this.isEngaged = true;
+  }
+
+  /** Sends whatever is waiting, since the sandbox's caret is about to move. */
+  settle(): void {
+    if (this.#awaitedPaste) this.#finishPaste('');
+    this.#sendText();
+    if (this.#sent) this.field.value = this.#sent = '';
+  }
+
+  press(chord: number[]): void {
+    this.settle();
+    this.isEngaged = true;
+    if (isShortcut(chord, /[cx]/i)) this.clipboard.onCopyKey();
+    this.seat.insist()?.chord(chord);
+  }
+
+  #onKeyDown(event: KeyboardEvent): void {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Safari has no other sign of an IME's Enter
+    const chord = event.isComposing || event.keyCode === KEY_OF_IME ? null : chordOf(event);
+    if (!chord) return;
+    if (isPaste(chord)) {
+      this.settle();
+      this.#awaitedPaste = {
+        chord,
+        timer: window.setTimeout(() => this.#finishPaste(''), PASTE_PATIENCE_MS),
+      };
+      return;
+    }
+    const isPlain = chord.slice(0, -1).every((modifier) => modifier === SHIFT);
+    const isForBrowser = !isPlain || /^(Tab|Escape|F\d+)$/.test(event.key);
+    const isCharacter = isPlain && !(event.key in NAMED) && !isForBrowser;
+    if (
+      (isForBrowser && !(this.isEngaged && this.seat.reach())) ||
+      (isCharacter && this.isOnScreen)
+    )
+      return;
+
+    event.preventDefault();
+    event.stopPropagation(); // the host page's shortcuts are not meant
+    if (event.key === 'Escape' && event.shiftKey) this.onLeave();
+    else this.press(chord);
+  }
+
+  /** Makes the sandbox's text what the field's is. */
+  #sendText(): void {
+    this.field.classList.remove('composing');
+    if (this.field.value === this.#sent) return;
+    const [before, now] = [Array.from(this.#sent), Array.from(this.field.value)];
+    const changedAt = before.findIndex((character, i) => character !== now[i]);
+    const kept = changedAt < 0 ? before.length : changedAt;
+    const remote = this.seat.insist();
+    // BackSpace takes what looks like one character, however many code points that is.
+    for (let left = countGraphemes(before.slice(kept).join('')); left > 0; left--)
+      remote?.chord([NAMED.Backspace]);
+    remote?.type(now.slice(kept).join(''));
+    this.isEngaged = true;
+    if (this.isOnScreen && remote) this.#sent = this.field.value;
+    else this.field.value = this.#sent = '';
+  }
+
+  #finishPaste(text: string): void {
+    const chord = this.#awaitedPaste?.chord ?? [CONTROL, keysymOf('v')];
+    clearTimeout(this.#awaitedPaste?.timer);
+    this.#awaitedPaste = undefined;
+    this.settle();
+    const remote = this.seat.insist();
+    if (remote && this.clipboard.offer(remote, text)) this.press(chord);
+  }
+}
+
+function countGraphemes(text: string): number {
+  return text ? Array.from(new Intl.Segmenter().segment(text)).length : 0;
+}

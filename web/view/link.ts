@@ -1,0 +1,35 @@
+/** What a link says: ours, or one in the style of noVNC and E2B Desktop. */
+import type { Scale } from '../porthole-view';
+
+export interface Link {
+  /** Ends in a slash, and keeps a proxy's path prefix. */
+  base: URL;
+  key: string | null;
+  viewOnly: boolean;
+  scale: Scale;
+}
+
+export const KEY_NAMES = ['key', 'password', 'token'];
+
+/** From the fragment, which no server sees, or else from the query. */
+export function parameter(url: URL, name: string): string | null {
+  return new URLSearchParams(url.hash.slice(1)).get(name) ?? url.searchParams.get(name);
+}
+
+export function findKey(url: URL): string | null {
+  return KEY_NAMES.map((name) => parameter(url, name)).find(Boolean) ?? null;
+}
+
+/** Null if the text is no http or https URL. */
+export function parseLink(text: string): Link | null {
+  if (!URL.canParse(text, document.baseURI)) return null;
+  const url = new URL(text, document.baseURI);
+  if (!['http:', 'https:'].includes(url.protocol)) return null;
+  const resize = parameter(url, 'resize');
+  return {
+    base: new URL(url.origin + url.pathname.replace(/(\/[^/]*\.html|\/)?$/, '/')),
+    key: findKey(url),
+    viewOnly: ['true', '1'].includes(parameter(url, 'view_only') ?? ''),
+    scale: resize === 'off' ? 'actual' : resize === 'remote' ? 'remote' : 'fit',
+  };
+}

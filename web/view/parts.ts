@@ -1,0 +1,43 @@
+/** The element's shadow tree, by id. */
+import styles from './view.css';
+import markup from './view.html';
+
+export class Parts {
+  constructor(private readonly root: ShadowRoot) {
+    // Unlike a <style>, this passes a host page's strict content security policy.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(styles);
+    root.adoptedStyleSheets = [sheet];
+    root.innerHTML = markup;
+    for (const button of root.querySelectorAll<HTMLElement>('button[title]'))
+      button.ariaLabel = button.title;
+  }
+
+  get focused(): Element | null {
+    return this.root.activeElement;
+  }
+
+  get(id: string): HTMLElement {
+    const found = this.root.getElementById(id);
+    if (!found) throw new Error(`the view has no #${id}`);
+    return found;
+  }
+
+  show(id: string, isShown: boolean): void {
+    this.get(id).hidden = !isShown;
+  }
+
+  /** Leaves the same text alone, or a screen reader would say it again. */
+  write(id: string, text: string): void {
+    const part = this.get(id);
+    if (part.textContent !== text) part.textContent = text;
+  }
+
+  setPressed(id: string, isPressed: boolean): void {
+    this.get(id).ariaPressed = String(isPressed);
+  }
+
+  onClick(id: string, act: () => void): void {
+    this.get(id).addEventListener('click', act);
+  }
+}

@@ -1,0 +1,99 @@
+/**
+ * One RFB connection. noVNC decodes the picture and speaks the clipboard. Its own mouse, touch and
+ * keyboard handling is left unused: it cannot zoom, wait for a button, or take text from an IME.
+ */
+import RFB from '@novnc/novnc';
+import { keysymsOf } from './keysyms';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Bits of RFB's button mask. */
+export const BUTTON = { left: 1, middle: 2, right: 4, back: 128 };
+const WHEEL = { up: 8, down: 16, left: 32, right: 64 };
+
+const POINTER_EVENT = 5;
+const SET_DESKTOP_SIZE = 251;
+
+const u16 = (value: number): number[] => [value >> 8, value & 255];
+
+export class Remote {
+  readonly canvas: HTMLCanvasElement;
+  /** Bytes. An order on the channel names this, to take its place behind the input. */
+  sent = 0;
+  readonly #rfb: RFB;
+
+  constructor(
+    private readonly socket: WebSocket,
+    onReady: () => void,
+    onCopy: (text: string) => void,
+  ) {
+    const send = socket.send.bind(socket);
+    socket.send = (bytes: Uint8Array) => {
+      this.sent += bytes.length;
+      if (socket.readyState === WebSocket.OPEN) send(bytes);
+    };
+    const holder = document.createElement('div');
+    this.#rfb = new RFB(holder, socket);
+    this.canvas = holder.querySelector('canvas') as HTMLCanvasElement;
+    this.#rfb.addEventListener('clipboard', (event) => {
+      onCopy((event as CustomEvent<{ text: string }>).detail.text);
+    });
+    // Until the gateway has answered noVNC's list of encodings, a paste would go as Latin-1.
+    let isConnected = false;
+    this.#rfb.addEventListener('connect', () => (isConnected = true));
+    socket.addEventListener('message', function awaitAnswer() {
+      if (!isConnected) return;
+      socket.removeEventListener('message', awaitAnswer);
+      socket.addEventListener('message', onReady, { once: true });
+    });
+  }
+
+  hold(keysyms: number[], down: boolean): void {
+    for (const keysym of keysyms) this.#rfb.sendKey(keysym, null, down);
+  }
+
+  /** Presses the keys in order, and releases them in reverse. */
+  chord(keysyms: number[]): void {
+    this.hold(keysyms, true);
+    this.hold([...keysyms].reverse(), false);
+  }
+
+  type(text: string): void {
+    for (const keysym of keysymsOf(text)) this.chord([keysym]);
+  }
+
+  setClipboard(text: string): void {
+    this.#rfb.clipboardPasteFrom(text);
+  }
+
+  point({ x, y }: Point, buttons: number): void {
+    this.socket.send(Uint8Array.of(POINTER_EVENT, buttons, ...u16(x), ...u16(y)));
+  }
+
+  click(point: Point, button: number, held = 0): void {
+    this.point(point, held | button);
+    this.point(point, held);
+  }
+
+  /** Positive notches go right and down. */
+  wheel(point: Point, notches: Point, held = 0): void {
+    for (let i = 0; i < Math.abs(notches.x); i++)
+      this.click(point, notches.x > 0 ? WHEEL.right : WHEEL.left, held);
+    for (let i = 0; i < Math.abs(notches.y); i++)
+      this.click(point, notches.y > 0 ? WHEEL.down : WHEEL.up, held);
+  }
+
+  resize({ width, height }: Size): void {
+    const size = [...u16(width), ...u16(height)];
+    const screen = [0, 0, 0, 0, 0, 0, 0, 0, ...size, 0, 0, 0, 0]; // id, position, size, flags
+    this.socket.send(Uint8Array.of(SET_DESKTOP_SIZE, 0, ...size, 1, 0, ...screen));
+  }
+}

@@ -1,0 +1,127 @@
+/** Where the picture is shown, and how large: fitted, at its own size, or zoomed by a pinch. */
+import type { Point, Size } from './remote';
+
+const MAX_PINCHED_SCALE = 3;
+
+const clamp = (value: number, low: number, high: number): number =>
+  Math.max(low, Math.min(value, high));
+
+export class Stage {
+  /** CSS pixels for each of the picture's. */
+  scale = 1;
+  #canvas?: HTMLCanvasElement;
+  #isActual = false;
+  #pinchedScale?: number;
+  #size: Size = { width: 0, height: 0 };
+  /** Where the person last pressed, which is probably where they are typing. */
+  #mark?: Point;
+  /** noVNC tells of a new size or cursor only by changing its canvas. */
+  readonly #canvasObserver = new MutationObserver(() => this.#onCanvas());
+
+  constructor(
+    private readonly viewport: HTMLElement,
+    readonly picture: HTMLElement,
+    private readonly onChange: () => void,
+  ) {
+    new ResizeObserver(() => {
+      this.#layOut();
+      if (this.#mark) this.#reveal(this.#mark);
+      onChange();
+    }).observe(viewport, { box: 'border-box' });
+  }
+
+  get size(): Size {
+    return this.#size;
+  }
+
+  get room(): Size {
+    const { width, height } = this.viewport.getBoundingClientRect();
+    return { width: Math.floor(width), height: Math.floor(height) };
+  }
+
+  get isFitted(): boolean {
+    return !this.#isActual && !this.#pinchedScale;
+  }
+
+  /** The last picture stays until another comes, or none. */
+  show(canvas?: HTMLCanvasElement): void {
+    this.#canvasObserver.disconnect();
+    this.#canvas?.remove();
+    this.#canvas = canvas;
+    if (canvas) {
+      canvas.role = 'img';
+      canvas.ariaLabel = 'Remote screen';
+      this.picture.prepend(canvas);
+      this.#canvasObserver.observe(canvas, { attributeFilter: ['width', 'height', 'style'] });
+    }
+    this.#onCanvas();
+  }
+
+  setActual(isActual: boolean): void {
+    this.#isActual = isActual;
+    this.#pinchedScale = undefined;
+    this.#layOut();
+  }
+
+  /** The pixel at a point of the browser's window, or the nearest. */
+  locate(client: Point): Point {
+    const box = this.picture.getBoundingClientRect();
+    const { width, height } = this.#size;
+    return {
+      x: clamp(Math.floor(((client.x - box.left) / box.width) * width), 0, width - 1),
+      y: clamp(Math.floor(((client.y - box.top) / box.height) * height), 0, height - 1),
+    };
+  }
+
+  /** An IME's window opens there, and it stays in sight when a phone's keyboard takes the room. */
+  mark(pixel: Point): void {
+    this.#mark = pixel;
+    this.picture.style.setProperty('--mark-x', `${(100 * pixel.x) / this.#size.width}%`);
+    this.picture.style.setProperty('--mark-y', `${(100 * pixel.y) / this.#size.height}%`);
+  }
+
+  /** Zooms so that the pixel lies at that point of the browser's window. */
+  pinch(scale: number, pixel: Point, client: Point): void {
+    this.#pinchedScale = scale > this.#fitScale() ? Math.min(scale, MAX_PINCHED_SCALE) : undefined;
+    this.#isActual = false;
+    this.#layOut();
+    const box = this.picture.getBoundingClientRect();
+    this.viewport.scrollBy(
+      box.left + pixel.x * this.scale - client.x,
+      box.top + pixel.y * this.scale - client.y,
+    );
+    this.onChange();
+  }
+
+  #onCanvas(): void {
+    const { width = 0, height = 0 } = this.#canvas ?? {};
+    const cursor = this.#canvas?.style.cursor ?? '';
+    this.picture.style.setProperty('--cursor', cursor.startsWith('url') ? cursor : 'default');
+    if (width === this.#size.width && height === this.#size.height) return;
+    this.#size = { width, height };
+    this.#mark = undefined;
+    if (width) this.viewport.style.setProperty('--shape', `${width} / ${height}`);
+    this.#layOut();
+    this.onChange();
+  }
+
+  #fitScale(): number {
+    const { offsetWidth, offsetHeight } = this.viewport;
+    return Math.min(offsetWidth / this.#size.width, offsetHeight / this.#size.height);
+  }
+
+  #layOut(): void {
+    const { width, height } = this.#size;
+    this.scale = width ? (this.#pinchedScale ?? (this.#isActual ? 1 : this.#fitScale())) : 1;
+    this.viewport.classList.toggle('fitted', this.isFitted);
+    this.picture.style.width = `${width * this.scale}px`;
+    this.picture.style.height = `${height * this.scale}px`;
+  }
+
+  #reveal(pixel: Point): void {
+    const { scrollTop, clientHeight } = this.viewport;
+    const y = pixel.y * this.scale;
+    if (y < scrollTop || y > scrollTop + 0.8 * clientHeight)
+      this.viewport.scrollTop = y - clientHeight / 2;
+  }
+}

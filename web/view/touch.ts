@@ -1,0 +1,137 @@
+/**
+ * Fingers on the picture. A tap clicks, a drag scrolls, and two fingers zoom and pan. After a long
+ * press, lifting is a right click and moving drags with the button down.
+ */
+import type { Keyboard } from './keyboard';
+import { scrollsSandbox } from './mouse';
+import { BUTTON, type Point } from './remote';
+import type { Seat } from './seat';
+import type { Stage } from './stage';
+
+const SLOP_PX = 10;
+const LONG_PRESS_MS = 500;
+const DOUBLE_TAP_MS = 350;
+/** Of the picture: about what a browser there scrolls by, so that the page follows the finger. */
+const NOTCH_PX = 100;
+
+type Gesture =
+  | { kind: 'press'; start: Point; startedAt: number }
+  | { kind: 'scroll'; pixel: Point; last: Point }
+  | { kind: 'drag'; pixel: Point }
+  | { kind: 'pinch'; pixel: Point; scalePerSpan: number };
+
+const pointsOf = (touches: TouchList): Point[] =>
+  Array.from(touches, ({ clientX, clientY }) => ({ x: clientX, y: clientY }));
+const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
+const middle = (a: Point, b: Point): Point => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
+
+export class Fingers {
+  /** None while the browser does the scrolling. */
+  #gesture?: Gesture;
+  #lastTap?: { point: Point; at: number };
+
+  constructor(
+    viewport: HTMLElement,
+    private readonly stage: Stage,
+    private readonly seat: Seat,
+    private readonly keyboard: Keyboard,
+  ) {
+    const options = { passive: false };
+    viewport.addEventListener('touchstart', (event) => this.#onStart(event), options);
+    viewport.addEventListener('touchmove', (event) => this.#onMove(event), options);
+    viewport.addEventListener('touchend', (event) => this.#onEnd(event), options);
+    viewport.addEventListener('touchcancel', () => this.#abandon());
+  }
+
+  #onStart(event: TouchEvent): void {
+    this.#abandon();
+    const [first, second] = pointsOf(event.touches);
+    if (first && second) {
+      if (event.cancelable) event.preventDefault();
+      const scalePerSpan = this.stage.scale / Math.max(distance(first, second), 1);
+      this.#gesture = {
+        kind: 'pinch',
+        pixel: this.stage.locate(middle(first, second)),
+        scalePerSpan,
+      };
+    } else if (first && event.target === this.stage.picture) {
+      this.#gesture = { kind: 'press', start: first, startedAt: event.timeStamp };
+    }
+  }
+
+  /** What a press turns into once it moves. */
+  #setOff(start: Point, isLong: boolean): Gesture | undefined {
+    const pixel = this.stage.locate(start);
+    if (isLong && this.seat.reach()) {
+      this.keyboard.engage(true);
+      this.seat.reach()?.point(pixel, BUTTON.left);
+      return { kind: 'drag', pixel };
+    }
+    return scrollsSandbox(this.seat, this.stage, this.keyboard)
+      ? { kind: 'scroll', pixel, last: start }
+      : undefined;
+  }
+
+  #onMove(event: TouchEvent): void {
+    const [first, second] = pointsOf(event.touches);
+    if (!first) return;
+    if (this.#gesture?.kind === 'press') {
+      const { start, startedAt } = this.#gesture;
+      const isLong = event.timeStamp - startedAt >= LONG_PRESS_MS;
+      if (distance(start, first) > SLOP_PX) this.#gesture = this.#setOff(start, isLong);
+    }
+    const gesture = this.#gesture;
+    const isUndecided =
+      gesture?.kind === 'press' && !scrollsSandbox(this.seat, this.stage, this.keyboard);
+    if (gesture && !isUndecided && event.cancelable) event.preventDefault();
+
+    if (gesture?.kind === 'pinch' && second) {
+      this.stage.pinch(
+        gesture.scalePerSpan * distance(first, second),
+        gesture.pixel,
+        middle(first, second),
+      );
+    } else if (gesture?.kind === 'drag') {
+      gesture.pixel = this.stage.locate(first);
+      this.seat.reach()?.point(gesture.pixel, BUTTON.left);
+    } else if (gesture?.kind === 'scroll') {
+      const step = NOTCH_PX * this.stage.scale;
+      const { last } = gesture;
+      const notches = {
+        x: Math.trunc((last.x - first.x) / step),
+        y: Math.trunc((last.y - first.y) / step),
+      };
+      gesture.last = { x: last.x - notches.x * step, y: last.y - notches.y * step };
+      this.seat.reach()?.wheel(gesture.pixel, notches);
+    }
+  }
+
+  #onEnd(event: TouchEvent): void {
+    const gesture = this.#gesture;
+    this.#abandon();
+    if (gesture?.kind !== 'press') return;
+    if (event.cancelable) event.preventDefault(); // or a made-up click would follow, and take the focus
+    const remote = this.seat.insist();
+    if (!remote) return;
+
+    // No finger hits the same pixel twice, and a double click has to.
+    const last = this.#lastTap;
+    const isSecond =
+      last &&
+      event.timeStamp - last.at < DOUBLE_TAP_MS &&
+      distance(last.point, gesture.start) < 2 * SLOP_PX;
+    this.#lastTap = { point: isSecond ? last.point : gesture.start, at: event.timeStamp };
+    const pixel = this.stage.locate(this.#lastTap.point);
+    this.stage.mark(pixel);
+    this.keyboard.engage(true);
+    remote.click(
+      pixel,
+      event.timeStamp - gesture.startedAt >= LONG_PRESS_MS ? BUTTON.right : BUTTON.left,
+    );
+  }
+
+  #abandon(): void {
+    if (this.#gesture?.kind === 'drag') this.seat.reach()?.point(this.#gesture.pixel, 0);
+    this.#gesture = undefined;
+  }
+}

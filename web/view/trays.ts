@@ -1,0 +1,66 @@
+/** What opens above the toolbar: the keys that a phone lacks, and fields for a password manager. */
+import type { Keyboard } from './keyboard';
+import { CONTROL, keysymOf, namedKeysym } from './keysyms';
+import type { Parts } from './parts';
+import type { Seat } from './seat';
+
+type Tray = 'keys' | 'fill';
+
+export class Trays {
+  #open?: Tray;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly seat: Seat,
+    private readonly keyboard: Keyboard,
+    private readonly onChange: () => void,
+  ) {
+    for (const tray of ['keys', 'fill'] as const) {
+      parts.onClick(`open-${tray}`, () => this.open(this.#open === tray ? undefined : tray));
+    }
+    // The focus stays in the field, or the phone would put its keyboard away.
+    parts.get('keys').addEventListener('mousedown', (event) => event.preventDefault());
+    for (const button of parts.get('keys').querySelectorAll('button')) {
+      const named = namedKeysym(button.value);
+      button.addEventListener('click', () =>
+        keyboard.press(named ? [named] : [CONTROL, keysymOf(button.value)]),
+      );
+    }
+
+    for (const name of ['username', 'password']) {
+      const field = parts.get(name) as HTMLInputElement;
+      parts.onClick(`type-${name}`, () => this.#typeFrom(field));
+      field.addEventListener('keydown', (event) => {
+        event.stopPropagation();
+        if (event.key === 'Enter' && !event.isComposing) this.#typeFrom(field);
+      });
+    }
+    parts.get('fill').addEventListener('submit', (event) => event.preventDefault());
+  }
+
+  get isOpen(): boolean {
+    return this.#open !== undefined;
+  }
+
+  open(tray?: Tray): void {
+    if (tray === this.#open) return;
+    this.#open = tray;
+    for (const each of ['keys', 'fill']) {
+      this.parts.show(each, each === tray);
+      this.parts.get(`open-${each}`).ariaExpanded = String(each === tray);
+    }
+    (this.parts.get('fill') as HTMLFormElement).reset();
+    this.parts.get('field').blur(); // a phone looks at the field's input mode only when it is focused
+    this.keyboard.isOnScreen = tray === 'keys';
+    if (tray === 'keys') this.keyboard.engage(true);
+    if (tray === 'fill') this.parts.get('username').focus({ preventScroll: true });
+    this.onChange();
+  }
+
+  #typeFrom(field: HTMLInputElement): void {
+    const remote = this.seat.insist();
+    if (!remote) return;
+    remote.type(field.value);
+    field.value = '';
+  }
+}
