@@ -3,6 +3,7 @@
 # make test    unit and end-to-end tests, under ASan and UBSan
 # make lint    formatters, linters and type checkers
 # make format  lay the code out as lint wants it
+# make sdk     the Python and JavaScript clients, as packages in build/sdk
 # make bench   Porthole beside its peers
 # make deps    install what all of these but bench need
 
@@ -64,7 +65,7 @@ $(NPM_STAMP): package-lock.json | check-libraries
 check-libraries:
 	@scripts/deps.sh check build
 
-DEPS ?= build run test lint
+DEPS ?= build run sdk test lint
 deps:
 	@scripts/deps.sh install $(DEPS)
 	@$(MAKE) -s $(NPM_STAMP)
@@ -77,5 +78,5 @@ run:
 clean:
 	rm -rf build
 
-include tests/tests.mk bench/bench.mk scripts/lint.mk
+include sdk/sdk.mk tests/tests.mk bench/bench.mk scripts/lint.mk
 -include $(wildcard build/*/*/*.d build/*/*/*/*.d)

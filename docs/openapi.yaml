@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: Porthole
   version: '1'
-  description: Runs a sandbox's one stream, and its links. api.md is the guide to it.
+  description: Runs a sandbox's one stream, and acts on its display. api.md and agent.md are the guides to it.
   license: { name: Apache-2.0, identifier: Apache-2.0 }
 servers:
   - url: http://127.0.0.1:6080/api/v1
@@ -61,6 +61,9 @@ paths:
                 view_only:
                   type: boolean
                   description: Caps every link. It cannot lift the gateway's --view-only.
+                replace_unused:
+                  type: boolean
+                  description: First stop a stream that the gateway began by itself, if nobody is watching it.
       responses:
         '201': { $ref: '#/components/responses/Stream' }
         '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
@@ -422,6 +425,50 @@ paths:
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
+  /launch:
+    post:
+      operationId: launch
+      summary: Start a program on the display
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [command]
+              properties:
+                command: { type: array, items: { type: string }, minItems: 1 }
+                wait_s:
+                  {
+                    type: number,
+                    minimum: 0,
+                    maximum: 3600,
+                    description: How long to wait for its window.,
+                  }
+      responses:
+        '201':
+          description: It has started.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [pid, window]
+                properties:
+                  pid: { type: integer }
+                  window:
+                    {
+                      $ref: '#/components/schemas/WindowId',
+                      description: Null if none came within `wait_s`.,
+                    }
+        '403': { $ref: '#/components/responses/Error', description: '`launch_off`' }
+        '422':
+          { $ref: '#/components/responses/Error', description: '`launch_failed`, `program_exited`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+
   /events:
     get:
       operationId: listEvents
@@ -475,7 +522,7 @@ components:
     Error:
       description: >-
         Any route can answer 400 `bad_request`, 401 `unauthorized`, 413 `body_too_large` and 429
-        `too_many_tries`.
+        `too_many_tries`. What the agent's token may not do is 403 `forbidden`.
       content:
         application/json:
           schema:
@@ -491,6 +538,7 @@ components:
                   completed:
                     { type: integer, description: 'Of a batch that stopped, how many actions ran,' }
                   typed: { type: integer, description: and how many characters of the next. }
+                  pid: { type: integer, description: Of a program that was launched all the same. }
 
   schemas:
     Role: { enum: [view, control] }

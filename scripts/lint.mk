@@ -1,8 +1,8 @@
 C_FILES := $(wildcard gateway/*/*.[ch] tests/*/*.[ch] bench/*.[ch])
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh certs/*.sh)
-WEB_FILES := web tests/e2e docs README.md $(wildcard bench/*.mjs) eslint.config.js
+WEB_FILES := web sdk/js tests/e2e docs README.md $(wildcard bench/*.mjs) eslint.config.js
 
-.PHONY: lint-c lint-web lint-shell format
+.PHONY: lint-c lint-web lint-python lint-shell format
 
 # A file is looked at again when it, any header or the rules change.
 build/lint/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy
@@ -19,13 +19,18 @@ lint-web:
 	npx prettier --check --log-level warn $(WEB_FILES)
 	npx eslint --max-warnings 0 .
 	npx tsc
+	npx tsc --project sdk/js --noEmit
+
+lint-python:
+	$(PYTHON) -m flake8 --max-line-length 100 sdk/python tests
+	$(PYTHON) -m mypy --strict --cache-dir build/mypy sdk/python/porthole
 
 lint-shell:
 	shellcheck $(SHELL_FILES)
 
 lint:
 	@$(MAKE) deps
-	@$(MAKE) lint-web lint-shell lint-c
+	@$(MAKE) lint-web lint-python lint-shell lint-c
 
 format:
 	@clang-format -i $(C_FILES)

@@ -24,10 +24,10 @@ $(TEST_TOOLS): build/tests/%: tests/tools/%.c tests/tools/commands.c tests/suppo
 test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
-test-e2e: build/porthole build/sanitized/porthole $(TEST_TOOLS)
+test-e2e: build/porthole build/sanitized/porthole $(TEST_TOOLS) $(WHEEL) $(TARBALL)
 	node --test --test-concurrency=2 --test-reporter=spec $(E2E)
 
 test:
-	@$(MAKE) deps DEPS='build run test'
+	@$(MAKE) deps DEPS='build run sdk test'
 	@$(MAKE) test-unit
 	@$(MAKE) test-e2e

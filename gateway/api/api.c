@@ -57,9 +57,11 @@ static void on_news(void *context)
         timer_start(&self->state_delay, STATE_DELAY_US);
 }
 
-void api_init(struct api *self, struct stream *stream, const char *token)
+void api_init(struct api *self, struct stream *stream, const char *token, const char *agent_token)
 {
     *self = (struct api){.stream = stream, .token = digest_of(token)};
+    if (agent_token[0])
+        self->agent_token = digest_of(agent_token);
     TAILQ_INIT(&self->held);
     TAILQ_INIT(&self->channels);
     timer_init(&self->news, stream->loop, on_news, self);
@@ -82,7 +84,8 @@ static bool check_token(struct api_call *call, const char *authorization)
     bool has_token = strncasecmp(authorization, scheme, strlen(scheme)) == 0;
     const char *token = has_token ? authorization + strlen(scheme) : "";
     struct digest digest = digest_of(token + strspn(token, " "));
-    if (digest_equal(&digest, &call->api->token))
+    call->is_agents = digest_equal(&digest, &call->api->agent_token);
+    if (digest_equal(&digest, &call->api->token) || call->is_agents)
         return true;
 
     if (has_token && admission_note_wrong_key(call->stream) == TOO_MANY_TRIES) {
@@ -103,7 +106,8 @@ bool api_begin(struct api *self, struct api_call *call, const char *method, cons
     if (!check_token(call, authorization))
         return false;
     self->stream->last_used_us = clock_now_us();
-    return api_find_route(call, method, path);
+    return api_find_route(call, method, path) &&
+           (call->route->callers == ANY_TOKEN || require_apps_token(call));
 }
 
 void api_add_parameter(struct api_call *call, const char *pair)

@@ -15,6 +15,7 @@ enum {
 struct api {
     struct stream *stream;
     struct digest token;
+    struct digest agent_token;    /* all zero if there is none */
     const struct url *public_url; /* set by the owner, once the port is known */
 
     TAILQ_HEAD(, api_call) held;
@@ -24,7 +25,8 @@ struct api {
     struct timer state_delay; /* gathers changes before the pages hear of them */
 };
 
-void api_init(struct api *self, struct stream *stream, const char *token);
+/* `agent_token` is "" for none. */
+void api_init(struct api *self, struct stream *stream, const char *token, const char *agent_token);
 
 /* Answers every held call as things stand. The API takes no more. */
 void api_finish(struct api *self);

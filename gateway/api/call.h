@@ -9,6 +9,7 @@ struct api_call {
     struct api *api;
     struct stream *stream;
     const struct api_route *route;
+    bool is_agents;       /* it came with the agent's token */
     char id[80];          /* the path's ID */
     char known_tags[256]; /* the If-None-Match header; set by the owner */
     json_t *input;        /* the query, or the body, checked against the route's fields */

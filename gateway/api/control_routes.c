@@ -104,7 +104,7 @@ void handle_get_request(struct api_call *call)
 void handle_cancel_request(struct api_call *call)
 {
     const struct request *request = require_request(call);
-    if (!request)
+    if (!request || (request->state == REQUEST_ACTIVE && !require_apps_token(call)))
         return;
     if (request_is_open(request->state))
         turns_cancel(call->stream, "cancelled");

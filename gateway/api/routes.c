@@ -16,52 +16,51 @@ static api_handler handle_list_routes;
 
 /* clang-format off */
 static const struct api_route routes[] = {
-    {"GET",    "/",             handle_list_routes,   TAKES_NOTHING},
+    {"GET",    "/",                      ANY_TOKEN, handle_list_routes,     TAKES_NOTHING},
 
-    {"GET",    "/stream",       handle_get_stream,    TAKES_NOTHING},
-    {"POST",   "/stream",       handle_start_stream,  TAKES({"window", .type = API_WINDOW},
-                                                            {"require_auth", .type = API_BOOLEAN},
-                                                            {"view_only", .type = API_BOOLEAN})},
-    {"PATCH",  "/stream",       handle_switch_stream, TAKES({"window", API_WINDOW, .required = true})},
-    {"DELETE", "/stream",       handle_stop_stream,   TAKES_NOTHING},
+    {"GET",    "/stream",                APP_ONLY,  handle_get_stream,      TAKES_NOTHING},
+    {"POST",   "/stream",                APP_ONLY,  handle_start_stream,
+     TAKES({"window", .type = API_WINDOW}, {"require_auth", .type = API_BOOLEAN},
+           {"view_only", .type = API_BOOLEAN}, {"replace_unused", .type = API_BOOLEAN})},
+    {"PATCH",  "/stream",                APP_ONLY,  handle_switch_stream,
+     TAKES({"window", API_WINDOW, .required = true})},
+    {"DELETE", "/stream",                APP_ONLY,  handle_stop_stream,     TAKES_NOTHING},
 
-    {"GET",    "/links",        handle_list_links,    TAKES_NOTHING},
-    {"POST",   "/links",        handle_make_link,     TAKES({"role", API_TEXT, .required = true, .max = 80},
-                                                            {"ttl_s", API_NUMBER, .min = 0.001, .max = YEAR_S},
-                                                            {"label", API_TEXT, .max = LINK_MAX_LABEL},
-                                                            {"single_use", .type = API_BOOLEAN},
-                                                            {"window", .type = API_WINDOW})},
-    {"DELETE", "/links/{id}",   handle_revoke_link,   TAKES_NOTHING},
+    {"GET",    "/links",                 APP_ONLY,  handle_list_links,      TAKES_NOTHING},
+    {"POST",   "/links",                 APP_ONLY,  handle_make_link,
+     TAKES({"role", API_TEXT, .required = true, .max = 80},
+           {"ttl_s", API_NUMBER, .min = 0.001, .max = YEAR_S},
+           {"label", API_TEXT, .max = LINK_MAX_LABEL},
+           {"single_use", .type = API_BOOLEAN}, {"window", .type = API_WINDOW})},
+    {"DELETE", "/links/{id}",            APP_ONLY,  handle_revoke_link,     TAKES_NOTHING},
 
-    {"GET",    "/viewers",      handle_list_viewers,  TAKES_NOTHING},
-    {"DELETE", "/viewers/{id}", handle_remove_viewer, TAKES_NOTHING},
+    {"GET",    "/viewers",               APP_ONLY,  handle_list_viewers,    TAKES_NOTHING},
+    {"DELETE", "/viewers/{id}",          APP_ONLY,  handle_remove_viewer,   TAKES_NOTHING},
+    {"GET",    "/events",                APP_ONLY,  handle_list_events,
+     TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT)},
 
-    {"GET",    "/windows",      handle_list_windows,  TAKES({"class", API_TEXT, .max = 1024},
-                                                            {"title", API_TEXT, .max = 1024}, WAIT)},
+    {"GET",    "/control",               ANY_TOKEN, handle_get_control,     TAKES(WAIT)},
+    {"POST",   "/control/requests",      ANY_TOKEN, handle_make_request,
+     TAKES({"reason", API_TEXT, .required = true, .max = REQUEST_MAX_REASON},
+           {"timeout_s", API_NUMBER, .min = 0.001, .max = DAY_S}, {"private", .type = API_BOOLEAN})},
+    {"GET",    "/control/requests/{id}", ANY_TOKEN, handle_get_request,     TAKES(WAIT)},
+    {"DELETE", "/control/requests/{id}", ANY_TOKEN, handle_cancel_request,  TAKES_NOTHING},
+    {"POST",   "/control/release",       APP_ONLY,  handle_release_control, TAKES_NOTHING},
 
-    {"GET",    "/clipboard",    handle_get_clipboard, TAKES_NOTHING},
-    {"PUT",    "/clipboard",    handle_put_clipboard, TAKES({"text", API_TEXT, .required = true,
-                                                             .max = 3 * CLIPBOARD_MAX_TEXT})},
-
-    {"GET",    "/control",      handle_get_control,   TAKES(WAIT)},
-    {"POST",   "/control/requests",      handle_make_request,    TAKES({"reason", API_TEXT, .required = true, .max = REQUEST_MAX_REASON},
-                                                                       {"timeout_s", API_NUMBER, .min = 0.001, .max = DAY_S},
-                                                                       {"private", .type = API_BOOLEAN})},
-    {"GET",    "/control/requests/{id}", handle_get_request,     TAKES(WAIT)},
-    {"DELETE", "/control/requests/{id}", handle_cancel_request,  TAKES_NOTHING},
-    {"POST",   "/control/release",       handle_release_control, TAKES_NOTHING},
-
-    {"POST",   "/input",        handle_input,         TAKES({"actions", API_LIST, .required = true},
-                                                            {"window", .type = API_WINDOW})},
-    {"GET",    "/screen",       handle_get_screen,    TAKES_NOTHING},
-    {"GET",    "/screenshot",   handle_screenshot,    TAKES({"format", API_TEXT, .max = 80},
-                                                            {"quality", API_INTEGER, .min = 1, .max = 100},
-                                                            {"window", .type = API_WINDOW},
-                                                            {"pointer", .type = API_BOOLEAN},
-                                                            {"settle_ms", API_NUMBER, .max = 60000},
-                                                            {"timeout_ms", API_NUMBER, .max = 120000})},
-
-    {"GET",    "/events",       handle_list_events,   TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT)},
+    {"GET",    "/windows",               ANY_TOKEN, handle_list_windows,
+     TAKES({"class", API_TEXT, .max = 1024}, {"title", API_TEXT, .max = 1024}, WAIT)},
+    {"GET",    "/clipboard",             ANY_TOKEN, handle_get_clipboard,   TAKES_NOTHING},
+    {"PUT",    "/clipboard",             ANY_TOKEN, handle_put_clipboard,
+     TAKES({"text", API_TEXT, .required = true, .max = 3 * CLIPBOARD_MAX_TEXT})},
+    {"POST",   "/input",                 ANY_TOKEN, handle_input,
+     TAKES({"actions", API_LIST, .required = true}, {"window", .type = API_WINDOW})},
+    {"GET",    "/screen",                ANY_TOKEN, handle_get_screen,      TAKES_NOTHING},
+    {"GET",    "/screenshot",            ANY_TOKEN, handle_screenshot,
+     TAKES({"format", API_TEXT, .max = 80}, {"quality", API_INTEGER, .min = 1, .max = 100},
+           {"window", .type = API_WINDOW}, {"pointer", .type = API_BOOLEAN},
+           {"settle_ms", API_NUMBER, .max = 60000}, {"timeout_ms", API_NUMBER, .max = 120000})},
+    {"POST",   "/launch",                ANY_TOKEN, handle_launch,
+     TAKES({"command", API_LIST, .required = true}, {"wait_s", API_NUMBER, .max = API_MAX_WAIT_S})},
 };
 /* clang-format on */
 
@@ -118,6 +117,13 @@ bool api_find_route(struct api_call *call, const char *method, const char *path)
                         "there is no route %s; GET " API_PREFIX " lists them", path);
     snprintf(call->header, sizeof call->header, "Allow: %s\r\n", allowed);
     return api_fail(call, 405, "method_not_allowed", "%s takes %s, not %s", path, allowed, method);
+}
+
+bool require_apps_token(struct api_call *call)
+{
+    return !call->is_agents || api_fail(call, 403, "forbidden",
+                                        "the agent's token may only see, act and ask for a person; "
+                                        "this needs the API's own");
 }
 
 bool require_room_to_wait(struct api_call *call)

@@ -8,6 +8,10 @@ typedef void api_handler(struct api_call *call);
 struct api_route {
     const char *method;
     const char *path; /* under API_PREFIX; a last part of {id} stands for anything */
+    enum {
+        APP_ONLY,
+        ANY_TOKEN
+    } callers; /* the agent's token may only see, act, and ask for a person */
     api_handler *handle;
     const struct api_field *fields; /* in the query of a GET, and otherwise in the body */
 };
@@ -26,12 +30,13 @@ api_handler handle_list_windows;
 api_handler handle_get_clipboard, handle_put_clipboard;
 api_handler handle_get_control, handle_release_control;
 api_handler handle_make_request, handle_get_request, handle_cancel_request;
-api_handler handle_input, handle_get_screen, handle_screenshot;
+api_handler handle_input, handle_get_screen, handle_screenshot, handle_launch;
 
 /* Shared between handlers. */
 json_t *describe_link(const struct api_call *call, const struct link *link);
 json_t *describe_event(const struct event *event);
 json_t *describe_request(const struct request *request);
+bool require_apps_token(struct api_call *call);
 bool require_room_to_wait(struct api_call *call);
 bool require_agents_turn(struct api_call *call);
 bool require_no_private_turn(struct api_call *call);

@@ -21,7 +21,9 @@ void handle_get_stream(struct api_call *call)
 
 void handle_start_stream(struct api_call *call)
 {
-    if (call->stream->running) {
+    bool is_unused = !call->stream->was_asked_for && call->stream->viewer_count == 0 &&
+                     !call->stream->turns.driver.id;
+    if (call->stream->running && !(is_unused && api_boolean(call, "replace_unused", false))) {
         api_fail(call, 409, "stream_running",
                  "a stream is already running, and a sandbox has only one; use it, or stop it "
                  "first with DELETE /stream or `porthole stream stop`");
@@ -30,6 +32,8 @@ void handle_start_stream(struct api_call *call)
     const struct x11_window *window;
     if (!require_display(call) || !require_window(call, &window))
         return;
+    stream_stop(call->stream, ENDED_BY_REQUEST);
+    call->stream->was_asked_for = true;
     struct stream_rules defaults = stream_rules(call->stream);
     stream_start(call->stream,
                  (struct stream_rules){api_boolean(call, "require_auth", defaults.require_auth),

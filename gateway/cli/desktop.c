@@ -107,7 +107,8 @@ static bool start_window_manager(struct desktop *self, struct error *error)
 
     const char *argv[] = {"fluxbox", "-rc", settings_path, NULL};
     if (!start_part(self, DESKTOP_WINDOW_MANAGER,
-                    (struct process_spec){.argv = argv, .disposable = true, .quiet = true}, error))
+                    (struct process_spec){.argv = argv, .fate = PROCESS_IS_KILLED, .quiet = true},
+                    error))
         return false;
     x11_wait_for_window_manager(self->display);
     return true;

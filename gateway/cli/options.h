@@ -19,6 +19,11 @@ enum option_group {
     OPTIONS_SWITCH = 1 << 7,
     OPTIONS_CONTROL = 1 << 8,
     OPTIONS_REQUEST = 1 << 9,
+    OPTIONS_INPUT = 1 << 10,
+    OPTIONS_BUTTON = 1 << 11,
+    OPTIONS_CLICK = 1 << 12,
+    OPTIONS_SCREENSHOT = 1 << 13,
+    OPTIONS_LAUNCH = 1 << 14,
 };
 
 enum choice {
@@ -43,6 +48,8 @@ struct options {
     const char *control_key_file;
     const char *view_key_file;
     const char *token_file;
+    const char *agent_token_file;
+    bool no_launch;
     const char *tls_cert;
     const char *tls_key;
     struct endpoint vnc_listen;
@@ -75,6 +82,13 @@ struct options {
     uint64_t timeout_us;
     bool no_private;
     bool no_wait;
+    const char *button;
+    uint64_t count;
+    const char *output;
+    const char *format;
+    uint64_t quality;
+    bool pointer;
+    uint64_t settle_us;
 
     bool help;
     char **operands; /* what is not a flag, and all after --; ends with NULL */

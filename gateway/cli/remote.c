@@ -5,11 +5,10 @@
 #include "api/api.h"
 #include "cli/files.h"
 #include "cli/registry.h"
-#include "net/client.h"
 
 enum {
     PATIENCE_S = 30
-}; /* beyond any --wait */
+}; /* beyond any time that a flag allows */
 
 struct target {
     struct registry_record record; /* all zero with --url */
@@ -47,7 +46,9 @@ static int send_request(const struct options *options, const struct target *targ
 {
     request.peer = "a gateway";
     request.base = &target->url;
-    request.timeout_s = PATIENCE_S + (unsigned)(options->wait_us / SECOND_US);
+    request.timeout_s =
+        PATIENCE_S +
+        (unsigned)((options->wait_us + options->settle_us + options->timeout_us) / SECOND_US);
     request.fingerprint = target->record.fingerprint[0] ? target->record.fingerprint : NULL;
     request.authority_file = options->ca_file;
     return client_send(&request, response, error);
@@ -132,4 +133,34 @@ enum exit_status remote_run(const struct options *options, struct remote_call ca
         call.show(answer);
     json_decref(answer);
     return status;
+}
+
+enum exit_status remote_fetch(const struct options *options, const char *path,
+                              struct client_response *response, struct error *error)
+{
+    int status =
+        send_call(options, (struct remote_call){.method = "GET", .path = path}, response, error);
+    json_t *answer = NULL;
+    enum exit_status result =
+        status == 200 ? EXIT_DONE : interpret(options, status, &response->body, &answer, error);
+    json_decref(answer);
+    return result;
+}
+
+json_t *read_text_operand(const struct options *options, size_t max_size, struct error *error)
+{
+    struct buffer bytes = {0};
+    if (options->operand_count > 0)
+        buffer_put(&bytes, options->operands[0], strlen(options->operands[0]));
+    while (options->operand_count == 0 && bytes.length <= max_size && !feof(stdin) &&
+           !ferror(stdin))
+        bytes.length += fread(buffer_reserve(&bytes, BUFSIZ), 1, BUFSIZ, stdin);
+
+    json_t *text = NULL;
+    if (bytes.length > max_size)
+        error_set(error, "the text is over the limit of %zu bytes", max_size);
+    else if (!(text = json_stringn(buffer_text(&bytes), bytes.length)))
+        error_set(error, "the text is not UTF-8; convert it with iconv");
+    buffer_destroy(&bytes);
+    return text;
 }

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "cli/command.h"
+#include "net/client.h"
 
 struct remote_call {
     const char *method;
@@ -23,5 +24,12 @@ enum exit_status remote_ask(const struct options *options, struct remote_call ca
 
 /* A GET outside the API, with no token. Returns the status, or 0. */
 int remote_get_page(const struct options *options, const char *path, struct error *error);
+
+/* A GET whose answer is a file. The caller destroys the response. */
+enum exit_status remote_fetch(const struct options *options, const char *path,
+                              struct client_response *response, struct error *error);
+
+/* The first operand, or else all of stdin, as a JSON string; or NULL. */
+json_t *read_text_operand(const struct options *options, size_t max_size, struct error *error);
 
 void print_json(const json_t *value);

@@ -59,9 +59,11 @@ static sigset_t block_signals(void)
 static void reap_children(struct gateway *self)
 {
     int status;
-    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        launches_on_exit(&self->stream.launches, pid, status);
         if (self->desktop && !desktop_on_exit(self->desktop, pid, status))
             self->stopping = self->failed = true;
+    }
 }
 
 static bool write_record(struct gateway *self, struct error *error)
@@ -256,7 +258,7 @@ static bool run_server(struct gateway *self, struct error *error)
         if (!self->webhook)
             return false;
     }
-    api_init(&self->api, &self->stream, self->settings.token);
+    api_init(&self->api, &self->stream, self->settings.token, self->settings.agent_token);
     bool is_listening = server_init(&self->server, &self->api, &self->settings.server, error);
     bool done = is_listening && serve(self, error);
 
@@ -302,6 +304,7 @@ static enum exit_status run_gateway(const struct options *options, const char *d
     if (status != EXIT_DONE)
         return status;
     gateway.settings.stream.display = display;
+    gateway.settings.stream.owns_display = desktop != NULL;
 
     sigset_t signals = block_signals();
     bool done =

@@ -32,6 +32,13 @@ static bool read_secrets(struct settings *self, const struct options *options, s
         !read_secret_file(options->webhook_secret_file, self->webhook_secret, error))
         return false;
 
+    if (options->agent_token_file &&
+        !read_secret_file(options->agent_token_file, self->agent_token, error))
+        return false;
+    if (strcmp(self->agent_token, self->token) == 0)
+        return error_set(error,
+                         "the agent's token is the API's own, so it would hold nothing back");
+
     const char *files[] = {
         [ROLE_VIEW] = options->view_key_file, [ROLE_CONTROL] = options->control_key_file};
     for (size_t role = 0; role < ARRAY_LENGTH(files); role++) {
@@ -39,7 +46,8 @@ static bool read_secrets(struct settings *self, const struct options *options, s
             continue;
         if (!read_secret_file(files[role], self->keys[role], error))
             return false;
-        if (strcmp(self->keys[role], self->token) == 0)
+        if (strcmp(self->keys[role], self->token) == 0 ||
+            strcmp(self->keys[role], self->agent_token) == 0)
             return error_set(error,
                              "the key in %s is the API's token, so every viewer could use the API",
                              files[role]);
@@ -68,6 +76,7 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
         .stream = {.defaults = {.require_auth = !options->no_auth, .view_only = options->view_only},
                    .clipboard = options->clipboard,
                    .allows_resize = options->allow_resize,
+                   .allows_launch = !options->no_launch,
                    .locks_xtest = options->lock_xtest,
                    .is_exposed = is_exposed(&options->listen) || is_exposed(&options->vnc_listen)},
         .server = {.listen = options->listen,

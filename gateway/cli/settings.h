@@ -11,6 +11,7 @@ struct settings {
     char keys[2][SECRET_MAX_LENGTH + 1];
     char token[SECRET_MAX_LENGTH + 1];
     bool token_is_generated;
+    char agent_token[SECRET_MAX_LENGTH + 1]; /* "" for none */
     char webhook_secret[SECRET_MAX_LENGTH + 1];
 };
 

@@ -121,6 +121,7 @@ static const char *reason_phrase(int status)
         {409, "Conflict"},
         {410, "Gone"},
         {413, "Content Too Large"},
+        {422, "Unprocessable Content"},
         {423, "Locked"},
         {426, "Upgrade Required"},
         {429, "Too Many Requests"},

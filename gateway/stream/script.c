@@ -67,8 +67,15 @@ void script_drag(struct script *self, unsigned button, int from_x, int from_y, i
         add_motion(self, from_x + (to_x - from_x) * i / DRAG_STEPS,
                    from_y + (to_y - from_y) * i / DRAG_STEPS)
             ->pause_ms = DRAG_PAUSE_MS;
-    add_motion(self, to_x, to_y)->pause_ms = DROP_PAUSE_MS;
+    /* A target accepts only on a motion after the one that entered it. */
+    add_motion(self, to_x + (to_x > 0 ? -1 : 1), to_y)->pause_ms = DROP_PAUSE_MS;
+    add_motion(self, to_x, to_y)->pause_ms = DRAG_PAUSE_MS;
     add_button(self, button, false)->pause_ms = DROP_PAUSE_MS;
+
+    /* Until the drop is over, the program holds the pointer and would swallow the next click. */
+    struct step *rest = add_motion(self, to_x, to_y);
+    rest->pause_ms = DROP_PAUSE_MS;
+    rest->completed++;
 }
 
 void script_scroll(struct script *self, int amount, bool is_horizontal)

@@ -6,6 +6,7 @@
 #include "stream/broadcast.h"
 #include "stream/clipboard.h"
 #include "stream/events.h"
+#include "stream/launches.h"
 #include "stream/screenshots.h"
 #include "stream/viewer.h"
 #include "x11/opener.h"
@@ -23,8 +24,10 @@ struct stream_settings {
     struct stream_rules defaults;  /* a stream can add `view_only`, but never lift it */
     enum clipboard_ways clipboard; /* for viewers */
     bool allows_resize;
-    bool locks_xtest; /* while a person drives */
-    bool is_exposed;  /* some port can be reached from other machines */
+    bool allows_launch;
+    bool owns_display; /* so that it ends with the gateway */
+    bool locks_xtest;  /* while a person drives */
+    bool is_exposed;   /* some port can be reached from other machines */
 };
 
 struct stream {
@@ -39,6 +42,7 @@ struct stream {
     struct error why_not_open;
 
     bool running;
+    bool was_asked_for; /* rather than begun by the gateway as it started */
     struct stream_rules rules;
     uint32_t window; /* 0 for the desktop */
     bool is_minimised;
@@ -51,6 +55,7 @@ struct stream {
     struct turns turns;
     struct batches batches;
     struct screenshots screenshots;
+    struct launches launches;
 
     TAILQ_HEAD(, viewer) viewers;
     unsigned viewer_count; /* of those that have proved their right to be there */

@@ -45,14 +45,15 @@ static void become(const struct process_spec *spec, char **environment, int *rep
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_DFL);
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, spec->disposable ? SIGKILL : SIGTERM);
+    setsid();
+    if (spec->fate != PROCESS_LIVES_ON)
+        prctl(PR_SET_PDEATHSIG, spec->fate == PROCESS_IS_KILLED ? SIGKILL : SIGTERM);
 
     *report_fd = fcntl(*report_fd, F_DUPFD_CLOEXEC, PROCESS_EXTRA_FD + 1);
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(nothing, STDIN_FILENO);
+    dup2(spec->input_fd ? spec->input_fd : nothing, STDIN_FILENO);
     dup2(spec->quiet ? nothing : STDERR_FILENO, STDOUT_FILENO);
-    dup2(STDOUT_FILENO, STDERR_FILENO);
+    dup2(spec->error_fd ? spec->error_fd : STDOUT_FILENO, STDERR_FILENO);
     close_range(PROCESS_EXTRA_FD, ~0U, CLOSE_RANGE_CLOEXEC);
     if (spec->extra_fd) {
         dup2(spec->extra_fd, PROCESS_EXTRA_FD);
@@ -61,11 +62,17 @@ static void become(const struct process_spec *spec, char **environment, int *rep
     execvpe(spec->argv[0], (char *const *)spec->argv, environment);
 }
 
-pid_t process_start(const struct process_spec *spec, struct error *error)
+static bool explain(const char *program, int failure, struct error *error)
+{
+    return error_set(error, "cannot start %.200s: %s", program,
+                     failure == ENOENT ? "no such program is installed" : strerror(failure));
+}
+
+pid_t process_fork(const struct process_spec *spec, int *report_fd, struct error *error)
 {
     int report[2]; /* closes with the exec, or brings its errno */
     if (pipe2(report, O_CLOEXEC) < 0) {
-        error_set(error, "cannot start %s: %s", spec->argv[0], strerror(errno));
+        explain(spec->argv[0], errno, error);
         return -1;
     }
     struct buffer display = {0};
@@ -74,25 +81,38 @@ pid_t process_start(const struct process_spec *spec, struct error *error)
     char **environment = child_environment(spec->display ? buffer_text(&display) : NULL);
 
     pid_t pid = fork();
-    int failure = errno;
     if (pid == 0) {
         become(spec, environment, &report[1]);
-        failure = errno;
+        int failure = errno;
         _exit(write(report[1], &failure, sizeof failure) > 0 ? 127 : 126);
     }
-    close(report[1]);
-    if (pid > 0 && read(report[0], &failure, sizeof failure) > 0) {
-        waitpid(pid, NULL, 0);
-        pid = -1;
+    if (pid < 0) {
+        explain(spec->argv[0], errno, error);
+        close(report[0]);
     }
-    close(report[0]);
+    close(report[1]);
+    *report_fd = report[0];
     free(environment);
     buffer_destroy(&display);
-
-    if (pid < 0)
-        error_set(error, "cannot start %s: %s", spec->argv[0],
-                  failure == ENOENT ? "no such program is installed" : strerror(failure));
     return pid;
+}
+
+bool process_read_report(int report_fd, const char *program, struct error *error)
+{
+    int failure;
+    bool has_failed = read(report_fd, &failure, sizeof failure) > 0;
+    close(report_fd);
+    return !has_failed || explain(program, failure, error);
+}
+
+pid_t process_start(const struct process_spec *spec, struct error *error)
+{
+    int report_fd;
+    pid_t pid = process_fork(spec, &report_fd, error);
+    if (pid < 0 || process_read_report(report_fd, spec->argv[0], error))
+        return pid;
+    waitpid(pid, NULL, 0);
+    return -1;
 }
 
 void process_stop(pid_t pid, uint64_t grace_us)

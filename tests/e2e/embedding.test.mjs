@@ -1,22 +1,18 @@
 // The view inside other people's pages.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
 import { startChromium } from './lib/browser.mjs';
 import { findColour } from './lib/desks.mjs';
+import { example } from './lib/docs.mjs';
 import { startInputSandbox } from './lib/gateway.mjs';
 import { startPainter } from './lib/painter.mjs';
 import { Child, freePort, run, temporaryFolder, until, untilListening } from './lib/process.mjs';
 import { startCarelessProxy } from './lib/proxies.mjs';
 import { openView, startSite, viewIn, visit } from './lib/view.mjs';
 import { startXvfb } from './lib/xserver.mjs';
-
-const example = (language) =>
-  new RegExp(`\`\`\`${language}\n(.+?)\`\`\``, 's').exec(
-    readFileSync('docs/embedding.md', 'utf8'),
-  )[1];
 
 const framing = (
   link,
@@ -154,7 +150,7 @@ test('from another origin', async (t) => {
       function App({ link }) {
         const [state, setState] = React.useState();
         const [isShown, setShown] = React.useState(true);
-        const view = ${example('jsx')};
+        const view = ${example('embedding.md', 'jsx')};
         return <><button onClick={() => (setState(), setShown(!isShown))}>state: {state}</button>{isShown && view}</>;
       }
       createRoot(document.querySelector('main')).render(<React.StrictMode><App link="${link.url}" /></React.StrictMode>);`;
@@ -226,7 +222,7 @@ test('from another origin', async (t) => {
 
   await t.test("the docs' app runs", async (t) => {
     const [file, PORT] = [join(temporaryFolder(t), 'app.mjs'), await freePort()];
-    writeFileSync(file, example('js'));
+    writeFileSync(file, example('embedding.md', 'js'));
     new Child(t, 'node', [file], {
       PORT,
       PORTHOLE_URL: gateway.url,

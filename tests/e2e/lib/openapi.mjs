@@ -36,7 +36,13 @@ const ajv = new Ajv({
   allowUnionTypes: true,
   formats: { 'date-time': /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/ },
 });
-const COMMON_ERRORS = ['bad_request', 'unauthorized', 'body_too_large', 'too_many_tries'];
+const COMMON_ERRORS = [
+  'bad_request',
+  'unauthorized',
+  'forbidden',
+  'body_too_large',
+  'too_many_tries',
+];
 
 export function checkAnswer(method, url, { status, body }) {
   const path = url.split('?')[0];

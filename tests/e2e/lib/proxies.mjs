@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { example } from './docs.mjs';
 import { Child, defer, freePort, run, temporaryFolder, untilListening } from './process.mjs';
 import { listenOnLoopback } from './viewers.mjs';
 
@@ -18,9 +19,7 @@ export async function makeCertificate(scope, ...names) {
 export async function startNginx(scope, certificate, gatewayPort, idleSeconds) {
   const folder = temporaryFolder(scope);
   const port = await freePort();
-  const location = /```nginx\n(.+?)```/s
-    .exec(readFileSync('docs/deployment.md', 'utf8'))[1]
-    .replace('6080', gatewayPort);
+  const location = example('deployment.md', 'nginx').replace('6080', gatewayPort);
   const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
     (name) => `${name}_temp_path ${folder};`,
   );

@@ -1,0 +1,95 @@
+/* /launch */
+#include <ctype.h>
+#include <string.h>
+
+#include "api/routes.h"
+
+/* Even with no window to wait for, so that a program that fails at once is reported. */
+#define MIN_WAIT_US (250 * MILLISECOND_US)
+
+/* The caller frees the list. NULL if the call is answered. */
+static const char **read_command(struct api_call *call)
+{
+    const json_t *command = json_object_get(call->input, "command");
+    size_t count = json_array_size(command);
+    const char **argv = must_calloc(count + 1, sizeof *argv);
+    bool is_good = count > 0;
+    for (size_t i = 0; i < count; i++)
+        is_good &= (argv[i] = json_string_value(json_array_get(command, i))) != NULL;
+    if (is_good && argv[0][0])
+        return argv;
+    free(argv);
+    api_fail(
+        call, 400, "bad_request",
+        "'command' must be a program and its arguments, as strings: [\"xterm\", \"-e\", \"top\"]");
+    return NULL;
+}
+
+static void free_launch(void *work)
+{
+    launch_free(work);
+}
+
+static void start_launch(struct api_call *call)
+{
+    const struct x11_tree *tree = require_room_to_wait(call) ? require_survey(call) : NULL;
+    const char **argv = tree ? read_command(call) : NULL;
+    if (!argv)
+        return;
+    struct error error;
+    call->work = launch_start(call->stream, argv, tree, &error);
+    call->free_work = free_launch;
+    free(argv);
+    if (call->work)
+        api_be_patient(call, MAX((uint64_t)(api_number(call, "wait_s") * SECOND_US), MIN_WAIT_US));
+    else
+        api_fail(call, 422, "launch_failed", "%s", error.text);
+}
+
+static void explain_exit(struct api_call *call, const struct launch *launch)
+{
+    struct error how;
+    process_describe_exit(launch->status, &how);
+    int length = (int)strlen(launch->last_words);
+    while (length > 0 && isspace((unsigned char)launch->last_words[length - 1]))
+        length--;
+    api_fail(call, 422, "program_exited", "%.100s %s, and opened no window%s%.*s", launch->program,
+             how.text, length ? "; it said: " : "", length, launch->last_words);
+}
+
+static void follow_launch(struct api_call *call, const struct launch *launch)
+{
+    bool wants_window = api_number(call, "wait_s") > 0;
+    struct x11_surveyor *surveyor = &call->stream->display->surveyor;
+    const struct x11_window *window =
+        wants_window && surveyor->tree ? launch_find_window(launch, surveyor->tree) : NULL;
+    bool has_ended = launch->state == LAUNCH_ENDED;
+
+    if (launch->state == LAUNCH_NOT_STARTED)
+        api_fail(call, 422, "launch_failed", "%s%s", launch->failure.text,
+                 strchr(launch->program, ' ')
+                     ? "; 'command' is a list of arguments, and no shell reads it"
+                     : "");
+    else if (has_ended && !window && (launch->status != 0 || (wants_window && call->is_overdue)))
+        explain_exit(call, launch);
+    else if (window || call->is_overdue || (has_ended && !wants_window))
+        api_answer(
+            call, 201,
+            json_pack("{si so}", "pid", launch->pid, "window", api_id(window ? window->id : 0)));
+    else if (wants_window)
+        x11_surveyor_ask_later(surveyor);
+}
+
+void handle_launch(struct api_call *call)
+{
+    const struct launch *launch = call->work;
+    if (!call->stream->settings.allows_launch)
+        api_fail(call, 403, "launch_off", "this gateway starts no programs; it has --no-launch");
+    else if (require_agents_turn(call) && require_display(call))
+        launch ? follow_launch(call, launch) : start_launch(call);
+
+    /* So that a client that tries again after a person's turn does not start it twice. */
+    if (launch && call->status == 423)
+        json_object_set_new(json_object_get(call->answer, "error"), "pid",
+                            json_integer(launch->pid));
+}

@@ -1,0 +1,105 @@
+/* The commands that act: click, move, drag, scroll, type and key. The gateway checks their values.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/api.h"
+#include "cli/remote.h"
+
+/* Takes the list. */
+static enum exit_status act(const struct options *options, json_t *actions, struct error *error)
+{
+    struct options patient = *options;
+    patient.wait_us = API_MAX_WAIT_S * SECOND_US; /* long text in a slow program takes its time */
+    json_t *body = json_pack("{so ss?}", "actions", actions, "window", options->window);
+    return remote_run(
+        &patient, (struct remote_call){.method = "POST", .path = "/input", .body = body}, error);
+}
+
+/* As a number if it is one. */
+static json_t *number_or_word(const char *word)
+{
+    json_t *number = strpbrk(word, "[{") ? NULL : json_loads(word, JSON_DECODE_ANY, NULL);
+    if (json_is_number(number))
+        return number;
+    json_decref(number);
+    return api_string(word);
+}
+
+/* Takes the action. `words` are none, or the X and Y that it happens at. */
+static enum exit_status act_at(const struct options *options, json_t *action, char **words,
+                               struct error *error)
+{
+    if (words[0] && (!words[1] || words[2])) {
+        json_decref(action);
+        error_set(error, "a point is two numbers, X and Y");
+        return EXIT_WRONG_USAGE;
+    }
+    if (words[0])
+        json_object_update_new(action, json_pack("{so so}", "x", number_or_word(words[0]), "y",
+                                                 number_or_word(words[1])));
+    return act(options, json_pack("[o]", action), error);
+}
+
+enum exit_status command_click(const struct options *options, struct error *error)
+{
+    json_t *action = json_pack("{ss so sf}", "type", "click", "button",
+                               number_or_word(options->button), "count", (double)options->count);
+    return act_at(options, action, options->operands, error);
+}
+
+enum exit_status command_move(const struct options *options, struct error *error)
+{
+    return act_at(options, json_pack("{ss}", "type", "move"), options->operands, error);
+}
+
+enum exit_status command_drag(const struct options *options, struct error *error)
+{
+    char **words = options->operands;
+    return act(options,
+               json_pack("[{ss so s[oo] s[oo]}]", "type", "drag", "button",
+                         number_or_word(options->button), "from", number_or_word(words[0]),
+                         number_or_word(words[1]), "to", number_or_word(words[2]),
+                         number_or_word(words[3])),
+               error);
+}
+
+enum exit_status command_scroll(const struct options *options, struct error *error)
+{
+    static const char *const directions[] = {"up", "down", "left", "right"};
+    char **words = options->operands;
+    size_t direction = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(directions) && words == options->operands; i++) {
+        if (strcasecmp(*words, directions[i]) == 0) {
+            direction = i;
+            words++;
+        }
+    }
+    char *end = "";
+    long notches = *words ? strtol(*words++, &end, 10) : 1;
+    if (*end) {
+        error_set(error,
+                  "give a whole number of notches, after up, down, left or right if you like");
+        return EXIT_WRONG_USAGE;
+    }
+    json_t *action =
+        json_pack("{ss sf sb}", "type", "scroll", "amount",
+                  (double)notches * (direction % 2 ? -1 : 1), "horizontal", direction >= 2);
+    return act_at(options, action, words, error);
+}
+
+enum exit_status command_type(const struct options *options, struct error *error)
+{
+    json_t *text = read_text_operand(options, API_MAX_BODY, error);
+    return text ? act(options, json_pack("[{ss so}]", "type", "type", "text", text), error)
+                : EXIT_FAILED;
+}
+
+enum exit_status command_key(const struct options *options, struct error *error)
+{
+    json_t *actions = json_array();
+    for (char **keys = options->operands; *keys; keys++)
+        json_array_append_new(actions,
+                              json_pack("{ss so}", "type", "key", "keys", api_string(*keys)));
+    return act(options, actions, error);
+}

@@ -1,0 +1,150 @@
+/** Mouse, keyboard and programs: all that has to wait while a person drives. */
+import type { Action, ActionOptions, Button, Direction, Launched, Point } from './models.js';
+import type { Transport } from './transport.js';
+import type { Turns } from './turns.js';
+
+/** Long text in a slow program takes its time. The gateway ends a batch that is stuck. */
+const BATCH_S = 3600;
+
+export interface LaunchOptions {
+  /** How long to wait for its window. */
+  waitS?: number;
+  retry?: boolean;
+}
+
+/** After a person's turn, each method throws HumanInControl, or with `retry` goes on. */
+export class Hands {
+  constructor(
+    protected readonly transport: Transport,
+    protected readonly turns: Turns,
+    private readonly retry: boolean,
+  ) {}
+
+  wait(ms: number): Promise<void> {
+    return new Promise((resolve) => setTimeout(resolve, ms));
+  }
+
+  /** Runs a batch of the API's actions. A retry leaves out what had already run. */
+  async act(
+    actions: Action[],
+    { windowId, retry = this.retry }: ActionOptions = {},
+  ): Promise<void> {
+    const left = [...actions];
+    await this.turns.act(
+      () =>
+        this.transport.call(
+          'POST',
+          '/input',
+          { actions: left, window: windowId },
+          { takesS: BATCH_S },
+        ),
+      ({ completed, typed }) => {
+        left.splice(0, completed);
+        if (left[0]?.type === 'type')
+          left[0] = { type: 'type', text: Array.from(left[0].text).slice(typed).join('') };
+        return retry;
+      },
+    );
+  }
+
+  click(
+    x?: number,
+    y?: number,
+    { button, count, ...options }: ActionOptions & { button?: Button; count?: number } = {},
+  ): Promise<void> {
+    return this.act([{ type: 'click', x, y, button, count }], options);
+  }
+
+  leftClick(x?: number, y?: number, options?: ActionOptions): Promise<void> {
+    return this.click(x, y, options);
+  }
+
+  rightClick(x?: number, y?: number, options?: ActionOptions): Promise<void> {
+    return this.click(x, y, { ...options, button: 'right' });
+  }
+
+  middleClick(x?: number, y?: number, options?: ActionOptions): Promise<void> {
+    return this.click(x, y, { ...options, button: 'middle' });
+  }
+
+  doubleClick(x?: number, y?: number, options?: ActionOptions): Promise<void> {
+    return this.click(x, y, { ...options, count: 2 });
+  }
+
+  moveMouse(x: number, y: number, options?: ActionOptions): Promise<void> {
+    return this.act([{ type: 'move', x, y }], options);
+  }
+
+  mousePress(button?: Button, options?: ActionOptions): Promise<void> {
+    return this.act([{ type: 'mouse_down', button }], options);
+  }
+
+  mouseRelease(button?: Button, options?: ActionOptions): Promise<void> {
+    return this.act([{ type: 'mouse_up', button }], options);
+  }
+
+  drag(from: Point, to: Point, options?: ActionOptions): Promise<void> {
+    return this.act([{ type: 'drag', from, to }], options);
+  }
+
+  /** As `scroll('up', 3)`, or as `scroll(3)`, where positive is up. */
+  async scroll(
+    direction: Direction | number = 'down',
+    amount = 1,
+    options?: ActionOptions,
+  ): Promise<void> {
+    const signs: Partial<Record<string, number>> = { up: 1, left: 1, down: -1, right: -1 };
+    const sign = signs[direction];
+    if (typeof direction === 'string' && !sign)
+      throw new TypeError(`direction must be up, down, left or right, not '${direction}'`);
+    const horizontal = direction === 'left' || direction === 'right';
+    await this.act(
+      [{ type: 'scroll', amount: sign ? sign * amount : Number(direction), horizontal }],
+      options,
+    );
+  }
+
+  /** Exact with no delay. `chunkSize` is taken for E2B's sake, and changes nothing. */
+  async write(
+    text: string,
+    { delayInMs, ...options }: ActionOptions & { delayInMs?: number; chunkSize?: number } = {},
+  ): Promise<void> {
+    for (const part of delayInMs ? text.replaceAll('\r\n', '\n') : [text]) {
+      await this.act([{ type: 'type', text: part }], options);
+      if (delayInMs) await this.wait(delayInMs);
+    }
+  }
+
+  /** As 'enter', 'ctrl+c' or ['ctrl', 'c']. */
+  press(key: string | string[], options?: ActionOptions): Promise<void> {
+    return this.act([{ type: 'key', keys: [key].flat().join('+') }], options);
+  }
+
+  async setClipboard(
+    text: string,
+    { retry = this.retry }: { retry?: boolean } = {},
+  ): Promise<void> {
+    await this.turns.act(
+      () => this.transport.call('PUT', '/clipboard', { text }),
+      () => retry,
+    );
+  }
+
+  /** A program, or a list of it and its arguments. */
+  launch(
+    application: string | string[],
+    uri?: string,
+    { waitS = 0, retry = this.retry }: LaunchOptions = {},
+  ): Promise<Launched> {
+    const command = [application, uri || []].flat();
+    return this.turns.act(
+      () => this.transport.call('POST', '/launch', { command, wait_s: waitS }, { takesS: waitS }),
+      ({ details }) => retry && !details.pid,
+    );
+  }
+
+  /** With the sandbox's xdg-open. */
+  open(fileOrUrl: string, options?: LaunchOptions): Promise<Launched> {
+    return this.launch('xdg-open', fileOrUrl.replace(/^-/, './-'), options);
+  }
+}

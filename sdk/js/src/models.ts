@@ -1,0 +1,95 @@
+/** The API's answers, with their names in camelCase. Later gateways may add fields. */
+
+export type WindowId = number | string;
+export type Role = 'view' | 'control';
+export type Button = 'left' | 'middle' | 'right' | 'back' | 'forward';
+export type Direction = 'up' | 'down' | 'left' | 'right';
+export type Point = [x: number, y: number];
+
+export type Action =
+  | { type: 'move'; x: number; y: number }
+  | { type: 'click'; x?: number; y?: number; button?: Button; count?: number }
+  | { type: 'mouse_down' | 'mouse_up'; x?: number; y?: number; button?: Button }
+  | { type: 'drag'; from: Point; to: Point; button?: Button }
+  | { type: 'scroll'; amount: number; horizontal?: boolean; x?: number; y?: number }
+  | { type: 'type'; text: string }
+  | { type: 'key'; keys: string };
+
+export interface ActionOptions {
+  /** After a person's turn, go on instead of throwing HumanInControl. */
+  retry?: boolean;
+  /** It is brought forward first, and points are relative to it. */
+  windowId?: WindowId;
+}
+
+export interface Link {
+  id: string;
+  role: Role;
+  key: string;
+  url: string;
+  expiresAt: string | null;
+  label: string | null;
+  singleUse: boolean;
+  window: number | null;
+}
+
+export interface StreamStatus {
+  running: boolean;
+  window: number | null;
+  width: number;
+  height: number;
+  viewers: number;
+  requireAuth: boolean;
+  viewOnly: boolean;
+  links: Record<Role, Link | null>;
+}
+
+export interface Window {
+  id: number;
+  title: string;
+  class: string;
+  pid: number | null;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  active: boolean;
+  minimised: boolean;
+}
+
+export interface Launched {
+  pid: number;
+  window: number | null;
+}
+
+/** How a request for a person ended. */
+export interface Turn {
+  state: 'done' | 'declined' | 'timed_out' | 'cancelled';
+  cause: string;
+}
+
+export interface CaptureOptions {
+  windowId?: WindowId;
+  pointer?: boolean;
+  quality?: number;
+  settleMs?: number;
+  timeoutMs?: number;
+  /** A picture that equals this one is not sent again. */
+  since?: Screenshot;
+}
+
+export interface Screenshot {
+  data: Uint8Array;
+  etag: string;
+  /** False if it is the picture that was passed as `since`. */
+  changed: boolean;
+  /** False if the screen was still changing when the time ran out. */
+  settled: boolean;
+}
+
+export interface Event {
+  seq: number;
+  time: string;
+  type: string;
+  [field: string]: string | number | boolean | null;
+}

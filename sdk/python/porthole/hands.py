@@ -1,0 +1,162 @@
+"""Mouse, keyboard and programs: all that has to wait while a person drives."""
+
+import time
+from functools import partial
+from typing import Literal, Optional, Sequence, Tuple, Union
+
+from .errors import HumanInControl
+from .models import Action, Button, Launched, WindowId
+from .transport import Transport
+from .turns import Turns
+
+Direction = Literal["up", "down", "left", "right"]
+Point = Tuple[float, float]
+Coordinate = Optional[float]
+
+#: Long text in a slow program takes its time. The gateway ends a batch that is stuck.
+BATCH_S = 3600
+
+
+class Hands:
+    """After a person's turn, each method raises HumanInControl, or with `retry` goes on."""
+
+    def __init__(self, transport: Transport, turns: Turns, retry: bool) -> None:
+        self._transport = transport
+        self._turns = turns
+        self._retry = retry
+
+    def _retries(self, retry: Optional[bool]) -> bool:
+        return self._retry if retry is None else retry
+
+    def act(
+        self,
+        actions: Sequence[Action],
+        *,
+        window_id: Optional[WindowId] = None,
+        retry: Optional[bool] = None,
+    ) -> None:
+        """Runs a batch of the API's actions. A retry leaves out what had already run."""
+        left = list(actions)
+
+        def send() -> None:
+            fields = {"actions": left, "window": window_id}
+            self._transport.call("POST", "/input", fields, takes_s=BATCH_S)
+
+        def resumes(refusal: HumanInControl) -> bool:
+            del left[:refusal.completed]
+            if refusal.typed:
+                left[0] = {**left[0], "text": left[0]["text"][refusal.typed:]}
+            return self._retries(retry)
+
+        self._turns.act(send, resumes)
+
+    def click(
+        self,
+        x: Coordinate = None,
+        y: Coordinate = None,
+        *,
+        button: Button = "left",
+        count: int = 1,
+        window_id: Optional[WindowId] = None,
+        retry: Optional[bool] = None,
+    ) -> None:
+        action = {"type": "click", "x": x, "y": y, "button": button, "count": count}
+        self.act([action], window_id=window_id, retry=retry)
+
+    def left_click(
+        self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
+    ) -> None:
+        self.click(x, y, retry=retry)
+
+    def right_click(
+        self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
+    ) -> None:
+        self.click(x, y, button="right", retry=retry)
+
+    def middle_click(
+        self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
+    ) -> None:
+        self.click(x, y, button="middle", retry=retry)
+
+    def double_click(
+        self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
+    ) -> None:
+        self.click(x, y, count=2, retry=retry)
+
+    def move_mouse(self, x: float, y: float, *, retry: Optional[bool] = None) -> None:
+        self.act([{"type": "move", "x": x, "y": y}], retry=retry)
+
+    def mouse_press(self, button: Button = "left", *, retry: Optional[bool] = None) -> None:
+        self.act([{"type": "mouse_down", "button": button}], retry=retry)
+
+    def mouse_release(self, button: Button = "left", *, retry: Optional[bool] = None) -> None:
+        self.act([{"type": "mouse_up", "button": button}], retry=retry)
+
+    def drag(self, fr: Point, to: Point, *, retry: Optional[bool] = None) -> None:
+        self.act([{"type": "drag", "from": fr, "to": to}], retry=retry)
+
+    def scroll(
+        self,
+        direction: Union[Direction, int] = "down",
+        amount: int = 1,
+        *,
+        retry: Optional[bool] = None,
+    ) -> None:
+        """As `scroll("up", 3)`, or as `scroll(3)`, where positive is up."""
+        if isinstance(direction, str):
+            if direction not in ("up", "down", "left", "right"):
+                raise ValueError(f"direction must be up, down, left or right, not {direction!r}")
+            notches = amount if direction in ("up", "left") else -amount
+        else:
+            notches = direction
+        horizontal = direction in ("left", "right")
+        self.act([{"type": "scroll", "amount": notches, "horizontal": horizontal}], retry=retry)
+
+    def write(
+        self,
+        text: str,
+        *,
+        delay_in_ms: float = 0,
+        chunk_size: Optional[int] = None,
+        retry: Optional[bool] = None,
+    ) -> None:
+        """Exact with no delay. `chunk_size` is taken for E2B's sake, and changes nothing."""
+        for part in text.replace("\r\n", "\n") if delay_in_ms else [text]:
+            self.act([{"type": "type", "text": part}], retry=retry)
+            if delay_in_ms:
+                time.sleep(delay_in_ms / 1000)
+
+    def press(self, key: Union[str, Sequence[str]], *, retry: Optional[bool] = None) -> None:
+        """As "enter", "ctrl+c" or ["ctrl", "c"]."""
+        keys = key if isinstance(key, str) else "+".join(key)
+        self.act([{"type": "key", "keys": keys}], retry=retry)
+
+    def set_clipboard(self, text: str, *, retry: Optional[bool] = None) -> None:
+        self._turns.act(
+            partial(self._transport.call, "PUT", "/clipboard", {"text": text}),
+            lambda refusal: self._retries(retry),
+        )
+
+    def launch(
+        self,
+        application: Union[str, Sequence[str]],
+        uri: Optional[str] = None,
+        *,
+        wait_s: float = 0,
+        retry: Optional[bool] = None,
+    ) -> Launched:
+        """A program, or a list of it and its arguments. `wait_s` is for its window."""
+        command = [application] if isinstance(application, str) else list(application)
+        fields = {"command": command + ([uri] if uri else []), "wait_s": wait_s}
+        answer = self._turns.act(
+            partial(self._transport.call, "POST", "/launch", fields, takes_s=wait_s),
+            lambda refusal: self._retries(retry) and "pid" not in refusal.details,
+        )
+        return Launched.read(answer)
+
+    def open(
+        self, file_or_url: str, *, wait_s: float = 0, retry: Optional[bool] = None
+    ) -> Launched:
+        """With the sandbox's xdg-open."""
+        target = f"./{file_or_url}" if file_or_url.startswith("-") else file_or_url
+        return self.launch("xdg-open", target, wait_s=wait_s, retry=retry)

@@ -1,0 +1,85 @@
+"""The API's answers. Later gateways may add fields."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Dict, Literal, Mapping, Optional, Type, TypeVar, Union
+
+WindowId = Union[int, str]
+Role = Literal["view", "control"]
+Button = Literal["left", "middle", "right", "back", "forward"]
+Action = Mapping[str, Any]
+
+#: Has `seq`, `time` and `type`, and the fields of that type.
+Event = Dict[str, Any]
+
+Self = TypeVar("Self", bound="Model")
+
+
+@dataclass(frozen=True)
+class Model:
+    @classmethod
+    def read(cls: Type[Self], answer: Mapping[str, Any]) -> Self:
+        return cls(**{field.name: answer[field.name] for field in fields(cls)})
+
+
+@dataclass(frozen=True, repr=False)  # a repr would put the key into logs
+class Link(Model):
+    id: str
+    role: Role
+    key: str
+    url: str
+    expires_at: Optional[str]
+    label: Optional[str]
+    single_use: bool
+    window: Optional[int]
+
+
+@dataclass(frozen=True)
+class StreamStatus(Model):
+    running: bool
+    window: Optional[int]
+    width: int
+    height: int
+    viewers: int
+    require_auth: bool
+    view_only: bool
+
+
+@dataclass(frozen=True)
+class Window(Model):
+    id: int
+    title: str
+    class_name: str
+    pid: Optional[int]
+    x: int
+    y: int
+    width: int
+    height: int
+    active: bool
+    minimised: bool
+
+
+@dataclass(frozen=True)
+class Launched(Model):
+    pid: int
+    window: Optional[int]
+
+
+@dataclass(frozen=True)
+class Turn(Model):
+    """How a request for a person ended. It is true only if they pressed Done."""
+
+    state: Literal["done", "declined", "timed_out", "cancelled"]
+    cause: str
+
+    def __bool__(self) -> bool:
+        return self.state == "done"
+
+
+@dataclass(frozen=True)
+class Screenshot:
+    data: bytes
+    etag: str
+    #: False if it is the picture that was passed as `since`.
+    changed: bool
+    #: False if the screen was still changing when the time ran out.
+    settled: bool

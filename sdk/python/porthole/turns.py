@@ -1,0 +1,75 @@
+"""Taking turns with a person."""
+
+import contextlib
+import time
+from typing import Callable, Optional, TypeVar
+
+from .errors import HumanInControl, PortholeError
+from .models import Turn
+from .transport import POLL_S, Transport
+
+#: A poll waits for the next change, so one that just misses the hand-back lasts this long.
+CONTROL_POLL_S = 2.0
+
+Result = TypeVar("Result")
+
+
+class Turns:
+    def __init__(self, transport: Transport, patience_s: float) -> None:
+        self._transport = transport
+        self._patience_s = patience_s
+
+    def ask(self, reason: str, timeout_s: Optional[float], private: bool) -> Turn:
+        fields = {"reason": reason, "timeout_s": timeout_s, "private": private}
+        request = self._transport.call("POST", "/control/requests", fields)
+        path = f"/control/requests/{request['id']}"
+        try:
+            while request["state"] in ("pending", "active"):
+                request = self._transport.call("GET", path, {"wait": POLL_S})
+        except KeyboardInterrupt:
+            # A person who has begun is left to finish.
+            with contextlib.suppress(PortholeError):
+                if self._transport.call("GET", path)["state"] == "pending":
+                    self._transport.call("DELETE", path)
+            raise
+        return Turn.read(request)
+
+    def look(self, attempt: Callable[[], Result]) -> Result:
+        """Waits out a private turn. What is then seen is fresh, so it needs no warning."""
+        return self._persist(attempt, lambda refusal: True, only_private=True)
+
+    def act(
+        self, attempt: Callable[[], Result], retries: Callable[[HumanInControl], bool]
+    ) -> Result:
+        """Waits out a turn, and then tries again only if `retries` says so."""
+        return self._persist(attempt, retries, only_private=False)
+
+    def _persist(
+        self,
+        attempt: Callable[[], Result],
+        retries: Callable[[HumanInControl], bool],
+        only_private: bool,
+    ) -> Result:
+        while True:
+            try:
+                return attempt()
+            except HumanInControl as refusal:
+                refusal.handed_back = self._await_agents_turn(only_private)
+                if refusal.handed_back and retries(refusal):
+                    continue
+                turn = "took a turn" if refusal.handed_back else "is still driving"
+                refusal.args = (
+                    f"a person {turn}, so the screen may have changed; look before going on",
+                )
+                raise
+
+    def _await_agents_turn(self, only_private: bool) -> bool:
+        deadline = time.monotonic() + self._patience_s
+        wait_s = 0.0
+        while True:
+            control = self._transport.call("GET", "/control", {"wait": wait_s})
+            if control["holder"] == "agent" or (only_private and not control["private"]):
+                return True
+            wait_s = min(deadline - time.monotonic(), CONTROL_POLL_S)
+            if wait_s <= 0:
+                return False
