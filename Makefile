@@ -18,13 +18,18 @@ CC := gcc
 endif
 CFLAGS ?= -O2 -g
 LIBRARIES := $(shell awk '$$1 == "build" && $$3 == "pc" { print $$4 }' scripts/packages.txt)
+# H.264 is built in if x264 and libyuv are there. H264=0 leaves it out.
+H264 ?= $(if $(shell scripts/deps.sh check video 2>&1),0,1)
+H264 := $(H264)
+VIDEO_LIBRARIES := $(if $(filter 1,$(H264)),-lx264 -lyuv)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Expanded late, since `make deps` may install pkg-config first. Libraries' warnings are theirs.
-COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -iquote gateway -pthread \
+COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -DHAVE_X264=$(H264) \
+	-iquote gateway -pthread \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(WARNINGS) $(CPPFLAGS)
-LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) -lm
+LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) $(VIDEO_LIBRARIES) -lm
 
 SOURCES := $(wildcard gateway/*/*.c)
 OBJECTS := $(SOURCES:.c=.o) build/assets.o
@@ -54,6 +59,11 @@ build/sanitized/%.o: %.c Makefile | check-libraries
 	@echo CC $< '(sanitized)'
 	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 
+# Compiled again when that choice changes.
+build/release/gateway/encode/h264.o build/sanitized/gateway/encode/h264.o: build/h264-$(H264)
+build/h264-%:
+	@mkdir -p $(@D) && rm -f build/h264-* && touch $@
+
 build/assets.c: $(wildcard web/*.* web/*/*) $(NPM_STAMP)
 	@mkdir -p $(@D)
 	node web/build.mjs $@
@@ -65,13 +75,13 @@ $(NPM_STAMP): package-lock.json | check-libraries
 check-libraries:
 	@scripts/deps.sh check build
 
-DEPS ?= build run sdk test lint
+DEPS ?= build video run sdk test lint
 deps:
 	@scripts/deps.sh install $(DEPS)
 	@$(MAKE) -s $(NPM_STAMP)
 
 run:
-	@$(MAKE) deps DEPS='build run'
+	@$(MAKE) deps DEPS='build video run'
 	@$(MAKE) all
 	@build/porthole desktop --print-links $(FLAGS) -- xterm -fa 'DejaVu Sans Mono' -fs 12 -geometry 100x30+80+60
 

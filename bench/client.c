@@ -147,13 +147,22 @@ static void send_settings(struct client *self)
 
     buffer_put_u32(&message, RFB_SET_ENCODINGS << 24 | ARRAY_LENGTH(novnc_encodings));
     for (size_t i = 0; i < ARRAY_LENGTH(novnc_encodings); i++)
-        buffer_put_u32(&message, (uint32_t)novnc_encodings[i]);
+        buffer_put_u32(
+            &message,
+            (uint32_t)novnc_encodings[novnc_encodings[i] == RFB_ENCODING_H264 && !self->offers_h264
+                                          ? i + 1
+                                          : i]);
     send_frame(self, WS_BINARY, &message);
 }
 
-void client_connect(struct client *self, int port, const char *path)
+static void paint_h264(struct decoder *decoder, box_t box, const uint8_t *bytes, size_t length)
 {
-    memset(self, 0, sizeof *self);
+    h264_paint(&CONTAINER_OF(decoder, struct client, decoder)->h264, decoder, box, bytes, length);
+}
+
+void client_connect(struct client *self, int port, const char *path, bool offers_h264)
+{
+    self->offers_h264 = offers_h264;
     open_websocket(self, port, path);
 
     uint8_t bytes[1024];
@@ -167,6 +176,7 @@ void client_connect(struct client *self, int port, const char *path)
     send_bytes(self, "\1", 1); /* shared */
     read_payload(&self->decoder, bytes, 24);
     decoder_init(&self->decoder, read_u16(bytes), read_u16(bytes + 2), read_payload);
+    self->decoder.paint_h264 = paint_h264;
     insist(read_u32(bytes + 20) <= sizeof bytes, "the desktop's name is too long");
     read_payload(&self->decoder, bytes, read_u32(bytes + 20));
 

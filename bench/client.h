@@ -1,10 +1,12 @@
-/* A viewer that talks as noVNC 1.7 does, over a WebSocket on loopback, and decodes everything. */
+/* A viewer that talks as noVNC 1.7 does, over a WebSocket on loopback,. */
 #pragma once
 
-#include "decoder.h"
+#include "h264.h"
 
 struct client {
     struct decoder decoder;
+    struct h264_decoder h264;
+    bool offers_h264;
     int fd;
     bool continuous;
 
@@ -14,7 +16,8 @@ struct client {
     uint64_t left_in_frame;
 };
 
-void client_connect(struct client *self, int port, const char *path);
+/* It starts as all zero. */
+void client_connect(struct client *self, int port, const char *path, bool offers_h264);
 
 /* Handles messages until an update has been decoded. False if the time passes first. */
 bool client_await_update(struct client *self, uint64_t deadline_us);

@@ -48,6 +48,7 @@ async function tigervnc(scope, size, ...tuning) {
 
 export const SERVERS = {
   Porthole: porthole,
+  'as JPEG': porthole, // to a viewer that does not offer H.264
   'one window': portholeWindow,
   x11vnc,
   Xtigervnc: tigervnc,

@@ -7,101 +7,111 @@
 #include "client.h"
 #include "util/clock.h"
 
-static uint32_t *pixels_of(const struct stage *self)
+static uint32_t *pixels_of(const struct canvas *self)
 {
     return (uint32_t *)self->image->data;
 }
 
-static void put(struct stage *self, box_t box)
+static void put(struct canvas *self, box_t box)
 {
-    self->last_drawn_us = clock_now_us();
     XShmPutImage(self->display, self->window, DefaultGC(self->display, 0), self->image, box.x1,
                  box.y1, box.x1, box.y1, (unsigned)box_width(box), (unsigned)box_height(box),
                  False);
     XSync(self->display, False);
 }
 
-static void put_whole(struct stage *self)
+static void open_canvas(struct canvas *self, Window parent, box_t box)
 {
-    put(self, box_at(0, 0, self->page->width, self->page->height));
-}
-
-void stage_open(struct stage *self, struct page *page, const char *article_path)
-{
-    Display *display = XOpenDisplay(NULL);
-    insist(display, "cannot open the display");
-    page_load(page, article_path, DisplayWidth(display, 0), DisplayHeight(display, 0));
-    unsigned width = (unsigned)page->width;
-    unsigned height = (unsigned)page->height;
-
-    *self = (struct stage){.page = page, .display = display, .number = 1};
+    unsigned width = (unsigned)box_width(box);
+    unsigned height = (unsigned)box_height(box);
     self->window =
-        XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, width, height, 0, 0, 0);
-    XSelectInput(display, self->window, KeyPressMask | ExposureMask);
-    XMapWindow(display, self->window);
-    XSetInputFocus(display, self->window, RevertToParent, CurrentTime);
-    XWarpPointer(display, None, self->window, 0, 0, 0, 0, 100, page->height - 50);
-
-    self->image = XShmCreateImage(display, DefaultVisual(display, 0), 24, ZPixmap, NULL,
+        XCreateSimpleWindow(self->display, parent, box.x1, box.y1, width, height, 0, 0, 0xffffff);
+    XMapWindow(self->display, self->window);
+    self->image = XShmCreateImage(self->display, DefaultVisual(self->display, 0), 24, ZPixmap, NULL,
                                   &self->segment, width, height);
-    self->segment.shmid = shmget(IPC_PRIVATE, (size_t)width * height * 4, IPC_CREAT | 0600);
+    self->segment.shmid = shmget(IPC_PRIVATE, box_area(box) * 4, IPC_CREAT | 0600);
     insist(self->segment.shmid >= 0, "no shared memory");
     self->segment.shmaddr = self->image->data = shmat(self->segment.shmid, NULL, 0);
     shmctl(self->segment.shmid, IPC_RMID, NULL);
-    XShmAttach(display, &self->segment);
-
-    page_draw(page, pixels_of(self), 0, self->number);
-    put_whole(self);
+    XShmAttach(self->display, &self->segment);
+    XSync(self->display, False);
 }
 
 static void *echo(void *context)
 {
     struct stage *self = context;
-    for (int key = 0; key < self->count;) {
+    box_t box = box_at(0, 0, self->echo.image->width, self->echo.image->height);
+    for (;;) {
         XEvent event;
-        XNextEvent(self->display, &event);
-        if (event.type == Expose)
-            put_whole(self);
-        if (event.type != KeyPress)
-            continue;
-        page_stamp(pixels_of(self), self->page->width, ++self->number);
-        put(self, page_stamp_box());
-        key++;
+        XNextEvent(self->echo.display, &event);
+        page_stamp(pixels_of(&self->echo), box.x2, box, self->echoes += event.type == KeyPress);
+        put(&self->echo, box);
     }
     return NULL;
 }
 
-static void *scroll(void *context)
+static void start_thread(struct stage *self, struct canvas *canvas, void *(*run)(void *context))
+{
+    insist(pthread_create(&canvas->thread, NULL, run, self) == 0, "cannot start a thread");
+}
+
+static box_t draw_step(const struct stage *self, uint32_t *pixels, int step)
+{
+    box_t box = (step == 0 ? page_scroll : self->act.scene)(self->page, pixels, step);
+    page_stamp(pixels, self->page->width, page_frame_stamp(), self->first + (unsigned)step);
+    return box;
+}
+
+void stage_open(struct stage *self, struct page *page, const char *article_path,
+                const char *film_path)
+{
+    Display *display = self->main.display = XOpenDisplay(NULL);
+    self->echo.display = XOpenDisplay(NULL);
+    insist(display && self->echo.display, "cannot open the display");
+    page_load(page, article_path, film_path, DisplayWidth(display, 0), DisplayHeight(display, 0));
+    self->page = page;
+    self->first = 1;
+
+    open_canvas(&self->main, DefaultRootWindow(display), box_at(0, 0, page->width, page->height));
+    XSetInputFocus(display, self->main.window, RevertToParent, CurrentTime);
+    XWarpPointer(display, None, self->main.window, 0, 0, 0, 0, 100, page->height - 80);
+    put(&self->main, draw_step(self, pixels_of(&self->main), 0));
+
+    XSelectInput(self->echo.display, self->main.window, KeyPressMask);
+    open_canvas(&self->echo, self->main.window, page_echo_stamp(page));
+    start_thread(self, &self->echo, echo);
+}
+
+static void *play(void *context)
 {
     struct stage *self = context;
     uint64_t start_us = clock_now_us();
-    for (int frame = 1; frame <= self->count; frame++) {
-        page_draw(self->page, pixels_of(self), frame * STAGE_ROWS_PER_FRAME, ++self->number);
-        uint64_t due_us = start_us + (uint64_t)frame * SECOND_US / STAGE_HZ;
+    for (int step = 0; step <= self->act.steps; step++) {
+        box_t box = draw_step(self, pixels_of(&self->main), step);
+        uint64_t due_us = start_us + (uint64_t)step * SECOND_US / (uint64_t)self->act.per_second;
         struct timespec due = {(time_t)(due_us / SECOND_US), (long)(due_us % SECOND_US * 1000)};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
-        put_whole(self);
+        self->drawn_us[step] = clock_now_us();
+        put(&self->main, box);
     }
     return NULL;
 }
 
-static void start(struct stage *self, void *(*act)(void *context), int count)
+void stage_start(struct stage *self, struct act act)
 {
-    self->count = count;
-    insist(pthread_create(&self->thread, NULL, act, self) == 0, "cannot start a thread");
-}
-
-void stage_start_echo(struct stage *self, int keys)
-{
-    start(self, echo, keys);
-}
-
-void stage_start_scroll(struct stage *self, int frames)
-{
-    start(self, scroll, frames);
+    insist(act.steps <= STAGE_MAX_STEPS, "the act is too long");
+    self->first += (unsigned)self->act.steps + 1;
+    self->act = act;
+    start_thread(self, &self->main, play);
 }
 
 void stage_finish(struct stage *self)
 {
-    pthread_join(self->thread, NULL);
+    pthread_join(self->main.thread, NULL);
+}
+
+void stage_draw_expected(const struct stage *self, uint32_t *pixels, int step)
+{
+    draw_step(self, pixels, step);
+    page_stamp(pixels, self->page->width, page_echo_stamp(self->page), self->echoes);
 }

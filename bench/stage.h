@@ -1,35 +1,50 @@
-/* The X client that is being watched: one window over the whole screen, on a thread of its own. */
+/* The X clients that are being watched: a window over the whole screen, and one that echoes keys.
+ */
 #pragma once
 
 #include <X11/Xlib.h>
 #include <X11/extensions/XShm.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "page.h"
 
 enum {
-    STAGE_ROWS_PER_FRAME = 11,
-    STAGE_HZ = 60
+    STAGE_MAX_STEPS = 1024
 };
 
-struct stage {
-    const struct page *page;
+struct act {
+    page_scene *scene;
+    int steps;
+    int per_second;
+};
+
+struct canvas {
     Display *display;
     Window window;
     XImage *image;
     XShmSegmentInfo segment;
     pthread_t thread;
-
-    /* The act's, until stage_finish. */
-    unsigned number; /* of the picture that is showing */
-    int count;
-    uint64_t last_drawn_us;
 };
 
-/* Shows the top of the page. */
-void stage_open(struct stage *self, struct page *page, const char *article_path);
+struct stage {
+    const struct page *page;
+    struct canvas main;
+    struct canvas echo;
+    atomic_uint echoes;
 
-/* Each starts an act, in which every new picture has the next number. */
-void stage_start_echo(struct stage *self, int keys);     /* redraws the stamp at each key */
-void stage_start_scroll(struct stage *self, int frames); /* puts the whole window each time */
+    struct act act;
+    unsigned first; /* its step N is stamped with this plus N */
+    _Atomic uint64_t drawn_us[STAGE_MAX_STEPS + 1];
+};
+
+/* Shows the top of the page. From then on each key raises the number in the echo's stamp. */
+void stage_open(struct stage *self, struct page *page, const char *article_path,
+                const char *film_path);
+
+/* It plays on a thread of its own, until stage_finish returns. */
+void stage_start(struct stage *self, struct act act);
 void stage_finish(struct stage *self);
+
+/* Draws what the screen showed at that step, over an earlier picture of the act. */
+void stage_draw_expected(const struct stage *self, uint32_t *pixels, int step);

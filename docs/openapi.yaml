@@ -584,7 +584,8 @@ components:
 
     Viewer:
       type: object
-      required: [id, role, link, label, address, forwarded_for, joined_at, rtt_ms, bytes_per_s]
+      required:
+        [id, role, link, label, address, forwarded_for, joined_at, rtt_ms, bytes_per_s, tier]
       properties:
         id: { type: integer }
         role: { $ref: '#/components/schemas/Role' }
@@ -595,8 +596,14 @@ components:
           type: [string, 'null']
           description: Its X-Forwarded-For header, which only your own proxy can make true.
         joined_at: { $ref: '#/components/schemas/Time' }
-        rtt_ms: { type: [number, 'null'], description: Null for a viewer without fences. }
+        rtt_ms: { type: [number, 'null'], description: Null until it has been measured. }
         bytes_per_s: { type: integer }
+        tier:
+          {
+            type: integer,
+            minimum: 0,
+            description: 0 is the best quality. A link that is full gets a higher one.,
+          }
 
     Window:
       type: object

@@ -1,6 +1,6 @@
 C_FILES := $(wildcard gateway/*/*.[ch] tests/*/*.[ch] bench/*.[ch])
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh certs/*.sh)
-WEB_FILES := web sdk/js tests/e2e docs README.md $(wildcard bench/*.mjs) eslint.config.js
+WEB_FILES := web sdk/js tests/e2e docs README.md $(wildcard bench/*.mjs bench/*/*.mjs) eslint.config.js
 
 .PHONY: lint-c lint-web lint-python lint-shell format
 
@@ -8,8 +8,8 @@ WEB_FILES := web sdk/js tests/e2e docs README.md $(wildcard bench/*.mjs) eslint.
 build/lint/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy
 	@mkdir -p $(@D)
 	@echo LINT $<
-	@$(CC) $(COMPILE_FLAGS) -iquote tests/support -O2 -Werror -c $< -o /dev/null
-	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) -iquote tests/support -w 2>$@.log || { cat $@.log; exit 1; }
+	@$(CC) $(COMPILE_FLAGS) -iquote tests/support -iquote tests/tools -O2 -Werror -c $< -o /dev/null
+	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) -iquote tests/support -iquote tests/tools -w 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 lint-c: $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))

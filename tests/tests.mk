@@ -21,13 +21,18 @@ $(TEST_TOOLS): build/tests/%: tests/tools/%.c tests/tools/commands.c tests/suppo
 	@echo LINK $@
 	@$(CC) $(COMPILE_FLAGS) -iquote tests/support $(CFLAGS) $^ -o $@ -lX11 -lXext -lXcursor -lvncclient
 
+build/tests/relay: tests/tools/relay.c
+	@mkdir -p $(@D)
+	@echo LINK $@
+	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) $< -o $@
+
 test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
-test-e2e: build/porthole build/sanitized/porthole $(TEST_TOOLS) $(WHEEL) $(TARBALL)
+test-e2e: build/porthole build/sanitized/porthole $(TEST_TOOLS) build/tests/relay $(WHEEL) $(TARBALL)
 	node --test --test-concurrency=2 --test-reporter=spec $(E2E)
 
 test:
-	@$(MAKE) deps DEPS='build run sdk test'
+	@$(MAKE) deps DEPS='build video run sdk test'
 	@$(MAKE) test-unit
 	@$(MAKE) test-e2e

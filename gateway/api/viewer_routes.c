@@ -7,14 +7,15 @@ static json_t *describe_viewer(const struct viewer *viewer)
 {
     const struct link *link = viewer->link;
     uint64_t rtt_us = viewer->feed.delivery.congestion.last_rtt_us;
-    return json_pack("{sI ss so so so so so so sI}", "id", (json_int_t)viewer->id, "role",
+    return json_pack("{sI ss so so so so so so sI si}", "id", (json_int_t)viewer->id, "role",
                      role_name(viewer->role), "link", api_string(link ? link->id : NULL), "label",
                      api_string(link ? link->terms.label : NULL), "address",
                      api_string(viewer->peer.address), "forwarded_for",
                      api_string(viewer->peer.forwarded_for[0] ? viewer->peer.forwarded_for : NULL),
                      "joined_at", api_time(viewer->joined_wall_us), "rtt_ms",
                      rtt_us ? json_real((double)rtt_us / MILLISECOND_US) : json_null(),
-                     "bytes_per_s", (json_int_t)meter_rate(&viewer->sent, clock_now_us()));
+                     "bytes_per_s", (json_int_t)meter_rate(&viewer->sent, clock_now_us()), "tier",
+                     viewer->feed.tiering.tier);
 }
 
 void handle_list_viewers(struct api_call *call)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "net/origins.h"
+#include "stream/broadcast.h"
 #include "stream/clipboard.h"
 #include "util/log.h"
 
@@ -55,6 +56,7 @@ struct options {
     struct endpoint vnc_listen;
     enum choice vnc_auth;
     enum clipboard_ways clipboard;
+    struct broadcast_settings broadcast;
     bool allow_resize;
     bool lock_xtest;
     struct url webhook;

@@ -76,6 +76,7 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
         .stream = {.defaults = {.require_auth = !options->no_auth, .view_only = options->view_only},
                    .clipboard = options->clipboard,
                    .allows_resize = options->allow_resize,
+                   .broadcast = options->broadcast,
                    .allows_launch = !options->no_launch,
                    .locks_xtest = options->lock_xtest,
                    .is_exposed = is_exposed(&options->listen) || is_exposed(&options->vnc_listen)},

@@ -87,6 +87,27 @@ bool parse_count(void *field, const char *text, struct error *error)
            error_set(error, "it must be a whole number");
 }
 
+static bool take_bounded(unsigned *field, const char *text, unsigned max, const char *unit)
+{
+    char *end;
+    unsigned long value = strtoul(text, &end, 10);
+    *field = (unsigned)value;
+    return isdigit((unsigned char)*text) && value >= 1 && value <= max &&
+           (!*end || strcmp(end, unit) == 0);
+}
+
+bool parse_rate(void *field, const char *text, struct error *error)
+{
+    return take_bounded(field, text, 240, "") ||
+           error_set(error, "it must be a whole number from 1 to 240");
+}
+
+bool parse_percent(void *field, const char *text, struct error *error)
+{
+    return take_bounded(field, text, 800, "%") ||
+           error_set(error, "it must be a whole percentage of one core from 1 to 800, such as 50");
+}
+
 /* Takes one number and its unit off `*text`. A number that is the whole text is seconds. */
 static bool take_duration_part(const char **text, bool is_first, double *seconds)
 {

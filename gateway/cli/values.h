@@ -14,6 +14,8 @@ value_parser parse_origins;        /* struct origins, to which it adds */
 value_parser parse_size;           /* struct size */
 value_parser parse_choice;         /* enum choice */
 value_parser parse_count;          /* uint64_t */
+value_parser parse_rate;           /* unsigned */
+value_parser parse_percent;        /* unsigned */
 value_parser parse_duration;       /* uint64_t, in microseconds */
 value_parser parse_lifetime;       /* the same, and not 0 */
 value_parser parse_log_format;     /* enum log_format */

@@ -14,9 +14,9 @@ bool encoder_init(struct encoder *self, struct loop *loop, const struct kernels 
         return false;
     if (!workers_init(&self->classic_worker, loop, 1, error))
         goto free_classic;
-    if (!workers_init(&self->tight_workers, loop, workers_for_this_machine(), error))
+    if (!workers_init(&self->workers, loop, workers_for_this_machine(), error))
         goto stop_classic_worker;
-    for (int i = 0; i <= self->tight_workers.count; i++)
+    for (int i = 0; i <= self->workers.count; i++)
         self->tights[i] = tight_new(kernels);
     return true;
 
@@ -29,10 +29,10 @@ free_classic:
 
 void encoder_destroy(struct encoder *self)
 {
-    workers_destroy(&self->tight_workers);
+    workers_destroy(&self->workers);
     workers_destroy(&self->classic_worker);
     encoder_forget(self);
-    for (int i = 0; i <= self->tight_workers.count; i++)
+    for (int i = 0; i <= self->workers.count; i++)
         tight_free(self->tights[i]);
     classic_free(self->classic);
 }
@@ -48,7 +48,7 @@ static void on_piece_done(struct job *job)
     struct piece *piece = CONTAINER_OF(job, struct piece, job);
     struct update *update = piece->update;
     struct encoder *self = update->encoder;
-    if (update->recipe.encoding != RFB_ENCODING_TIGHT)
+    if (update->recipe.session)
         self->classic_jobs--;
     piece_finish(piece);
     update_unref(update);
@@ -58,7 +58,8 @@ static void on_piece_done(struct job *job)
 static struct update *start_on_workers(struct encoder *self, struct workers *workers,
                                        struct frame *frame, const struct recipe *recipe)
 {
-    struct update *update = update_new(frame, recipe, BOXES_MAX_AREA / 2);
+    struct update *update =
+        update_new(frame, recipe, recipe->codec ? SIZE_MAX : BOXES_MAX_AREA / 2);
     update->encoder = self;
     for (int i = 0; i < update->piece_count; i++) {
         update->pieces[i].job = (struct job){.run = run_piece, .done = on_piece_done};
@@ -72,10 +73,10 @@ static struct update *start_tight(struct encoder *self, struct frame *frame,
                                   const struct recipe *recipe)
 {
     if (region_area(&recipe->changed) + region_area(&recipe->refined) > MAX_INLINE_AREA)
-        return start_on_workers(self, &self->tight_workers, frame, recipe);
+        return start_on_workers(self, &self->workers, frame, recipe);
 
     struct update *update = update_new(frame, recipe, SIZE_MAX);
-    piece_encode(update->pieces, self->tights[self->tight_workers.count]);
+    piece_encode(update->pieces, self->tights[self->workers.count]);
     piece_finish(update->pieces);
     return update;
 }
@@ -102,7 +103,12 @@ bool encoder_can_start(const struct encoder *self, const struct frame *frame,
 
 struct update *encoder_start(struct encoder *self, struct frame *frame, const struct recipe *recipe)
 {
-    if (recipe->encoding != RFB_ENCODING_TIGHT) {
+    if (recipe->codec) {
+        struct update *update = start_on_workers(self, &self->workers, frame, recipe);
+        update->audience++;
+        return update;
+    }
+    if (recipe->session) {
         struct update *update = start_on_workers(self, &self->classic_worker, frame, recipe);
         update->audience++;
         self->classic_frame = frame;
@@ -115,15 +121,20 @@ struct update *encoder_start(struct encoder *self, struct frame *frame, const st
         update_unref(*slot);
         update = *slot = start_tight(self, frame, recipe);
     }
+    return encoder_share(update);
+}
+
+struct update *encoder_share(struct update *update)
+{
     update->audience++;
     return update_ref(update);
 }
 
 static void call_off(struct encoder *self, struct update *update)
 {
-    bool is_tight = update->recipe.encoding == RFB_ENCODING_TIGHT;
+
     for (int i = 0; i < update->piece_count; i++)
-        workers_cancel(is_tight ? &self->tight_workers : &self->classic_worker,
+        workers_cancel(update->recipe.session ? &self->classic_worker : &self->workers,
                        &update->pieces[i].job);
     for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
         if (self->shared[i] == update) {

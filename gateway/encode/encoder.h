@@ -9,7 +9,7 @@ enum {
 };
 
 struct encoder {
-    struct workers tight_workers;
+    struct workers workers;                /* for Tight and H.264 */
     struct tight *tights[WORKERS_MAX + 1]; /* one a worker, and then the event loop's */
     struct update *shared[ENCODER_SHARED_UPDATES];
     unsigned next_shared;
@@ -36,6 +36,9 @@ bool encoder_can_start(const struct encoder *self, const struct frame *frame,
  */
 struct update *encoder_start(struct encoder *self, struct frame *frame,
                              const struct recipe *recipe);
+
+/* One more viewer waits for it, and will release it. */
+struct update *encoder_share(struct update *update);
 
 /* Work that nobody waits for any more is called off. Does nothing for NULL. */
 void encoder_release(struct update *update);

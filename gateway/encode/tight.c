@@ -5,10 +5,10 @@
 #include <turbojpeg.h>
 
 #include "encode/boxes.h"
-#include "encode/content.h"
 #include "encode/deflate.h"
 #include "encode/palette.h"
 #include "rfb/messages.h"
+#include "screen/content.h"
 
 enum {
     CONTROL_RESET_STREAM_0 = 0x01,
@@ -26,14 +26,19 @@ enum {
     COLOURFUL_ROWS = 32
 };
 
-static const struct {
+struct jpeg_settings {
     int quality;
     int subsampling;
-} jpeg_settings[] = {
-    [TIGHT_HIGH] = {92, TJSAMP_444},
-    [TIGHT_NORMAL] = {80, TJSAMP_444},
-    [TIGHT_LOW] = {60, TJSAMP_420},
-    [TIGHT_LOWEST] = {30, TJSAMP_420},
+};
+
+static const struct jpeg_settings for_photos[] = {
+    [TIGHT_HIGH] = {92, TJSAMP_444}, [TIGHT_NORMAL] = {80, TJSAMP_444}, [TIGHT_LOW] = {60, TJSAMP_420},
+    [TIGHT_LOWER] = {35, TJSAMP_420}, [TIGHT_LOWEST] = {20, TJSAMP_420},
+};
+
+static const struct jpeg_settings for_film[] = {
+    [TIGHT_HIGH] = {90, TJSAMP_420}, [TIGHT_NORMAL] = {75, TJSAMP_420}, [TIGHT_LOW] = {50, TJSAMP_420},
+    [TIGHT_LOWER] = {28, TJSAMP_420}, [TIGHT_LOWEST] = {16, TJSAMP_420},
 };
 
 struct tight {
@@ -47,7 +52,7 @@ struct tight {
 enum tight_quality tight_quality_for(int level)
 {
     static const enum tight_quality by_level[] = {
-        TIGHT_LOWEST, TIGHT_LOWEST, TIGHT_LOWEST, TIGHT_LOW,  TIGHT_LOW,
+        TIGHT_LOWEST, TIGHT_LOWER,  TIGHT_LOWER,  TIGHT_LOW,  TIGHT_LOW,
         TIGHT_LOW,    TIGHT_NORMAL, TIGHT_NORMAL, TIGHT_HIGH, TIGHT_HIGH,
     };
     return level == RFB_NO_JPEG ? TIGHT_EXACT : by_level[level];
@@ -154,9 +159,24 @@ static void write_rgb(struct tight *self, const struct frame *frame, box_t box, 
     put_filtered(self, 3 * box_area(box), &out->bytes);
 }
 
+static void write_jpeg(struct tight *self, const struct frame *frame, box_t box,
+                       struct jpeg_settings settings, struct rects *out) { int subsampling = settings.subsampling;
+    int layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? TJPF_BGRX : TJPF_XRGB;
+    unsigned long size = tjBufSize(box_width(box), box_height(box), subsampling);
+
+    start_rect(out, box, CONTROL_JPEG);
+    uint8_t *data = open_data(&out->bytes, size);
+    if (tjCompress2(self->jpeg, (const uint8_t *)frame_at(frame, box.x1, box.y1), box_width(box),
+                    frame->width * (int)sizeof *frame->pixels, box_height(box), layout, &data,
+                    &size, subsampling, settings.quality, TJFLAG_NOREALLOC | TJFLAG_ACCURATEDCT) != 0)
+        must_have(NULL); /* with the room that tjBufSize asks for, it fails only for memory */
+    close_data(&out->bytes, size);
+    region_add_box(&out->lossy, box);
+}
+
 /* One colourful icon should not cost a page of text its palette, so the box is cut between rows. */
-static void write_lossless(struct tight *self, const struct frame *frame, box_t box,
-                           struct rects *out)
+static void write_drawing(struct tight *self, const struct frame *frame, box_t box,
+                          enum tight_quality quality, struct rects *out)
 {
     while (!box_is_empty(box)) {
         box_t top = box;
@@ -165,26 +185,14 @@ static void write_lossless(struct tight *self, const struct frame *frame, box_t 
             write_indexed(self, top, out);
         } else {
             top.y2 = MIN(top.y2 + MAX(COLOURFUL_ROWS, MIN_PALETTE_AREA / box_width(box)), box.y2);
-            write_rgb(self, frame, top, out);
+            if (quality >= TIGHT_LOWER && box_area(top) >= MIN_PALETTE_AREA)
+                write_jpeg(self, frame, top, for_photos[TIGHT_LOW],
+                           out); /* any coarser, and text cannot be read */
+            else
+                write_rgb(self, frame, top, out);
         }
         box.y1 = top.y2;
     }
-}
-
-static void write_jpeg(struct tight *self, const struct frame *frame, box_t box,
-                       enum tight_quality quality, struct rects *out)
-{
-    int subsampling = jpeg_settings[quality].subsampling;
-    int layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? TJPF_BGRX : TJPF_XRGB;
-    unsigned long size = tjBufSize(box_width(box), box_height(box), subsampling);
-
-    start_rect(out, box, CONTROL_JPEG);
-    uint8_t *data = open_data(&out->bytes, size);
-    if (tjCompress2(self->jpeg, (const uint8_t *)frame_at(frame, box.x1, box.y1), box_width(box),
-                    frame->width * (int)sizeof *frame->pixels, box_height(box), layout, &data,
-                    &size, subsampling, jpeg_settings[quality].quality, TJFLAG_NOREALLOC) != 0)
-        must_have(NULL); /* with the room that tjBufSize asks for, it fails only for memory */
-    close_data(&out->bytes, size);
 }
 
 void tight_encode(struct tight *self, const struct frame *frame, box_t box,
@@ -198,18 +206,25 @@ void tight_encode(struct tight *self, const struct frame *frame, box_t box,
     struct boxes jpegs = {0};
     boxes_cover(&jpegs, &photos);
     for (int i = 0; i < jpegs.count; i++) {
-        write_jpeg(self, frame, jpegs.items[i], quality, out);
+        write_jpeg(self, frame, jpegs.items[i], for_photos[quality], out);
         region_add_box(&photos, jpegs.items[i]);
     }
     boxes_destroy(&jpegs);
-    region_add(&out->lossy, &photos);
 
     region_t rest = region_of_box(box);
     region_subtract(&rest, &photos);
     int count;
     const box_t *boxes = region_boxes(&rest, &count);
     for (int i = 0; i < count; i++)
-        write_lossless(self, frame, boxes[i], out);
+        write_drawing(self, frame, boxes[i], quality, out);
     region_destroy(&rest);
     region_destroy(&photos);
+}
+
+void tight_encode_film(struct tight *self, const struct frame *frame, box_t box, enum tight_quality quality, struct rects *out)
+{
+    if (quality == TIGHT_EXACT || box_area(box) < MIN_PALETTE_AREA)
+        tight_encode(self, frame, box, quality, out);
+    else
+        write_jpeg(self, frame, box, for_film[quality], out);
 }

@@ -15,7 +15,9 @@ enum tight_quality {
     TIGHT_EXACT,
     TIGHT_HIGH,
     TIGHT_NORMAL,
+    
     TIGHT_LOW,
+    TIGHT_LOWER,
     TIGHT_LOWEST,
 };
 
@@ -28,6 +30,10 @@ struct tight;
 struct tight *tight_new(const struct kernels *kernels);
 void tight_free(struct tight *self);
 
-/* The box is within the limits of encode/boxes.h. The quality applies to photographs alone. */
+/* The box is within the limits of encode/boxes.h. The quality applies to photographs, and from
+ * TIGHT_LOWER on also to whatever is too colourful for a palette. */
 void tight_encode(struct tight *self, const struct frame *frame, box_t box,
                   enum tight_quality quality, struct rects *out);
+
+/* The same for part of a video: all of it as JPEG, with colour at the half resolution that it had. */
+void tight_encode_film(struct tight *self, const struct frame *frame, box_t box, enum tight_quality quality, struct rects *out);

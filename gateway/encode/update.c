@@ -3,6 +3,10 @@
 #include <assert.h>
 #include <stdlib.h>
 
+enum {
+FILM_CHEAPNESS = 4 /* it needs no looking at, so a piece can hold more of it */
+};
+
 static void cut_into_pieces(struct update *self, size_t piece_area)
 {
     self->pieces = must_calloc((size_t)self->boxes.count, sizeof *self->pieces);
@@ -10,10 +14,25 @@ static void cut_into_pieces(struct update *self, size_t piece_area)
         struct piece *piece = &self->pieces[self->piece_count++];
         *piece = (struct piece){.update = self, .first_box = box, .rects.lossy = region_empty()};
         for (size_t area = 0; box < self->boxes.count && area < piece_area; box++)
-            area += box_area(self->boxes.items[box]);
+            area += box_area(self->boxes.items[box]) / (box < self->film_boxes ? FILM_CHEAPNESS : 1);
         piece->end_box = box;
     }
     self->pieces_left = self->piece_count;
+}
+
+/* No box reaches both into the video and out of it. */
+static void cover_changed(struct update *self)
+{
+    region_t part = region_copy(&self->recipe.changed);
+    region_clip(&part, self->recipe.film);
+    boxes_cover(&self->boxes, &part);
+    self->film_boxes = self->boxes.count;
+    region_destroy(&part);
+
+    part = region_copy(&self->recipe.changed);
+    region_subtract_box(&part, self->recipe.film);
+    boxes_cover(&self->boxes, &part);
+    region_destroy(&part);
 }
 
 struct update *update_new(struct frame *frame, const struct recipe *recipe, size_t piece_area)
@@ -25,8 +44,10 @@ struct update *update_new(struct frame *frame, const struct recipe *recipe, size
     self->recipe.refined = region_copy(&recipe->refined);
     if (recipe->session)
         classic_session_ref(recipe->session);
+    if (recipe->codec)
+        h264_ref(recipe->codec);
 
-    boxes_cover(&self->boxes, &recipe->changed);
+    cover_changed(self);
     self->changed_boxes = self->boxes.count;
     boxes_cover(&self->boxes, &recipe->refined);
     assert(self->boxes.count > 0);
@@ -52,6 +73,7 @@ void update_unref(struct update *self)
     free(self->pieces);
     boxes_destroy(&self->boxes);
     classic_session_unref(self->recipe.session);
+    h264_unref(self->recipe.codec);
     region_destroy(&self->recipe.changed);
     region_destroy(&self->recipe.refined);
     free(self);
@@ -61,14 +83,20 @@ void piece_encode(struct piece *self, struct tight *tight)
 {
     const struct update *update = self->update;
     const struct recipe *recipe = &update->recipe;
+    if (recipe->codec) {
+        h264_encode(recipe->codec, update->frame, recipe->is_key, &self->rects);
+        return;
+    }
     for (int i = self->first_box; i < self->end_box; i++) {
         box_t box = update->boxes.items[i];
-        if (recipe->encoding == RFB_ENCODING_TIGHT)
-            tight_encode(tight, update->frame, box,
+        size_t length_before = self->rects.bytes.length;
+        if (recipe->encoding == RFB_ENCODING_TIGHT) (i < update->film_boxes ? tight_encode_film : tight_encode)(tight, update->frame, box,
                          i < update->changed_boxes ? recipe->quality : TIGHT_EXACT, &self->rects);
         else
             classic_encode(recipe->session, update->frame, box, recipe->encoding, &recipe->format,
                            &self->rects);
+        if (i >= update->changed_boxes)
+            self->refined_bytes += self->rects.bytes.length - length_before;
     }
 }
 
@@ -88,6 +116,14 @@ unsigned update_rect_count(const struct update *self)
     for (int i = 0; i < self->piece_count; i++)
         count += self->pieces[i].rects.count;
     return count;
+}
+
+size_t update_refined_bytes(const struct update *self)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < self->piece_count; i++)
+        bytes += self->pieces[i].refined_bytes;
+    return bytes;
 }
 
 void update_track_lossy(const struct update *self, region_t *lossy)

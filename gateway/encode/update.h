@@ -3,6 +3,7 @@
 
 #include "encode/boxes.h"
 #include "encode/classic.h"
+#include "encode/h264.h"
 #include "encode/tight.h"
 #include "util/workers.h"
 
@@ -12,8 +13,13 @@ struct recipe {
     region_t refined; /* exactly */
     enum rfb_encoding encoding;
     enum tight_quality quality;
+box_t film; /* where video is playing; may be empty */
 
-    /* For every encoding but Tight. */
+    /* For H.264, where `changed` is the codec's box. */
+    struct h264 *codec;
+    bool is_key;
+
+    /* For the classic encodings. */
     struct classic_session *session;
     struct rfb_format format;
 };
@@ -24,6 +30,7 @@ struct piece {
     int first_box;
     int end_box;
     struct rects rects;
+    size_t refined_bytes;
     struct blob *bytes; /* NULL until it is encoded */
 };
 
@@ -32,7 +39,8 @@ struct update {
     struct frame *frame; /* until the last piece is encoded */
     const void *source;  /* that frame still, to tell updates apart by */
     struct recipe recipe;
-    struct boxes boxes; /* those of `changed`, then those of `refined` */
+    struct boxes boxes; /* those of `changed`, with the film's first; then those of `refined` */
+int film_boxes;
     int changed_boxes;
     struct piece *pieces;
     int piece_count;
@@ -57,8 +65,9 @@ static inline bool update_is_finished(const struct update *self)
     return self->pieces_left == 0;
 }
 
-/* These two are for a finished update. */
+/* These three are for a finished update. */
 unsigned update_rect_count(const struct update *self);
+size_t update_refined_bytes(const struct update *self);
 
 /* Corrects a viewer's set of inexact pixels for what the update paints. */
 void update_track_lossy(const struct update *self, region_t *lossy);

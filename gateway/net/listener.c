@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "util/clock.h"
@@ -133,4 +134,11 @@ void listener_destroy(struct listener *self)
     timer_stop(&self->pause);
     watch_stop(&self->watch);
     close(self->watch.fd);
+}
+
+size_t socket_unacknowledged(int fd)
+{
+    int count = 0;
+    ioctl(fd, TIOCOUTQ, &count);
+    return (size_t)count;
 }

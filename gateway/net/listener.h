@@ -26,3 +26,6 @@ void socket_detect_dead_peer(int fd, int timeout_ms);
 
 /* Our own end of a connected socket. */
 struct endpoint socket_local_endpoint(int fd);
+
+/* Bytes written to it that the other end has not acknowledged. */
+size_t socket_unacknowledged(int fd);

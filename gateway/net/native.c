@@ -80,6 +80,13 @@ static void close_soon(struct transport *transport, enum close_code code, const 
     timer_start(&self->hang_up, 0);
 }
 
+static size_t unacknowledged(struct transport *transport)
+{
+    const struct native_connection *self =
+        CONTAINER_OF(transport, struct native_connection, transport);
+    return socket_unacknowledged(self->watch.fd) + self->unsent.length - self->unsent_start;
+}
+
 static void on_ready(void *context)
 {
     struct native_connection *self = context;
@@ -99,8 +106,9 @@ static void on_accept(void *context, int fd, const struct endpoint *endpoint)
 {
     struct native *owner = context;
     struct native_connection *self = must_calloc(1, sizeof *self);
-    *self = (struct native_connection){.owner = owner,
-                                       .transport = {.flush = flush, .close = close_soon}};
+    *self = (struct native_connection){
+        .owner = owner,
+        .transport = {.flush = flush, .close = close_soon, .unacknowledged = unacknowledged}};
     TAILQ_INSERT_TAIL(&owner->connections, self, entry);
     socket_detect_dead_peer(fd, DEAD_PEER_MS);
     watch_start(&self->watch, owner->stream->loop, fd, on_ready, self);

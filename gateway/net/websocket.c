@@ -119,6 +119,13 @@ static void close_soon(struct transport *transport, enum close_code code, const 
     lws_callback_on_writable(self->connection->wsi);
 }
 
+static size_t unacknowledged(struct transport *transport)
+{
+    const struct websocket *self = CONTAINER_OF(transport, struct websocket, transport);
+    return can_write(self) ? socket_unacknowledged(lws_get_socket_fd(self->connection->wsi))
+                           : SIZE_MAX;
+}
+
 static void ping(struct transport *transport)
 {
     struct websocket *self = CONTAINER_OF(transport, struct websocket, transport);
@@ -130,7 +137,7 @@ void websocket_on_established(struct websocket *self)
 {
     struct connection *connection = self->connection;
     self->transport = (struct transport){self->is_channel ? flush_channel : flush_viewer,
-                                         close_soon, ping, clock_now_us()};
+                                         close_soon, unacknowledged, ping, clock_now_us()};
     if (self->is_channel) {
         channel_init(&self->channel, connection->server->api, &self->transport);
         return;

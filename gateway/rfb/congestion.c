@@ -8,6 +8,8 @@
 #define MIN_WINDOW (8 * KIB)    /* a line of scrolled text */
 #define MAX_WINDOW (8 * MIB)    /* a gigabit link across an ocean */
 #define SMALL_UPDATE (4 * KIB)  /* takes no time to speak of to send and to decode */
+#define SLOWEST_RATE                                                                               \
+    (32 * KIB) /* a second. A few bytes that take longer met jitter, not a full link */
 
 /* Each answer wakes us, which costs as much as a small update does, so those share a fence. */
 #define PING_INTERVAL_US (45 * MILLISECOND_US)
@@ -28,9 +30,14 @@ void congestion_on_ping(struct congestion *self, uint64_t now_us)
 {
     assert(self->count < CONGESTION_MAX_PINGS);
     self->pings[(self->oldest + self->count++) % CONGESTION_MAX_PINGS] =
-        (struct ping){now_us, self->since_ping, self->in_flight};
-    self->since_ping = 0;
+        (struct ping){now_us, self->since_ping, self->in_flight, self->spare_since_ping};
+    self->since_ping = self->spare_since_ping = 0;
     self->pinged_at_us = now_us;
+}
+
+void congestion_on_spare(struct congestion *self, size_t bytes)
+{
+    self->spare_since_ping += bytes;
 }
 
 bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us)
@@ -53,6 +60,21 @@ static void update_base(struct congestion *self, const struct ping *ping, uint64
         self->base_rtt_us += (rtt_us - self->base_rtt_us) / 8;
 }
 
+/* The link turned to a ping's bytes when they came, or when it had finished those before. */
+static uint64_t time_spent_on(const struct congestion *self, const struct ping *ping, uint64_t now_us)
+{
+    return now_us - MIN(MAX(ping->sent_us + self->base_rtt_us, self->answered_us), now_us);
+}
+
+static void add_busy_time(struct congestion *self, const struct ping *ping, uint64_t spent_us)
+{
+    if (ping->bytes >= self->window) /* nothing could follow it until it was answered */
+spent_us += self->base_rtt_us;
+spent_us = MIN(spent_us, ping->bytes * SECOND_US / SLOWEST_RATE);
+    if (ping->bytes > 0)
+        self->busy_us += spent_us * (ping->bytes - MIN(ping->spare, ping->bytes)) / ping->bytes;
+}
+
 void congestion_on_fence(struct congestion *self, uint64_t now_us)
 {
     if (self->count == 0)
@@ -65,10 +87,16 @@ void congestion_on_fence(struct congestion *self, uint64_t now_us)
     uint64_t rtt_us = MAX(now_us - ping.sent_us, 1);
     self->last_rtt_us = rtt_us;
     update_base(self, &ping, rtt_us);
+    uint64_t spent_us = time_spent_on(self, &ping, now_us);
+bool found_link_idle = self->answered_us <= ping.sent_us + self->base_rtt_us;
+self->answered_us = now_us;
+add_busy_time(self, &ping, spent_us);
 
     /* The link moved ping.in_flight bytes in rtt_us, so it moves this many in the time we allow. */
     uint64_t allowed_us = self->base_rtt_us + WANTED_QUEUE_US;
     size_t proven = (size_t)(ping.in_flight * allowed_us / rtt_us);
+/* A large update that went alone was late through its own size, and shows the rate directly. */
+if (found_link_idle && spent_us > WANTED_QUEUE_US) proven = MAX(proven, (size_t)(ping.bytes * allowed_us / spent_us));
     if (rtt_us <= allowed_us)
         self->window = MAX(self->window, MIN(proven, 4 * ping.in_flight));
     else if (proven > self->window)
@@ -76,6 +104,12 @@ void congestion_on_fence(struct congestion *self, uint64_t now_us)
     else /* by steps, since one late answer may be a pause in the browser and not the link */
         self->window -= (self->window - proven) / 4;
     self->window = CLAMP(self->window, MIN_WINDOW, MAX_WINDOW);
+}
+
+void congestion_on_acknowledged(struct congestion *self, size_t unacknowledged, uint64_t now_us)
+{
+    while (self->count > 0 && self->in_flight - self->pings[self->oldest].bytes >= unacknowledged)
+        congestion_on_fence(self, now_us);
 }
 
 bool congestion_has_room(const struct congestion *self, uint64_t now_us)

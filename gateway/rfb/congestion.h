@@ -19,6 +19,7 @@ struct congestion {
         uint64_t sent_us;
         size_t bytes;     /* since the ping before */
         size_t in_flight; /* when it was sent, its own bytes included */
+        size_t spare;     /* of `bytes`: those that could have waited */
     } pings[CONGESTION_MAX_PINGS];
     unsigned oldest;
     unsigned count;
@@ -28,7 +29,10 @@ struct congestion {
     size_t window;
     size_t in_flight;
     size_t since_ping; /* the part of that which no fence follows yet */
+    size_t spare_since_ping;
     uint64_t pinged_at_us;
+    uint64_t answered_us;
+    uint64_t busy_us; /* in all, that the link has spent on bytes that could not wait */
 };
 
 void congestion_init(struct congestion *self);
@@ -36,11 +40,17 @@ void congestion_init(struct congestion *self);
 /* An update was sent, while there was room. Returns whether a fence is to follow it. */
 bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us);
 
+/* Before congestion_on_sent: that many of its bytes only fill capacity that was spare. */
+void congestion_on_spare(struct congestion *self, size_t bytes);
+
 /* A fence is sent on its own. Only while there is room. */
 void congestion_on_ping(struct congestion *self, uint64_t now_us);
 
 /* The oldest fence was answered. An answer that we never asked for does nothing. */
 void congestion_on_fence(struct congestion *self, uint64_t now_us);
+
+/* For a viewer without fences: all but the last `unacknowledged` bytes have reached its machine. */
+void congestion_on_acknowledged(struct congestion *self, size_t unacknowledged, uint64_t now_us);
 
 /* Turns from false to true only in congestion_on_fence, so nobody needs a timer. */
 bool congestion_has_room(const struct congestion *self, uint64_t now_us);

@@ -33,6 +33,9 @@ static void add_offer(struct rfb_features *self, int32_t offer)
     case RFB_ENCODING_ZRLE:
         add_encoding(self, offer);
         break;
+    case RFB_ENCODING_H264:
+        self->h264 = true;
+        break;
     case RFB_ENCODING_COPY_RECT:
         self->copy_rect = true;
         break;

@@ -13,6 +13,7 @@ struct rfb_features {
     int encoding_count;
     int quality;                       /* 0 to 9, or RFB_NO_JPEG */
     enum rfb_encoding cursor_encoding; /* the best that it offered; RFB_ENCODING_RAW for none */
+    bool h264;
     bool copy_rect;
     bool last_rect;
     bool desktop_name;

@@ -175,6 +175,14 @@ void delta_add_extent(const struct delta *self, region_t *out)
         region_add(out, &self->moves[i].to);
 }
 
+bool delta_touches(const struct delta *self, box_t box)
+{
+    for (int i = 0; i < self->move_count; i++)
+        if (region_touches(&self->moves[i].to, box))
+            return true;
+    return region_touches(&self->dirty, box);
+}
+
 void delta_drop_moves(struct delta *self)
 {
     for (int i = 0; i < self->move_count; i++)

@@ -49,6 +49,9 @@ void delta_carry(const struct delta *self, region_t *pixels);
 /* Adds every pixel that the delta writes to `out`. */
 void delta_add_extent(const struct delta *self, region_t *out);
 
+/* Whether it writes any pixel of the box. */
+bool delta_touches(const struct delta *self, box_t box);
+
 /* Paints what would have been moved. */
 void delta_drop_moves(struct delta *self);
 

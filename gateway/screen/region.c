@@ -160,3 +160,9 @@ const box_t *region_boxes(const region_t *self, int *count)
 {
     return pixman_region32_rectangles(self, count);
 }
+
+bool region_touches(const region_t *self, box_t box)
+{
+    return !box_is_empty(box) &&
+           pixman_region32_contains_rectangle(self, &box) != PIXMAN_REGION_OUT;
+}

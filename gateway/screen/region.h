@@ -81,6 +81,7 @@ void region_truncate(region_t *self, size_t max_area);
 bool region_is_empty(const region_t *self);
 bool region_equal(const region_t *a, const region_t *b);
 bool region_has_point(const region_t *self, int x, int y);
+bool region_touches(const region_t *self, box_t box);
 box_t region_extents(const region_t *self);
 size_t region_area(const region_t *self);
 

@@ -2,15 +2,6 @@
 
 #include "util/clock.h"
 
-/*
- * A fixed tick would delay every change by half a frame. So a change is captured at once, and only
- * a program that draws faster than anyone can see is held back.
- */
-enum {
-    CAPTURE_INTERVAL_US = 15000, /* a little over 60 Hz, so that a steady 60 is never held back */
-    CAPTURE_BURST = 3,           /* programs often draw one change in two or three steps */
-};
-
 /* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */
 #define ECHO_WAIT_US MILLISECOND_US
 
@@ -22,13 +13,13 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
     x11_cursor_refresh(&self->display->cursor);
     if (!x11_capture_can_start(&self->display->capture))
         return;
-    uint64_t wait_us = throttle_wait_us(&self->pace, now_us);
+    uint64_t wait_us =
+        pace_take(&self->pace, self->pace.max_cpu_percent ? clock_cpu_us() : 0, now_us);
     if (wait_us == 0) {
-        throttle_use(&self->pace, now_us);
-        x11_capture_start(&self->display->capture);
-    } else if (!timer_is_running(&self->capture_timer)) {
-        timer_start(&self->capture_timer, wait_us);
-    }
+footage_on_delay(&self->footage, self->damaged_us ? now_us - self->damaged_us : 0);
+self->damaged_us = 0;
+x11_capture_start(&self->display->capture);
+} else if (!timer_is_running(&self->capture_timer)) { timer_start(&self->capture_timer, wait_us); }
 }
 
 static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
@@ -41,8 +32,16 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
     }
     if (!self->frame)
         return;
-    struct picture picture = {self->frame, &self->display->cursor.cursor,
-                              activity_moving(&self->activity, now_us), self->note, self->marker};
+    bool has_footage = footage_is_playing(&self->footage, now_us);
+    struct picture picture = {
+        .frame = self->frame,
+        .cursor = &self->display->cursor.cursor,
+        .moving = activity_moving(&self->activity, now_us),
+        .note = self->note,
+        .marker = self->marker,
+        .film = has_footage ? self->footage.box : (box_t){0},
+        .video = has_footage && self->uses_h264 ? &self->video : NULL,
+    };
     bool sent = feed_send(feed, &picture, &self->encoder, now_us);
 
     /* Nothing else may happen by the time that what is lossy has come to rest. */
@@ -85,11 +84,54 @@ static void on_encoder_progress(void *context)
     serve_all(self);
 }
 
+static void prune_video(void *context)
+{
+    struct broadcast *self = context;
+    if (video_prune(&self->video, clock_now_us()))
+        timer_start(&self->video_timer, SECOND_US);
+}
+
+static void forget_footage(struct broadcast *self)
+{
+    self->footage = (struct footage){0};
+self->damaged_us = 0;
+    video_set_box(&self->video, self->footage.box);
+}
+
+static void follow_footage(struct broadcast *self, const struct delta *change, uint64_t now_us)
+{
+    footage_on_change(&self->footage, self->differ.kernels, self->frame, change, now_us);
+    video_set_box(&self->video, self->footage.box);
+    self->video.serial += delta_touches(change, self->video.box);
+    if (self->footage.played_us != now_us)
+        return;
+    /* Its still parts too: the next frame of video would paint over whatever was made exact. */
+    struct delta whole = {.dirty = region_of_box(self->footage.box)};
+    activity_add(&self->activity, &whole, now_us);
+    delta_destroy(&whole);
+    if (!timer_is_running(&self->video_timer))
+        timer_start(&self->video_timer, SECOND_US);
+}
+
 static void replace_frame(struct broadcast *self, struct frame *frame)
 {
     encoder_forget(&self->encoder);
     frame_unref(self->frame);
     self->frame = frame ? frame_ref(frame) : NULL;
+    if (!frame)
+        forget_footage(self);
+}
+
+/* Where video has changed all over, there is nothing to gain from looking closer. */
+static void compare(struct broadcast *self, const struct frame *frame, const region_t *read, struct delta *change)
+{
+    box_t renewed = footage_find_renewed(&self->footage, self->differ.kernels, self->frame, frame, clock_now_us());
+    region_t rest = region_copy(read);
+    region_subtract_box(&rest, renewed);
+    if (!region_is_empty(&rest))
+        differ_compare(&self->differ, self->frame, frame, &rest, change);
+    region_add_box(&change->dirty, renewed);
+    region_destroy(&rest);
 }
 
 void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read)
@@ -98,12 +140,15 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     delta_init(&change);
     bool is_new =
         !self->frame || self->frame->width != frame->width || self->frame->height != frame->height;
-    if (!is_new)
-        differ_compare(&self->differ, self->frame, frame, read, &change);
+    if (is_new)
+        forget_footage(self);
+    else compare(self, frame, read, &change);
     replace_frame(self, frame);
 
     uint64_t now_us = clock_now_us();
     activity_add(&self->activity, &change, now_us);
+    if (!delta_is_empty(&change))
+        follow_footage(self, &change, now_us);
     for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
         next = TAILQ_NEXT(feed, entry);
         if (feed->curtain)
@@ -142,18 +187,18 @@ static void follow_pointer(struct broadcast *self)
     self->marker.serial = is_shown ? self->pointer_serial : 0;
     timer_start(&self->marker_timer, MARKER_LINGER_US);
     if (!timer_is_running(&self->marker_pace))
-        timer_start(&self->marker_pace, CAPTURE_INTERVAL_US);
+        timer_start(&self->marker_pace, self->pace.frames.interval_us);
 }
 
 void broadcast_on_news(struct broadcast *self)
 {
-    follow_pointer(self);
-    if (self->cursor_serial != self->display->cursor.cursor.serial) {
+    uint64_t now_us = clock_now_us();
+if (!self->damaged_us && x11_capture_can_start(&self->display->capture)) self->damaged_us = now_us;
+follow_pointer(self); if (self->cursor_serial != self->display->cursor.cursor.serial) {
         self->cursor_serial = self->display->cursor.cursor.serial;
         serve_all(self);
         return;
     }
-    uint64_t now_us = clock_now_us();
     const struct feed *feed;
     TAILQ_FOREACH (feed, &self->feeds, entry) {
         if (!feed->curtain && feed_is_ready(feed, now_us)) {
@@ -183,7 +228,7 @@ void broadcast_set_note(struct broadcast *self, const char *note)
 void broadcast_on_input(struct broadcast *self, struct feed *feed)
 {
     loop_stay_awake(self->loop, ECHO_WAIT_US);
-    throttle_grant(&self->pace, 2, clock_now_us()); /* the echo must not wait behind an animation */
+    pace_on_input(&self->pace, clock_now_us());
     TAILQ_REMOVE(&self->feeds, feed, entry);
     TAILQ_INSERT_HEAD(&self->feeds, feed, entry);
 }
@@ -202,9 +247,13 @@ void broadcast_remove(struct broadcast *self, struct feed *feed)
     }
 }
 
-bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *error)
+bool broadcast_init(struct broadcast *self, struct loop *loop,
+                    const struct broadcast_settings *settings, struct error *error)
 {
-    *self = (struct broadcast){.loop = loop, .pace = {CAPTURE_INTERVAL_US, CAPTURE_BURST, 0}};
+    *self = (struct broadcast){.loop = loop,
+                               .video.encoder = &self->encoder,
+                               .uses_h264 = !settings->no_h264 && h264_is_built_in()};
+    pace_init(&self->pace, settings->limits);
     TAILQ_INIT(&self->feeds);
     if (!encoder_init(&self->encoder, loop, kernels_best(), on_encoder_progress, self, error))
         return false;
@@ -212,6 +261,7 @@ bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *err
     activity_init(&self->activity);
     timer_init(&self->capture_timer, loop, serve_all, self);
     timer_init(&self->rest_timer, loop, serve_all, self);
+    timer_init(&self->video_timer, loop, prune_video, self);
     timer_init(&self->marker_pace, loop, serve_all, self);
     timer_init(&self->marker_timer, loop, on_marker_rested, self);
     return true;
@@ -223,6 +273,8 @@ void broadcast_destroy(struct broadcast *self)
     timer_stop(&self->rest_timer);
     timer_stop(&self->marker_pace);
     timer_stop(&self->marker_timer);
+    timer_stop(&self->video_timer);
+    forget_footage(self);
     encoder_destroy(&self->encoder);
     activity_destroy(&self->activity);
     differ_destroy(&self->differ);

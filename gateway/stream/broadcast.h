@@ -7,10 +7,16 @@
 #pragma once
 
 #include "screen/differ.h"
+#include "screen/footage.h"
 #include "stream/activity.h"
 #include "stream/feed.h"
-#include "util/throttle.h"
+#include "stream/pace.h"
 #include "x11/display.h"
+
+struct broadcast_settings {
+    struct pace_limits limits;
+    bool no_h264;
+};
 
 struct broadcast {
     struct loop *loop;
@@ -27,12 +33,18 @@ struct broadcast {
     struct differ differ;
     struct activity activity;
     struct encoder encoder;
-    struct throttle pace; /* of captures */
+    uint64_t damaged_us; /* since when damage has waited for a capture; or 0 */
+struct footage footage;
+    struct video video;
+    bool uses_h264;
+    struct timer video_timer;
+    struct pace pace;
     struct timer capture_timer;
     struct timer rest_timer;
 };
 
-bool broadcast_init(struct broadcast *self, struct loop *loop, struct error *error);
+bool broadcast_init(struct broadcast *self, struct loop *loop,
+                    const struct broadcast_settings *settings, struct error *error);
 void broadcast_destroy(struct broadcast *self);
 
 void broadcast_add(struct broadcast *self, struct feed *feed);

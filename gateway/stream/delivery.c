@@ -16,6 +16,7 @@ static void drop_parcel(struct delivery *self)
     buffer_destroy(&self->parcel.lead.bytes);
     buffer_destroy(&self->parcel.tail.bytes);
     encoder_release(self->parcel.pixels);
+    encoder_release(self->parcel.video);
     buffer_destroy(&self->held);
     self->parcel = (struct parcel){0};
     self->streaming = false;
@@ -88,7 +89,7 @@ void delivery_start(struct delivery *self, struct parcel parcel)
 {
     assert(!delivery_is_encoding(self));
     self->parcel = parcel;
-    self->frames_sent += parcel.pixels != NULL;
+    self->frames_sent += delivery_is_encoding(self);
 }
 
 static void write_head(struct delivery *self, unsigned rect_count)
@@ -99,22 +100,45 @@ static void write_head(struct delivery *self, unsigned rect_count)
     self->bytes_sent += lead->length;
 }
 
+static void write_piece(struct delivery *self, const struct piece *piece)
+{
+    outbox_add(&self->outbox, piece->bytes);
+    self->bytes_sent += piece->bytes->length;
+}
+
 static void write_finished_pieces(struct delivery *self)
 {
     const struct update *pixels = self->parcel.pixels;
     while (pixels && self->pieces_sent < pixels->piece_count &&
-           pixels->pieces[self->pieces_sent].bytes) {
-        struct blob *bytes = pixels->pieces[self->pieces_sent++].bytes;
-        outbox_add(&self->outbox, bytes);
-        self->bytes_sent += bytes->length;
-    }
+           pixels->pieces[self->pieces_sent].bytes)
+        write_piece(self, &pixels->pieces[self->pieces_sent++]);
+}
+
+static void write_rest(struct delivery *self, uint64_t now_us)
+{
+    const struct parcel *parcel = &self->parcel;
+    if (!self->streaming)
+        write_head(self, parcel->lead.count + parcel->tail.count + (parcel->video != NULL) +
+                             (parcel->pixels ? update_rect_count(parcel->pixels) : 0));
+    write_finished_pieces(self);
+    if (parcel->video)
+        write_piece(self, parcel->video->pieces);
+    buffer_put(&self->outbox.tail, parcel->tail.bytes.data, parcel->tail.bytes.length);
+    self->bytes_sent += parcel->tail.bytes.length;
+    if (self->streaming)
+        rfb_write_rect_head(&self->outbox.tail, (box_t){0}, RFB_ENCODING_LAST_RECT);
+
+    if (parcel->pixels)
+        congestion_on_spare(&self->congestion, update_refined_bytes(parcel->pixels));
+    if (congestion_on_sent(&self->congestion, self->bytes_sent, now_us) && parcel->uses_fences)
+        write_ping(self);
+    buffer_put(&self->outbox.tail, self->held.data, self->held.length);
 }
 
 void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us)
 {
     const struct parcel *parcel = &self->parcel;
     const struct update *pixels = parcel->pixels;
-
     if (pixels && !update_is_finished(pixels)) {
         /* With LastRect the viewer decodes the first pieces while we encode the others. */
         if (!self->streaming && parcel->may_use_last_rect && pixels->pieces[0].bytes) {
@@ -125,19 +149,13 @@ void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us)
             write_finished_pieces(self);
         return;
     }
+    if (parcel->video && !update_is_finished(parcel->video))
+        return;
 
-    if (!self->streaming)
-        write_head(self, parcel->lead.count + parcel->tail.count +
-                             (pixels ? update_rect_count(pixels) : 0));
-    write_finished_pieces(self);
-    buffer_put(&self->outbox.tail, parcel->tail.bytes.data, parcel->tail.bytes.length);
-    self->bytes_sent += parcel->tail.bytes.length;
-    if (self->streaming)
-        rfb_write_rect_head(&self->outbox.tail, (box_t){0}, RFB_ENCODING_LAST_RECT);
-    if (parcel->is_paced && congestion_on_sent(&self->congestion, self->bytes_sent, now_us))
-        write_ping(self);
-    buffer_put(&self->outbox.tail, self->held.data, self->held.length);
+    write_rest(self, now_us);
     if (pixels)
         update_track_lossy(pixels, lossy);
+    if (parcel->video)
+        update_track_lossy(parcel->video, lossy);
     drop_parcel(self);
 }

@@ -15,9 +15,10 @@
 struct parcel {
     struct rects lead;     /* the viewer's own rectangles: size, cursor, copies */
     struct update *pixels; /* may be NULL */
+    struct update *video;  /* the same */
     struct rects tail;     /* drawn over those */
     bool may_use_last_rect;
-    bool is_paced; /* by fences */
+    bool uses_fences;
 };
 
 struct delivery {
@@ -25,7 +26,7 @@ struct delivery {
     struct congestion congestion;
     uint64_t frames_sent;
 
-    struct parcel parcel; /* while `parcel.pixels` is being encoded */
+    struct parcel parcel; /* while it is being encoded */
     bool streaming;       /* its head has gone, and pieces follow as they are finished */
     int pieces_sent;
     size_t bytes_sent;
@@ -64,5 +65,5 @@ void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us);
 
 static inline bool delivery_is_encoding(const struct delivery *self)
 {
-    return self->parcel.pixels != NULL;
+    return self->parcel.pixels || self->parcel.video;
 }

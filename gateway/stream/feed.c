@@ -1,16 +1,12 @@
 #include "stream/feed.h"
 
 #include "rfb/messages.h"
+#include "stream/paint.h"
 
 #define PRIVATE_NAME FEED_NAME " (someone is taking a private turn)"
 
 enum {
     MAX_LOSSY_BOXES = 256,
-    MAX_UNASKED_BOXES = 256,       /* what is left when a viewer asks for the screen in crumbs */
-    EXACT_BYTES_PER_PIXEL = 2,     /* about what a photograph takes without loss */
-    MIN_REFINED_AREA = 4 * 1024,   /* so that even the slowest link gets there */
-    MAX_REFINED_AREA = 512 * 1024, /* a few milliseconds, which new changes may have to wait */
-    UNMEASURED_REFINED_AREA = 128 * 1024,
 };
 
 void feed_init(struct feed *self, void (*on_output)(struct feed *self))
@@ -41,6 +37,7 @@ void feed_on_new_picture(struct feed *self)
     delta_clear(&self->owed);
     region_add_box(&self->owed.dirty, box_at(0, 0, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
     self->wishes.needs_cursor = true;
+    self->video_seat.reel = NULL; /* the frames that it missed may not be for its eyes */
 }
 
 bool feed_is_ready(const struct feed *self, uint64_t now_us)
@@ -52,6 +49,7 @@ bool feed_is_ready(const struct feed *self, uint64_t now_us)
 static void send_parcel(struct feed *self, struct parcel parcel, uint64_t now_us)
 {
     parcel.may_use_last_rect = self->wishes.features.last_rect;
+    parcel.uses_fences = self->wishes.features.fence;
     delivery_start(&self->delivery, parcel);
     delivery_advance(&self->delivery, &self->lossy, now_us);
 }
@@ -147,62 +145,6 @@ static void add_copies(struct feed *self, box_t area, struct rects *lead)
     delta_forget_moves(&self->owed);
 }
 
-/* A power of two, so that viewers on like links arrive at the same update and share it. */
-static size_t area_to_refine(const struct feed *self)
-{
-    if (!self->wishes.features.fence)
-        return UNMEASURED_REFINED_AREA;
-    const struct congestion *congestion = &self->delivery.congestion;
-    size_t affordable = congestion_spare_bytes(congestion) / EXACT_BYTES_PER_PIXEL;
-    if (affordable < MIN_REFINED_AREA)
-        return congestion->count == 0 ? MIN_REFINED_AREA : 0;
-    size_t area = MAX_REFINED_AREA;
-    while (area > affordable)
-        area /= 2;
-    return area;
-}
-
-static region_t choose_refined(const struct feed *self, const struct picture *picture, box_t area)
-{
-    size_t max_area = region_is_empty(&self->lossy) ? 0 : area_to_refine(self);
-    if (max_area == 0)
-        return region_empty();
-    region_t resting = region_copy(&self->lossy);
-    region_clip(&resting, area);
-    region_subtract(&resting, picture->moving);
-    region_subtract(&resting, &self->owed.dirty);
-    region_truncate(&resting, max_area);
-    return resting;
-}
-
-/* NULL if no pixel is due. */
-static struct update *start_pixels(struct feed *self, const struct picture *picture, box_t area,
-                                   enum rfb_encoding encoding, struct encoder *encoder)
-{
-    struct recipe recipe = {
-        .changed = region_copy(&self->owed.dirty),
-        .refined = choose_refined(self, picture, area),
-        .encoding = encoding,
-        .quality = tight_quality_for(self->wishes.features.quality),
-    };
-    region_clip(&recipe.changed, area);
-    region_subtract(&self->owed.dirty, &recipe.changed);
-    region_clip(&self->owed.dirty, self->screen);
-    region_simplify(&self->owed.dirty, MAX_UNASKED_BOXES);
-
-    if (encoding != RFB_ENCODING_TIGHT) {
-        if (!self->classic)
-            self->classic = classic_session_new(encoder->classic);
-        recipe.session = self->classic;
-        recipe.format = self->wishes.format;
-    }
-    bool is_due = !region_is_empty(&recipe.changed) || !region_is_empty(&recipe.refined);
-    struct update *update = is_due ? encoder_start(encoder, picture->frame, &recipe) : NULL;
-    region_destroy(&recipe.changed);
-    region_destroy(&recipe.refined);
-    return update;
-}
-
 /* Where it was drawn, and wherever the moves that are owed will take those pixels. */
 static void erase_marker(struct feed *self)
 {
@@ -237,7 +179,7 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
         return false;
 
     box_t area = box_intersection(wishes_area(wishes), self->screen);
-    struct parcel parcel = {.is_paced = wishes->features.fence};
+    struct parcel parcel = {0};
     add_cursor(self, picture->cursor, &parcel.lead);
     add_note(self, picture->note, &parcel.lead);
     bool draws_own = self->is_driving && wishes->features.cursor_encoding != RFB_ENCODING_RAW;
@@ -247,10 +189,11 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
     if (is_marker_new || self->owed.move_count > 0)
         erase_marker(self);
     add_copies(self, area, &parcel.lead);
-    parcel.pixels = start_pixels(self, picture, area, encoding, encoder);
-    if (is_marker_new || parcel.lead.count > 0 || parcel.pixels)
+    paint_owed(self, picture, area, encoder, &parcel, now_us);
+    bool has_pixels = parcel.pixels || parcel.video;
+    if (is_marker_new || parcel.lead.count > 0 || has_pixels)
         add_marker(self, picture, marker, area, &parcel.tail);
-    if (parcel.lead.count + parcel.tail.count == 0 && !parcel.pixels)
+    if (parcel.lead.count + parcel.tail.count == 0 && !has_pixels)
         return false;
 
     wishes->requested = (box_t){0};

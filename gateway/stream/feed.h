@@ -6,6 +6,7 @@
 #include "screen/delta.h"
 #include "stream/curtain.h"
 #include "stream/marker.h"
+#include "stream/video.h"
 #include "stream/wishes.h"
 
 #define FEED_NAME "Porthole"
@@ -17,11 +18,15 @@ struct picture {
     const region_t *moving; /* changed so lately that making it exact would be wasted */
     const char *note;       /* a literal in place of FEED_NAME, or NULL */
     struct marker marker;
+    box_t film; /* where video is playing; may be empty */
+    struct video *video; /* of it, as H.264; or NULL */
 };
 
 struct feed {
     struct wishes wishes;
     struct delivery delivery;
+    struct tiering tiering;
+    struct video_seat video_seat;
     struct classic_session *classic; /* made when first needed */
 
     /* The picture that the viewer has, once it has read what was sent. */

@@ -39,7 +39,7 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
     batches_init(&self->batches, self);
     if (!screenshots_init(&self->screenshots, self, error))
         return false;
-    if (!broadcast_init(&self->broadcast, loop, error)) {
+    if (!broadcast_init(&self->broadcast, loop, &settings->broadcast, error)) {
         screenshots_destroy(&self->screenshots);
         return false;
     }

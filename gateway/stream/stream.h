@@ -23,6 +23,7 @@ struct stream_settings {
     const char *standing_keys[2];  /* by role; NULL to make one at each start */
     struct stream_rules defaults;  /* a stream can add `view_only`, but never lift it */
     enum clipboard_ways clipboard; /* for viewers */
+    struct broadcast_settings broadcast;
     bool allows_resize;
     bool allows_launch;
     bool owns_display; /* so that it ends with the gateway */

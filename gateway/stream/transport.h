@@ -1,6 +1,7 @@
 /* stream/transport.h: what the stream needs of a viewer's connection. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The numbers are WebSocket close codes. */
@@ -34,6 +35,9 @@ struct transport {
 
     /* Writes the rest if it can, and hangs up soon either way. */
     void (*close)(struct transport *self, enum close_code code, const char *reason);
+
+    /* Of the bytes that it has taken, how many the other end has not acknowledged; or SIZE_MAX. */
+    size_t (*unacknowledged)(struct transport *self);
 
     /* Has a peer that is alive say something. NULL if there is no way to. */
     void (*ping)(struct transport *self);

@@ -10,11 +10,35 @@
 #define HANDSHAKE_DEADLINE_US (10 * SECOND_US)
 #define STALL_DEADLINE_US (30 * SECOND_US)     /* without reading one byte of what waits */
 #define PASSWORD_DEADLINE_US (120 * SECOND_US) /* the person is asked after connecting */
+#define MIN_POLL_US (2 * MILLISECOND_US)
 #define MAX_BACKLOG (512 * KIB) /* of replies to a viewer that asks and asks and does not read */
+
+/* Without fences, TCP's acknowledgements tell how far the link has got. Nothing announces those. */
+static void poll_socket(struct viewer *self)
+{
+    struct congestion *congestion = &self->feed.delivery.congestion;
+    if (self->state != VIEWER_WATCHING || self->feed.wishes.features.fence ||
+        congestion->count == 0)
+        return;
+    uint64_t now_us = clock_now_us();
+    if (!viewer_has_output(self))
+        congestion_on_acknowledged(congestion, self->transport->unacknowledged(self->transport),
+                                   now_us);
+    if (congestion->count > 0 && !timer_is_running(&self->socket_poll))
+        timer_start(&self->socket_poll,
+                    MAX(MIN_POLL_US, (now_us - congestion->pings[congestion->oldest].sent_us) / 8));
+}
+
+static void on_socket_poll(void *context)
+{
+    poll_socket(context);
+    viewer_on_drained(context);
+}
 
 static void flush(struct viewer *self)
 {
     self->transport->flush(self->transport);
+    poll_socket(self);
     if (self->state == VIEWER_WATCHING && viewer_has_output(self) &&
         !timer_is_running(&self->deadline))
         timer_start(&self->deadline, STALL_DEADLINE_US);
@@ -84,6 +108,7 @@ struct viewer *viewer_new(struct stream *stream, struct transport *transport,
     rfb_handshake_init(&self->handshake, delivery_message(&self->feed.delivery));
     bool asks_password = admission->verdict == ASK_FOR_PASSWORD;
     timer_init(&self->deadline, stream->loop, on_deadline, self);
+    timer_init(&self->socket_poll, stream->loop, on_socket_poll, self);
     timer_start(&self->deadline, asks_password ? PASSWORD_DEADLINE_US : HANDSHAKE_DEADLINE_US);
 
     if (admission->verdict == ADMITTED) {
@@ -148,6 +173,7 @@ static void leave(struct viewer *self, const char *reason)
     if (self->is_admitted)
         give_up_seat(self);
     timer_stop(&self->deadline);
+    timer_stop(&self->socket_poll);
     TAILQ_REMOVE(&self->stream->viewers, self, entry);
 }
 

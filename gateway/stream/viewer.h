@@ -36,6 +36,7 @@ struct viewer {
     unsigned buttons;          /* that it last said were down, whether or not that was delivered */
     struct blob *offered_text; /* clipboard text that it has been told of, and may ask for once */
     struct timer deadline;     /* for the handshake, and then for reading what waits */
+    struct timer socket_poll;  /* stands in for fences */
     TAILQ_ENTRY(viewer) entry;
 };
 

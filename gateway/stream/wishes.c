@@ -33,6 +33,8 @@ static void on_format(struct wishes *self, const struct rfb_format *format,
 static void on_features(struct wishes *self, const struct rfb_features *features,
                         struct delivery *delivery, uint64_t now_us)
 {
+    if (features->fence != self->features.fence) /* what is outstanding would never be answered */
+        congestion_init(&delivery->congestion);
     if (features->fence && !self->features.fence)
         delivery_ping(delivery, now_us);
     if (features->continuous_updates && !self->features.continuous_updates)

@@ -20,6 +20,11 @@ uint64_t clock_wall_us(void)
     return read_us(CLOCK_REALTIME);
 }
 
+uint64_t clock_cpu_us(void)
+{
+    return read_us(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 void clock_format(uint64_t wall_us, char text[static CLOCK_TEXT_SIZE])
 {
     time_t seconds = (time_t)(wall_us / SECOND_US);

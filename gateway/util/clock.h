@@ -16,5 +16,8 @@ uint64_t clock_now_us(void);
 /* Since 1970: for what people and other machines read. */
 uint64_t clock_wall_us(void);
 
+/* What all of our threads have used of the processor. */
+uint64_t clock_cpu_us(void);
+
 /* RFC 3339, in UTC. */
 void clock_format(uint64_t wall_us, char text[static CLOCK_TEXT_SIZE]);

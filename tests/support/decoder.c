@@ -65,7 +65,7 @@ static uint32_t rgb(const uint8_t *bytes)
 
 static void paint_rgb(struct decoder *self, box_t box, const uint8_t *bytes, size_t step)
 {
-    for (int y = box.y1; y < box.y2; y++)
+    for (int y = box.y1; y < box.y2 && !self->only_skims; y++)
         for (uint32_t *out = row_of(self, box.x1, y), *end = out + box_width(box); out < end;
              bytes += step)
             *out++ = rgb(bytes);
@@ -76,7 +76,7 @@ static void read_copy(struct decoder *self, box_t box)
     const uint8_t *bytes = take(self, 4);
     box_t from = box_at(read_u16(bytes), read_u16(bytes + 2), box_width(box), box_height(box));
     require(box_contains(box_at(0, 0, self->width, self->height), from), "a copy from outside");
-    for (int i = 0; i < box_height(box); i++) {
+    for (int i = 0; i < box_height(box) && !self->only_skims; i++) {
         int row = from.y1 < box.y1 ? box_height(box) - 1 - i : i;
         memmove(row_of(self, box.x1, box.y1 + row), row_of(self, from.x1, from.y1 + row),
                 (size_t)box_width(box) * sizeof(uint32_t));
@@ -101,6 +101,8 @@ static const uint8_t *read_filtered(struct decoder *self, z_stream *stream, size
         return take(self, size);
     stream->avail_in = (uInt)read_compact_length(self);
     stream->next_in = take(self, stream->avail_in);
+    if (self->only_skims)
+        return stream->next_in;
     stream->next_out = buffer_reserve(&self->plain, size + 1);
     stream->avail_out = (uInt)size + 1;
     int status = inflate(stream, Z_SYNC_FLUSH);
@@ -120,7 +122,7 @@ static void read_indexed(struct decoder *self, z_stream *stream, box_t box)
 
     size_t stride = (size_t)(count == 2 ? howmany(box_width(box), 8) : box_width(box));
     const uint8_t *row = read_filtered(self, stream, stride * (size_t)box_height(box));
-    for (int y = box.y1; y < box.y2; y++, row += stride) {
+    for (int y = box.y1; y < box.y2 && !self->only_skims; y++, row += stride) {
         uint32_t *out = row_of(self, box.x1, y);
         for (int x = 0; x < box_width(box); x++)
             out[x] = palette[count == 2 ? row[x / 8] >> (7 - x % 8) & 1 : row[x]];
@@ -131,9 +133,11 @@ static void read_indexed(struct decoder *self, z_stream *stream, box_t box)
 static void read_jpeg(struct decoder *self, box_t box)
 {
     size_t length = read_compact_length(self);
-    require(tjDecompress2(self->jpeg, take(self, length), length,
-                          (uint8_t *)row_of(self, box.x1, box.y1), box_width(box), self->width * 4,
-                          box_height(box), TJPF_BGRX, 0) == 0,
+    const uint8_t *bytes = take(self, length);
+    if (self->only_skims)
+        return;
+    require(tjDecompress2(self->jpeg, bytes, length, (uint8_t *)row_of(self, box.x1, box.y1),
+                          box_width(box), self->width * 4, box_height(box), TJPF_BGRX, 0) == 0,
             "a bad JPEG");
     for (int y = box.y1; y < box.y2; y++)
         for (uint32_t *out = row_of(self, box.x1, y), *end = out + box_width(box); out < end; out++)
@@ -165,16 +169,28 @@ static void read_tight(struct decoder *self, box_t box)
     }
 }
 
+static void read_h264(struct decoder *self, box_t box)
+{
+    size_t length = read_u32(take(self, 8));
+    const uint8_t *bytes = take(self, length);
+    require(self->paint_h264 || self->only_skims, "H.264, which was not offered");
+    if (length > 0 && !self->only_skims)
+        self->paint_h264(self, box, bytes, length);
+}
+
 static void read_pixels(struct decoder *self, box_t box, int32_t encoding)
 {
     require(box_contains(box_at(0, 0, self->width, self->height), box), "a rectangle outside");
     self->totals.rects++;
+    self->has_touched_watched |= !box_is_empty(box_intersection(box, self->watched));
     *(encoding == RFB_ENCODING_COPY_RECT ? &self->totals.copied_area
                                          : &self->totals.painted_area) += box_area(box);
     if (encoding == RFB_ENCODING_COPY_RECT)
         read_copy(self, box);
     else if (encoding == RFB_ENCODING_TIGHT)
         read_tight(self, box);
+    else if (encoding == RFB_ENCODING_H264)
+        read_h264(self, box);
     else
         paint_rgb(self, box, take(self, 4 * box_area(box)), 4);
 }
@@ -194,6 +210,7 @@ static bool read_rect(struct decoder *self)
     case RFB_ENCODING_RAW:
     case RFB_ENCODING_COPY_RECT:
     case RFB_ENCODING_TIGHT:
+    case RFB_ENCODING_H264:
         read_pixels(self, box, encoding);
         break;
     case RFB_ENCODING_EXTENDED_DESKTOP_SIZE:

@@ -15,6 +15,13 @@ struct decoder {
     /* Reads exactly `count` bytes. NULL for decoder_read_all. */
     void (*read)(struct decoder *self, void *bytes, size_t count);
 
+    /* Paints an H.264 rectangle. NULL where none is expected. */
+    void (*paint_h264)(struct decoder *self, box_t box, const uint8_t *bytes, size_t length);
+
+    bool only_skims; /* it finds where each message ends, and paints nothing */
+    box_t watched;
+    bool has_touched_watched;
+
     uint32_t *pixels; /* 0x00RRGGBB */
     int width;
     int height;

@@ -5,7 +5,7 @@
 
 struct command {
     char line[1024];
-    const char *words[16]; /* "" beyond the last */
+    const char *words[64]; /* "" beyond the last */
 };
 
 /* False at the end of the input. Reads nothing past the line, so that poll can be trusted. */

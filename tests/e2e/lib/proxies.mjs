@@ -75,3 +75,13 @@ export function startCarelessProxy(scope, gatewayPort) {
   });
   return listenOnLoopback(scope, server);
 }
+
+/** Gives the port that leads to `port` over it. */
+export async function startSlowLink(
+  scope,
+  port,
+  { bits = 5e6, roundTripMs = 60, queue = 256_000 } = {},
+) {
+  const relay = new Child(scope, 'build/tests/relay', [port, bits, roundTripMs, queue]);
+  return Number((await relay.untilOutput(/\d+(?=\n)/))[0]);
+}

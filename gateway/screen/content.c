@@ -1,4 +1,4 @@
-#include "encode/content.h"
+#include "screen/content.h"
 
 enum {
     CELL = 32,             /* two of JPEG's blocks each way */

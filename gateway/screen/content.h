@@ -1,4 +1,4 @@
-/* encode/content.h: which parts of a box are photographs, where JPEG's errors do not show. */
+/* screen/content.h: which parts of a box are photographs, where JPEG's errors do not show. */
 #pragma once
 
 #include "screen/frame.h"
