@@ -85,7 +85,8 @@ static void open_encoder(struct h264 *self)
     settings.rc.i_rc_method = X264_RC_CQP; /* so that one viewer's key frame costs nobody quality */
     settings.rc.i_qp_constant = self->quantiser;
     settings.rc.f_ip_factor = 1;
-    settings.analyse.i_subpel_refine = 1; /* a third fewer bytes: real motion is not in whole pixels */
+    settings.analyse.i_subpel_refine =
+        1; /* a third fewer bytes: real motion is not in whole pixels */
     settings.b_deblocking_filter = 1;
 
     /* What libyuv makes, and what a decoder that ignores these takes it for. */

@@ -32,13 +32,15 @@ struct jpeg_settings {
 };
 
 static const struct jpeg_settings for_photos[] = {
-    [TIGHT_HIGH] = {92, TJSAMP_444}, [TIGHT_NORMAL] = {80, TJSAMP_444}, [TIGHT_LOW] = {60, TJSAMP_420},
-    [TIGHT_LOWER] = {35, TJSAMP_420}, [TIGHT_LOWEST] = {20, TJSAMP_420},
+    [TIGHT_HIGH] = {92, TJSAMP_444},   [TIGHT_NORMAL] = {80, TJSAMP_444},
+    [TIGHT_LOW] = {60, TJSAMP_420},    [TIGHT_LOWER] = {35, TJSAMP_420},
+    [TIGHT_LOWEST] = {20, TJSAMP_420},
 };
 
 static const struct jpeg_settings for_film[] = {
-    [TIGHT_HIGH] = {90, TJSAMP_420}, [TIGHT_NORMAL] = {75, TJSAMP_420}, [TIGHT_LOW] = {50, TJSAMP_420},
-    [TIGHT_LOWER] = {28, TJSAMP_420}, [TIGHT_LOWEST] = {16, TJSAMP_420},
+    [TIGHT_HIGH] = {90, TJSAMP_420},   [TIGHT_NORMAL] = {75, TJSAMP_420},
+    [TIGHT_LOW] = {50, TJSAMP_420},    [TIGHT_LOWER] = {28, TJSAMP_420},
+    [TIGHT_LOWEST] = {16, TJSAMP_420},
 };
 
 struct tight {
@@ -160,7 +162,9 @@ static void write_rgb(struct tight *self, const struct frame *frame, box_t box, 
 }
 
 static void write_jpeg(struct tight *self, const struct frame *frame, box_t box,
-                       struct jpeg_settings settings, struct rects *out) { int subsampling = settings.subsampling;
+                       struct jpeg_settings settings, struct rects *out)
+{
+    int subsampling = settings.subsampling;
     int layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? TJPF_BGRX : TJPF_XRGB;
     unsigned long size = tjBufSize(box_width(box), box_height(box), subsampling);
 
@@ -168,7 +172,8 @@ static void write_jpeg(struct tight *self, const struct frame *frame, box_t box,
     uint8_t *data = open_data(&out->bytes, size);
     if (tjCompress2(self->jpeg, (const uint8_t *)frame_at(frame, box.x1, box.y1), box_width(box),
                     frame->width * (int)sizeof *frame->pixels, box_height(box), layout, &data,
-                    &size, subsampling, settings.quality, TJFLAG_NOREALLOC | TJFLAG_ACCURATEDCT) != 0)
+                    &size, subsampling, settings.quality,
+                    TJFLAG_NOREALLOC | TJFLAG_ACCURATEDCT) != 0)
         must_have(NULL); /* with the room that tjBufSize asks for, it fails only for memory */
     close_data(&out->bytes, size);
     region_add_box(&out->lossy, box);
@@ -221,7 +226,8 @@ void tight_encode(struct tight *self, const struct frame *frame, box_t box,
     region_destroy(&photos);
 }
 
-void tight_encode_film(struct tight *self, const struct frame *frame, box_t box, enum tight_quality quality, struct rects *out)
+void tight_encode_film(struct tight *self, const struct frame *frame, box_t box,
+                       enum tight_quality quality, struct rects *out)
 {
     if (quality == TIGHT_EXACT || box_area(box) < MIN_PALETTE_AREA)
         tight_encode(self, frame, box, quality, out);

@@ -15,7 +15,7 @@ enum tight_quality {
     TIGHT_EXACT,
     TIGHT_HIGH,
     TIGHT_NORMAL,
-    
+
     TIGHT_LOW,
     TIGHT_LOWER,
     TIGHT_LOWEST,
@@ -35,5 +35,7 @@ void tight_free(struct tight *self);
 void tight_encode(struct tight *self, const struct frame *frame, box_t box,
                   enum tight_quality quality, struct rects *out);
 
-/* The same for part of a video: all of it as JPEG, with colour at the half resolution that it had. */
-void tight_encode_film(struct tight *self, const struct frame *frame, box_t box, enum tight_quality quality, struct rects *out);
+/* The same for part of a video: all of it as JPEG, with colour at the half resolution that it had.
+ */
+void tight_encode_film(struct tight *self, const struct frame *frame, box_t box,
+                       enum tight_quality quality, struct rects *out);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-FILM_CHEAPNESS = 4 /* it needs no looking at, so a piece can hold more of it */
+    FILM_CHEAPNESS = 4 /* it needs no looking at, so a piece can hold more of it */
 };
 
 static void cut_into_pieces(struct update *self, size_t piece_area)
@@ -14,7 +14,8 @@ static void cut_into_pieces(struct update *self, size_t piece_area)
         struct piece *piece = &self->pieces[self->piece_count++];
         *piece = (struct piece){.update = self, .first_box = box, .rects.lossy = region_empty()};
         for (size_t area = 0; box < self->boxes.count && area < piece_area; box++)
-            area += box_area(self->boxes.items[box]) / (box < self->film_boxes ? FILM_CHEAPNESS : 1);
+            area +=
+                box_area(self->boxes.items[box]) / (box < self->film_boxes ? FILM_CHEAPNESS : 1);
         piece->end_box = box;
     }
     self->pieces_left = self->piece_count;
@@ -90,8 +91,10 @@ void piece_encode(struct piece *self, struct tight *tight)
     for (int i = self->first_box; i < self->end_box; i++) {
         box_t box = update->boxes.items[i];
         size_t length_before = self->rects.bytes.length;
-        if (recipe->encoding == RFB_ENCODING_TIGHT) (i < update->film_boxes ? tight_encode_film : tight_encode)(tight, update->frame, box,
-                         i < update->changed_boxes ? recipe->quality : TIGHT_EXACT, &self->rects);
+        if (recipe->encoding == RFB_ENCODING_TIGHT)
+            (i < update->film_boxes ? tight_encode_film : tight_encode)(
+                tight, update->frame, box,
+                i < update->changed_boxes ? recipe->quality : TIGHT_EXACT, &self->rects);
         else
             classic_encode(recipe->session, update->frame, box, recipe->encoding, &recipe->format,
                            &self->rects);

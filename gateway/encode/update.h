@@ -13,7 +13,7 @@ struct recipe {
     region_t refined; /* exactly */
     enum rfb_encoding encoding;
     enum tight_quality quality;
-box_t film; /* where video is playing; may be empty */
+    box_t film; /* where video is playing; may be empty */
 
     /* For H.264, where `changed` is the codec's box. */
     struct h264 *codec;
@@ -40,7 +40,7 @@ struct update {
     const void *source;  /* that frame still, to tell updates apart by */
     struct recipe recipe;
     struct boxes boxes; /* those of `changed`, with the film's first; then those of `refined` */
-int film_boxes;
+    int film_boxes;
     int changed_boxes;
     struct piece *pieces;
     int piece_count;

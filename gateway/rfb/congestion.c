@@ -61,7 +61,8 @@ static void update_base(struct congestion *self, const struct ping *ping, uint64
 }
 
 /* The link turned to a ping's bytes when they came, or when it had finished those before. */
-static uint64_t time_spent_on(const struct congestion *self, const struct ping *ping, uint64_t now_us)
+static uint64_t time_spent_on(const struct congestion *self, const struct ping *ping,
+                              uint64_t now_us)
 {
     return now_us - MIN(MAX(ping->sent_us + self->base_rtt_us, self->answered_us), now_us);
 }
@@ -69,8 +70,8 @@ static uint64_t time_spent_on(const struct congestion *self, const struct ping *
 static void add_busy_time(struct congestion *self, const struct ping *ping, uint64_t spent_us)
 {
     if (ping->bytes >= self->window) /* nothing could follow it until it was answered */
-spent_us += self->base_rtt_us;
-spent_us = MIN(spent_us, ping->bytes * SECOND_US / SLOWEST_RATE);
+        spent_us += self->base_rtt_us;
+    spent_us = MIN(spent_us, ping->bytes * SECOND_US / SLOWEST_RATE);
     if (ping->bytes > 0)
         self->busy_us += spent_us * (ping->bytes - MIN(ping->spare, ping->bytes)) / ping->bytes;
 }
@@ -88,15 +89,16 @@ void congestion_on_fence(struct congestion *self, uint64_t now_us)
     self->last_rtt_us = rtt_us;
     update_base(self, &ping, rtt_us);
     uint64_t spent_us = time_spent_on(self, &ping, now_us);
-bool found_link_idle = self->answered_us <= ping.sent_us + self->base_rtt_us;
-self->answered_us = now_us;
-add_busy_time(self, &ping, spent_us);
+    bool found_link_idle = self->answered_us <= ping.sent_us + self->base_rtt_us;
+    self->answered_us = now_us;
+    add_busy_time(self, &ping, spent_us);
 
     /* The link moved ping.in_flight bytes in rtt_us, so it moves this many in the time we allow. */
     uint64_t allowed_us = self->base_rtt_us + WANTED_QUEUE_US;
     size_t proven = (size_t)(ping.in_flight * allowed_us / rtt_us);
-/* A large update that went alone was late through its own size, and shows the rate directly. */
-if (found_link_idle && spent_us > WANTED_QUEUE_US) proven = MAX(proven, (size_t)(ping.bytes * allowed_us / spent_us));
+    /* A large update that went alone was late through its own size, and shows the rate directly. */
+    if (found_link_idle && spent_us > WANTED_QUEUE_US)
+        proven = MAX(proven, (size_t)(ping.bytes * allowed_us / spent_us));
     if (rtt_us <= allowed_us)
         self->window = MAX(self->window, MIN(proven, 4 * ping.in_flight));
     else if (proven > self->window)

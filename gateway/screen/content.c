@@ -1,9 +1,10 @@
 #include "screen/content.h"
 
 enum {
-    CELL = 32,             /* two of JPEG's blocks each way */
-    SAMPLE_STEP = 4,       /* rows; what kind of picture a cell holds shows in a few of them */
-    MAX_GAP = 3 * CELL,    /* of sky or shadow within a photograph, that still is part of it */
+    CELL = 32,          /* two of JPEG's blocks each way */
+    SAMPLE_STEP = 4,    /* rows; what kind of picture a cell holds shows in a few of them */
+    MAX_GAP = 3 * CELL, /* of sky or shadow within a photograph, that still is part of it */
+    FILM_ROWS = 23,
     MIN_PHOTO_AREA = 1024, /* under this, JPEG's 600 bytes of tables eat the gain */
 };
 
@@ -47,4 +48,21 @@ void content_find_photos(const struct kernels *kernels, const struct frame *fram
         }
         add_run(photos, run);
     }
+}
+
+bool content_is_film(const struct kernels *kernels, const struct frame *frame, box_t box)
+{
+    struct texture texture = {0};
+    unsigned sampled = 0;
+    for (int i = 0; i < FILM_ROWS; i++) {
+        int y = box.y1 + 1 + i * (box_height(box) - 1) / FILM_ROWS;
+        kernels->measure_texture(frame_at(frame, box.x1, y), frame_at(frame, box.x1, y - 1),
+                                 box_width(box), &texture);
+        sampled += (unsigned)box_width(box) - 1;
+    }
+    /* Text and diagrams are flat with sharp edges. Film is shaded, or else has little that is flat.
+     */
+    unsigned sharp = sampled - texture.repeated - texture.gentle;
+    return (texture.gentle > 2 * sharp && texture.gentle * 50 > sampled) ||
+           texture.repeated * 4 < sampled;
 }

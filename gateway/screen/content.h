@@ -7,3 +7,7 @@
 /* Adds them to `photos`. The rest of the box is text, lines or flat colour. */
 void content_find_photos(const struct kernels *kernels, const struct frame *frame, box_t box,
                          region_t *photos);
+
+/* Whether the box as a whole looks like a frame of video, which is far smoother than a photograph.
+ */
+bool content_is_film(const struct kernels *kernels, const struct frame *frame, box_t box);

@@ -14,7 +14,7 @@ enum {
     MAX_WIDTH = 4096, /* what decoders take */
     MAX_HEIGHT = 2304,
     SAMPLED_ROWS = 12,
-CLUSTER_GAP = 8,
+    CLUSTER_GAP = 8,
     MAX_CLUSTER_PASSES = 4,
 };
 
@@ -52,15 +52,6 @@ static box_t find_cluster(const region_t *region)
     return cluster;
 }
 
-static bool is_mostly_photo(const struct kernels *kernels, const struct frame *frame, box_t box)
-{
-    region_t photos = region_empty();
-    content_find_photos(kernels, frame, box, &photos);
-    bool is_mostly = 2 * region_area(&photos) >= box_area(box);
-    region_destroy(&photos);
-    return is_mostly;
-}
-
 /* A scroll takes the video elsewhere, and what only slides is better copied. */
 static bool is_being_moved(box_t box, const struct delta *change)
 {
@@ -73,7 +64,8 @@ static bool is_being_moved(box_t box, const struct delta *change)
 
 static void follow_candidate(struct footage *self, box_t cluster, uint64_t now_us)
 {
-    bool is_next = !box_is_empty(self->last_cluster) && now_us - self->last_cluster_us <= MAX_FRAME_GAP_US;
+    bool is_next =
+        !box_is_empty(self->last_cluster) && now_us - self->last_cluster_us <= MAX_FRAME_GAP_US;
     if (!is_large_enough(cluster) || (is_next && !overlap(cluster, self->last_cluster)))
         return;
     box_t candidate =
@@ -107,7 +99,7 @@ static void judge_candidate(struct footage *self, const struct kernels *kernels,
     bool is_rival =
         shared == 0 && footage_is_playing(self, now_us) && box_area(box) <= box_area(self->box);
     if (!is_same && !is_rival && is_large_enough(box) && box_width(box) <= MAX_WIDTH &&
-        box_height(box) <= MAX_HEIGHT && is_mostly_photo(kernels, frame, box))
+        box_height(box) <= MAX_HEIGHT && content_is_film(kernels, frame, box))
         self->box = box;
 }
 
@@ -132,11 +124,9 @@ void footage_on_change(struct footage *self, const struct kernels *kernels,
     region_t inside = region_copy(&change->dirty);
     region_clip(&inside, self->box);
     bool is_new = 32 * region_area(&inside) > box_area(self->box);
-region_destroy(&inside);
-if (is_new && now_us - self->photo_seen_us > MAX_FRAME_GAP_US && is_mostly_photo(kernels, frame, self->box))
-self->photo_seen_us = now_us;
-if (is_new && now_us - self->photo_seen_us <= MAX_FRAME_GAP_US)
-self->played_us = now_us;
+    region_destroy(&inside);
+    if (is_new && content_is_film(kernels, frame, self->box))
+        self->played_us = now_us;
 }
 
 bool footage_is_playing(const struct footage *self, uint64_t now_us)
@@ -144,7 +134,8 @@ bool footage_is_playing(const struct footage *self, uint64_t now_us)
     return !box_is_empty(self->box) && now_us - self->played_us <= MAX_FRAME_GAP_US;
 }
 
-box_t footage_find_renewed(const struct footage *self, const struct kernels *kernels, const struct frame *before, const struct frame *after, uint64_t now_us)
+box_t footage_find_renewed(const struct footage *self, const struct kernels *kernels,
+                           const struct frame *before, const struct frame *after, uint64_t now_us)
 {
     box_t box = self->box;
     int runs = box_width(box) / 64;

@@ -12,7 +12,6 @@
 struct footage {
     box_t box; /* with even sides; empty for none */
     uint64_t played_us;
-uint64_t photo_seen_us; /* when the box last proved to hold one */
 
     box_t last_cluster; /* of changed pixels */
     uint64_t last_cluster_us;
@@ -27,8 +26,10 @@ void footage_on_delay(struct footage *self, uint64_t delay_us);
 void footage_on_change(struct footage *self, const struct kernels *kernels,
                        const struct frame *frame, const struct delta *change, uint64_t now_us);
 
-/* The box, if it is playing and a few of its rows show that nearly all of it is new; or else empty. */
-box_t footage_find_renewed(const struct footage *self, const struct kernels *kernels, const struct frame *before, const struct frame *after, uint64_t now_us);
+/* The box, if it is playing and a few of its rows show that nearly all of it is new; or else empty.
+ */
+box_t footage_find_renewed(const struct footage *self, const struct kernels *kernels,
+                           const struct frame *before, const struct frame *after, uint64_t now_us);
 
 /* Whether the box has just shown a new picture. A pause keeps the box, for a while. */
 bool footage_is_playing(const struct footage *self, uint64_t now_us);

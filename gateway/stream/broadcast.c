@@ -16,10 +16,12 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
     uint64_t wait_us =
         pace_take(&self->pace, self->pace.max_cpu_percent ? clock_cpu_us() : 0, now_us);
     if (wait_us == 0) {
-footage_on_delay(&self->footage, self->damaged_us ? now_us - self->damaged_us : 0);
-self->damaged_us = 0;
-x11_capture_start(&self->display->capture);
-} else if (!timer_is_running(&self->capture_timer)) { timer_start(&self->capture_timer, wait_us); }
+        footage_on_delay(&self->footage, self->damaged_us ? now_us - self->damaged_us : 0);
+        self->damaged_us = 0;
+        x11_capture_start(&self->display->capture);
+    } else if (!timer_is_running(&self->capture_timer)) {
+        timer_start(&self->capture_timer, wait_us);
+    }
 }
 
 static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
@@ -94,7 +96,7 @@ static void prune_video(void *context)
 static void forget_footage(struct broadcast *self)
 {
     self->footage = (struct footage){0};
-self->damaged_us = 0;
+    self->damaged_us = 0;
     video_set_box(&self->video, self->footage.box);
 }
 
@@ -123,9 +125,11 @@ static void replace_frame(struct broadcast *self, struct frame *frame)
 }
 
 /* Where video has changed all over, there is nothing to gain from looking closer. */
-static void compare(struct broadcast *self, const struct frame *frame, const region_t *read, struct delta *change)
+static void compare(struct broadcast *self, const struct frame *frame, const region_t *read,
+                    struct delta *change)
 {
-    box_t renewed = footage_find_renewed(&self->footage, self->differ.kernels, self->frame, frame, clock_now_us());
+    box_t renewed = footage_find_renewed(&self->footage, self->differ.kernels, self->frame, frame,
+                                         clock_now_us());
     region_t rest = region_copy(read);
     region_subtract_box(&rest, renewed);
     if (!region_is_empty(&rest))
@@ -142,7 +146,8 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
         !self->frame || self->frame->width != frame->width || self->frame->height != frame->height;
     if (is_new)
         forget_footage(self);
-    else compare(self, frame, read, &change);
+    else
+        compare(self, frame, read, &change);
     replace_frame(self, frame);
 
     uint64_t now_us = clock_now_us();
@@ -193,8 +198,10 @@ static void follow_pointer(struct broadcast *self)
 void broadcast_on_news(struct broadcast *self)
 {
     uint64_t now_us = clock_now_us();
-if (!self->damaged_us && x11_capture_can_start(&self->display->capture)) self->damaged_us = now_us;
-follow_pointer(self); if (self->cursor_serial != self->display->cursor.cursor.serial) {
+    if (!self->damaged_us && x11_capture_can_start(&self->display->capture))
+        self->damaged_us = now_us;
+    follow_pointer(self);
+    if (self->cursor_serial != self->display->cursor.cursor.serial) {
         self->cursor_serial = self->display->cursor.cursor.serial;
         serve_all(self);
         return;

@@ -34,7 +34,7 @@ struct broadcast {
     struct activity activity;
     struct encoder encoder;
     uint64_t damaged_us; /* since when damage has waited for a capture; or 0 */
-struct footage footage;
+    struct footage footage;
     struct video video;
     bool uses_h264;
     struct timer video_timer;

@@ -18,7 +18,7 @@ struct picture {
     const region_t *moving; /* changed so lately that making it exact would be wasted */
     const char *note;       /* a literal in place of FEED_NAME, or NULL */
     struct marker marker;
-    box_t film; /* where video is playing; may be empty */
+    box_t film;          /* where video is playing; may be empty */
     struct video *video; /* of it, as H.264; or NULL */
 };
 

@@ -16,7 +16,7 @@ static const enum tight_quality best_in_tier[TIER_COUNT] = {TIGHT_HIGH, TIGHT_LO
 static enum tight_quality choose_quality(const struct feed *feed)
 {
     enum tight_quality asked = tight_quality_for(feed->wishes.features.quality);
-    
+
     return asked == TIGHT_EXACT ? asked : MAX(asked, best_in_tier[feed->tiering.tier]);
 }
 
@@ -79,7 +79,7 @@ void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
         .refined = choose_refined(feed, picture, area),
         .encoding = rfb_features_choose(&wishes->features, &wishes->format),
         .quality = choose_quality(feed),
-.film = picture->film,
+        .film = picture->film,
     };
     region_clip(&recipe.changed, area);
     if (recipe.encoding != RFB_ENCODING_TIGHT) {

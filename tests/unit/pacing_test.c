@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "rfb/congestion.h"
+#include "rfb/tiering.h"
 #include "util/clock.h"
 #include "util/throttle.h"
 
@@ -11,6 +12,7 @@
 struct link {
     uint64_t bytes_per_second;
     uint64_t rtt_us;
+    struct tiering *tiering; /* if not NULL, each tier halves the frames */
 };
 
 struct outcome {
@@ -41,8 +43,11 @@ static struct outcome simulate(struct congestion *congestion, struct link link, 
             outcome.frames++;
             outcome.worst_queue_us = MAX(outcome.worst_queue_us, link_free_us - now_us);
         }
-        link_free_us += frame_size * SECOND_US / link.bytes_per_second;
-        if (congestion_on_sent(congestion, frame_size, now_us))
+        if (link.tiering)
+            tiering_update(link.tiering, congestion->busy_us, false, now_us);
+        size_t size = frame_size >> (link.tiering ? link.tiering->tier : 0);
+        link_free_us += size * SECOND_US / link.bytes_per_second;
+        if (congestion_on_sent(congestion, size, now_us))
             answers[sent++ % CONGESTION_MAX_PINGS] = link_free_us + link.rtt_us;
     }
     return outcome;
@@ -59,14 +64,16 @@ static struct outcome simulate_fresh(struct link link, size_t frame_size)
 
 TEST(a_long_fast_link_gets_every_frame)
 {
-    struct outcome outcome = simulate_fresh((struct link){50000000, 200 * MILLISECOND_US}, 200000);
+    struct outcome outcome =
+        simulate_fresh((struct link){50000000, 200 * MILLISECOND_US, NULL}, 200000);
     assert_in_range(outcome.frames, 298, 301);
 }
 
 TEST(a_slow_link_is_kept_busy_with_a_short_queue)
 {
     /* 5 Mbit/s takes 31 of these frames a second. */
-    struct outcome outcome = simulate_fresh((struct link){625000, 60 * MILLISECOND_US}, 20000);
+    struct outcome outcome =
+        simulate_fresh((struct link){625000, 60 * MILLISECOND_US, NULL}, 20000);
     assert_in_range(outcome.frames, 140, 158);
     assert_in_range(outcome.worst_queue_us, 0, 70 * MILLISECOND_US);
 }
@@ -75,11 +82,47 @@ TEST(the_window_follows_a_link_that_slows_down)
 {
     struct congestion congestion;
     congestion_init(&congestion);
-    simulate(&congestion, (struct link){100000000, 20 * MILLISECOND_US}, 500000, START_US);
-    struct outcome outcome =
-        simulate(&congestion, (struct link){250000, 20 * MILLISECOND_US}, 8000, 20 * START_US);
+    simulate(&congestion, (struct link){100000000, 20 * MILLISECOND_US, NULL}, 500000, START_US);
+    struct outcome outcome = simulate(&congestion, (struct link){250000, 20 * MILLISECOND_US, NULL},
+                                      8000, 20 * START_US);
     assert_in_range(outcome.frames, 140, 158);
     assert_in_range(outcome.worst_queue_us, 0, 90 * MILLISECOND_US);
+}
+
+TEST(quality_goes_before_frame_rate_and_comes_back)
+{
+    struct congestion congestion;
+    struct tiering tiering = {0};
+    congestion_init(&congestion);
+    congestion_on_ping(&congestion, START_US);
+    congestion_on_fence(&congestion, START_US + 60 * MILLISECOND_US);
+    struct outcome outcome = simulate(
+        &congestion, (struct link){625000, 60 * MILLISECOND_US, &tiering}, 30000, 2 * START_US);
+    assert_in_range(outcome.frames, 295, 301);
+    assert_int_equal(tiering.tier, 2);
+
+    simulate(&congestion, (struct link){50000000, 60 * MILLISECOND_US, &tiering}, 30000,
+             20 * START_US);
+    assert_int_equal(tiering.tier, 0);
+}
+
+TEST(frames_larger_than_the_window_lower_the_tier_too)
+{
+    struct tiering tiering = {0};
+    simulate_fresh((struct link){625000, 60 * MILLISECOND_US, &tiering}, 120000);
+    assert_int_equal(tiering.tier, TIER_COUNT - 1);
+}
+
+TEST(acknowledgements_stand_in_for_fences)
+{
+    struct congestion congestion;
+    congestion_init(&congestion);
+    for (int i = 0; i < 2; i++)
+        congestion_on_sent(&congestion, 40000, START_US);
+    congestion_on_acknowledged(&congestion, 40001, START_US + 1000);
+    assert_false(congestion_has_room(&congestion, START_US + 1000));
+    congestion_on_acknowledged(&congestion, 40000, START_US + 2000);
+    assert_int_equal(congestion.in_flight, 40000);
 }
 
 TEST(a_viewer_that_stops_answering_soon_gets_nothing)
@@ -119,7 +162,10 @@ TEST(a_throttle_allows_its_burst_and_then_its_rate)
         assert_int_equal(throttle_try(&throttle, now_us), i < 2);
 }
 
-RUN_TESTS(cmocka_unit_test(a_long_fast_link_gets_every_frame),
+RUN_TESTS(cmocka_unit_test(quality_goes_before_frame_rate_and_comes_back),
+          cmocka_unit_test(frames_larger_than_the_window_lower_the_tier_too),
+          cmocka_unit_test(acknowledgements_stand_in_for_fences),
+          cmocka_unit_test(a_long_fast_link_gets_every_frame),
           cmocka_unit_test(a_slow_link_is_kept_busy_with_a_short_queue),
           cmocka_unit_test(the_window_follows_a_link_that_slows_down),
           cmocka_unit_test(a_viewer_that_stops_answering_soon_gets_nothing),

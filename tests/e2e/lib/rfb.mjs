@@ -1,4 +1,4 @@
-// A viewer that a test can script byte by byte. It decodes Raw, CopyRect and Tight without JPEG.
+// A viewer that a test can script byte by byte. It paints neither JPEG nor H.264, but keeps their bytes.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { inflateSync } from 'node:zlib';
@@ -205,6 +205,8 @@ export class Viewer {
         return this.#copy(rect, await this.input.read(4));
       case ENCODING.tight:
         return this.#readTight(rect);
+      case ENCODING.h264:
+        return this.input.read((await this.input.read(8)).readUInt32BE(0));
       case ENCODING.extendedDesktopSize:
         await this.input.read(16 * (await this.input.read(4))[0]);
         return this.#resize(rect.width, rect.height);
@@ -247,14 +249,17 @@ export class Viewer {
   }
 
   async #readFiltered(size) {
-    if (size < 12) return this.input.read(size);
+    return size < 12 ? this.input.read(size) : inflateSync(await this.#readCompact());
+  }
+
+  async #readCompact() {
     let length = 0;
     for (let shift = 0, more = true; more; shift += 7) {
       const byte = await this.input.u8();
       more = shift < 14 && byte > 127;
       length |= (more ? byte & 127 : byte) << shift;
     }
-    return inflateSync(await this.input.read(length));
+    return this.input.read(length);
   }
 
   async #readTight(rect) {
@@ -263,11 +268,12 @@ export class Viewer {
       const colour = (await this.input.read(3)).readUIntBE(0, 3);
       return this.#paint(rect, () => colour);
     }
+    if (control === 0x90) return this.#readCompact();
     if (control === 0x01) {
       const data = await this.#readFiltered(3 * rect.width * rect.height);
       return this.#paint(rect, (i) => data.readUIntBE(3 * i, 3));
     }
-    assert.deepEqual([control, await this.input.u8()], [0x41, 1], 'JPEG was not asked for');
+    assert.deepEqual([control, await this.input.u8()], [0x41, 1]);
     const count = (await this.input.u8()) + 1;
     const palette = await this.input.read(3 * count);
     const stride = count === 2 ? Math.ceil(rect.width / 8) : rect.width;

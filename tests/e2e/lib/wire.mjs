@@ -5,6 +5,8 @@ export const ENCODING = {
   raw: 0,
   copyRect: 1,
   tight: 7,
+  h264: 50,
+  quality6: -26,
   desktopSize: -223,
   lastRect: -224,
   cursor: -239,
