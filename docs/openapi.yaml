@@ -156,7 +156,13 @@ paths:
       parameters:
         - { name: id, in: path, required: true, schema: { type: string } }
       responses:
-        '204': { description: It is dead. }
+        '204': { description: 'It is dead. With signed links on, any id is taken for a `jti`.' }
+        '429':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`too_many_links`, `too_many_waiting`',
+          }
+        '507': { $ref: '#/components/responses/Error', description: '`not_saved`' }
         '404': { $ref: '#/components/responses/Error', description: '`link_not_found`' }
         default: { $ref: '#/components/responses/Error' }
 
@@ -469,6 +475,14 @@ paths:
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Counters in Prometheus's text format. Also at /metrics, outside the API's prefix
+      responses:
+        '200': { description: The counters., content: { text/plain: {} } }
+        default: { $ref: '#/components/responses/Error' }
+
   /events:
     get:
       operationId: listEvents
@@ -570,12 +584,13 @@ components:
 
     Link:
       type: object
-      required: [id, role, key, url, expires_at, label, single_use, used, window]
+      required: [id, role, key, url, expires_at, label, single_use, used, window, signed]
       properties:
         id: { type: string, description: Not a secret. }
         role: { $ref: '#/components/schemas/Role' }
-        key: { type: string }
-        url: { type: string }
+        key: { type: [string, 'null'], description: Null for a signed link. }
+        url: { type: [string, 'null'] }
+        signed: { type: boolean, description: Those are listed only once they have been used. }
         expires_at: { oneOf: [$ref: '#/components/schemas/Time', type: 'null'] }
         label: { type: [string, 'null'] }
         single_use: { type: boolean }

@@ -168,10 +168,7 @@ void api_end(struct api_call *call)
 
 void api_put_link_url(const struct api *self, const struct link *link, struct buffer *out)
 {
-    url_put_origin(out, self->public_url);
-    buffer_printf(out, "%s", self->public_url->path);
-    if (out->data[out->length - 1] != '/')
-        buffer_printf(out, "/");
+    url_put_folder(out, self->public_url);
     const struct stream *stream = self->stream;
     if (stream->rules.require_auth || link != stream->links.standing[ROLE_CONTROL]) {
         buffer_printf(out, "#key=");

@@ -41,6 +41,7 @@ static void start_batch(struct api_call *call)
     }
     call->work = batches_add(&call->stream->batches, script, window ? window->id : 0);
     call->free_work = free_batch;
+    json_object_del(call->input, "actions"); /* which takes up far more than its script */
     api_be_patient(call, BATCH_PATIENCE_US);
 }
 

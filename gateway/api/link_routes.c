@@ -9,13 +9,15 @@ json_t *describe_link(const struct api_call *call, const struct link *link)
     if (!link)
         return json_null();
     const struct link_terms *terms = &link->terms;
+    bool is_signed = link_is_signed(link);
     struct buffer url = {0};
     api_put_link_url(call->api, link, &url);
     json_t *description =
-        json_pack("{ss ss ss ss so so sb sb so}", "id", link->id, "role", role_name(terms->role),
-                  "key", link->key, "url", buffer_text(&url), "expires_at",
-                  api_time(terms->expires_us), "label", api_string(terms->label), "single_use",
-                  terms->single_use, "used", link->spent, "window", api_id(terms->window));
+        json_pack("{ss ss ss? ss? so so sb sb so sb}", "id", link->id, "role",
+                  role_name(terms->role), "key", is_signed ? NULL : link->key, "url",
+                  is_signed ? NULL : buffer_text(&url), "expires_at", api_time(terms->expires_us),
+                  "label", api_string(terms->label), "single_use", terms->single_use, "used",
+                  link->spent, "window", api_id(terms->window), "signed", is_signed);
     buffer_destroy(&url);
     return description;
 }
@@ -73,15 +75,52 @@ void handle_make_link(struct api_call *call)
     api_answer(call, 201, describe_link(call, link));
 }
 
+static bool refuse_unknown(struct api_call *call)
+{
+    /* The id is not repeated: it may be a key, given by mistake. */
+    return api_fail(
+        call, 404, "link_not_found",
+        "no link has that id; it may have ended already, and GET /links lists the others");
+}
+
+/* A signed key may never have been shown here, so any id that could be one is taken. */
+static bool start_revoking(struct api_call *call)
+{
+    struct stream *stream = call->stream;
+    struct link *link = links_find_id(&stream->links, call->id);
+    if (link && !link_is_signed(link)) {
+        stream_revoke_link(stream, link);
+        api_answer(call, 204, NULL);
+        return false;
+    }
+    if (!stream->revocations.path || !signed_key_is_id(call->id) ||
+        links_find_key(&stream->links, call->id))
+        return refuse_unknown(call);
+
+    call->noted = revocations_add(&stream->revocations, call->id);
+    if (!call->noted)
+        return api_fail(call, 429, "too_many_links",
+                        "%d signed links have been revoked within a day, which is the limit; "
+                        "change the secret instead",
+                        REVOCATIONS_MAX);
+    if (!link)
+        events_add(&stream->events, "link_revoked",
+                   FIELDS(text_field("link", call->id), text_field("label", NULL)));
+    for (; link; link = links_find_id(&stream->links, call->id))
+        stream_revoke_link(stream, link);
+    return true;
+}
+
 void handle_revoke_link(struct api_call *call)
 {
-    struct link *link = links_find_id(&call->stream->links, call->id);
-    if (!link) {
-        /* The id is not repeated: it may be a key, given by mistake. */
-        api_fail(call, 404, "link_not_found",
-                 "no link has that id; it may have ended already, and GET /links lists the others");
+    const struct revocations *revocations = &call->stream->revocations;
+    if (!call->noted && !start_revoking(call))
         return;
-    }
-    stream_revoke_link(call->stream, link);
-    api_answer(call, 204, NULL);
+    bool is_tried = revocations->tried >= call->noted;
+    if (is_tried && !revocations->failure.text[0])
+        api_answer(call, 204, NULL);
+    else if (is_tried || call->is_overdue)
+        api_fail(call, 507, "not_saved",
+                 "the link is revoked, but only until the gateway restarts: %s",
+                 is_tried ? revocations->failure.text : "the disk does not answer");
 }

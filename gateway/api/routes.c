@@ -36,6 +36,7 @@ static const struct api_route routes[] = {
 
     {"GET",    "/viewers",               APP_ONLY,  handle_list_viewers,    TAKES_NOTHING},
     {"DELETE", "/viewers/{id}",          APP_ONLY,  handle_remove_viewer,   TAKES_NOTHING},
+    {"GET",    "/metrics",               APP_ONLY,  handle_metrics,         TAKES_NOTHING},
     {"GET",    "/events",                APP_ONLY,  handle_list_events,
      TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT)},
 

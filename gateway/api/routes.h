@@ -25,7 +25,7 @@ bool api_find_route(struct api_call *call, const char *method, const char *path)
 api_handler handle_get_stream, handle_start_stream, handle_switch_stream, handle_stop_stream;
 api_handler handle_list_links, handle_make_link, handle_revoke_link;
 api_handler handle_list_viewers, handle_remove_viewer;
-api_handler handle_list_events;
+api_handler handle_list_events, handle_metrics;
 api_handler handle_list_windows;
 api_handler handle_get_clipboard, handle_put_clipboard;
 api_handler handle_get_control, handle_release_control;

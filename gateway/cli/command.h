@@ -23,3 +23,17 @@ command_function command_control_status, command_control_request, command_contro
 command_function command_click, command_move, command_drag, command_scroll, command_type,
     command_key;
 command_function command_screenshot, command_launch;
+command_function command_link_sign, command_link_secret;
+
+struct command {
+    const char *name; /* one word, or two */
+    const char *operands;
+    int min_operands;
+    int max_operands;
+    unsigned option_groups;
+    command_function *run;
+    const char *summary;
+};
+
+/* It ends with one that has no name. */
+extern const struct command commands[];

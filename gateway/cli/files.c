@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool take_secret(const char *content, size_t length, const char *source,
+#include "stream/signed_key.h"
+
+static bool take_secret(const char *content, size_t length, const char *source, bool is_for_signing,
                         char secret[static SECRET_MAX_LENGTH + 1], struct error *error)
 {
     const char *start = content;
@@ -21,20 +23,21 @@ static bool take_secret(const char *content, size_t length, const char *source,
         end--;
 
     for (const char *c = start; c < end; c++)
-        if (!isgraph((unsigned char)*c))
-            return error_set(error, "%s must hold one word of printable ASCII, saved as UTF-8",
-                             source);
-    if (end - start < SECRET_MIN_LENGTH || end - start > SECRET_MAX_LENGTH)
+        if (is_for_signing ? iscntrl((unsigned char)*c) : !isgraph((unsigned char)*c))
+            return error_set(error, "%s must hold one %s, saved as UTF-8", source,
+                             is_for_signing ? "line of text" : "word of printable ASCII");
+    int least = is_for_signing ? SIGNING_SECRET_MIN_LENGTH : SECRET_MIN_LENGTH;
+    if (end - start < least || end - start > SECRET_MAX_LENGTH)
         return error_set(error,
-                         "%s holds %td characters, and needs %d to %d; `openssl rand -hex 16` "
+                         "%s holds %td characters, and needs %d to %d; `openssl rand -hex %d` "
                          "makes a good secret",
-                         source, end - start, SECRET_MIN_LENGTH, SECRET_MAX_LENGTH);
+                         source, end - start, least, SECRET_MAX_LENGTH, least);
     snprintf(secret, SECRET_MAX_LENGTH + 1, "%.*s", (int)(end - start), start);
     return true;
 }
 
-bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
-                      struct error *error)
+static bool read_file(const char *path, bool is_for_signing,
+                      char secret[static SECRET_MAX_LENGTH + 1], struct error *error)
 {
     char content[4 * SECRET_MAX_LENGTH];
     FILE *file = fopen(path, "re");
@@ -44,7 +47,19 @@ bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1
         fclose(file);
     if (failure)
         return error_set(error, "cannot read %s: %s", path, strerror(failure));
-    return take_secret(content, length, path, secret, error);
+    return take_secret(content, length, path, is_for_signing, secret, error);
+}
+
+bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
+                      struct error *error)
+{
+    return read_file(path, false, secret, error);
+}
+
+bool read_signing_secret(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
+                         struct error *error)
+{
+    return read_file(path, true, secret, error);
 }
 
 bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1],
@@ -54,7 +69,8 @@ bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1]
         return read_secret_file(path, token, error);
     const char *text = getenv("PORTHOLE_TOKEN");
     token[0] = '\0';
-    return !text || !*text || take_secret(text, strlen(text), "PORTHOLE_TOKEN", token, error);
+    return !text || !*text ||
+           take_secret(text, strlen(text), "PORTHOLE_TOKEN", false, token, error);
 }
 
 bool write_private_file(const char *path, const void *bytes, size_t count, struct error *error)

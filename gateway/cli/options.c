@@ -27,7 +27,7 @@ static const struct option table[] = {
      "the X display (default: $DISPLAY; for `desktop`, the first free one)"},
     {"listen", "HOST:PORT", OPTIONS_GATEWAY, parse_endpoint, FIELD(listen), "127.0.0.1:6080",
      "where to serve; port 0 takes a free one"},
-    {"public-url", "URL", OPTIONS_GATEWAY, parse_url, FIELD(public_url), NULL,
+    {"public-url", "URL", OPTIONS_GATEWAY | OPTIONS_SIGN, parse_url, FIELD(public_url), NULL,
      "the base of printed links, with any path prefix (default: from --listen)"},
     {"allow-origin", "ORIGIN", OPTIONS_GATEWAY, parse_origins, FIELD(origins), NULL,
      "a site that may embed and connect; repeat it, or use commas"},
@@ -59,6 +59,14 @@ static const struct option table[] = {
      "the standing control key, for a link that outlives a restart"},
     {"view-key-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(view_key_file), NULL,
      "the standing view key"},
+    {"name", "NAME", OPTIONS_GATEWAY | OPTIONS_DERIVE, parse_name, FIELD(name), NULL,
+     "the sandbox's name, which a signed link has as its audience"},
+    {"link-secret-file", "FILE", OPTIONS_GATEWAY | OPTIONS_SIGN, parse_text, FIELD(link_secret_file), NULL,
+     "this sandbox's secret, with which links are signed"},
+    {"master-secret-file", "FILE", OPTIONS_DERIVE, parse_text, FIELD(master_secret_file), NULL,
+     "the backend's secret, from which each sandbox's is derived; keep it out of the sandboxes"},
+    {"revoked-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(revoked_file), NULL,
+     "where revoked signed links are kept (default: under $XDG_STATE_HOME/porthole)"},
     {"token-file", "FILE", OPTIONS_GATEWAY | OPTIONS_CLIENT, parse_text, FIELD(token_file), NULL,
      "the API's token (default: $PORTHOLE_TOKEN, or else one that the gateway makes)"},
     {"agent-token-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(agent_token_file), NULL,
@@ -84,17 +92,19 @@ static const struct option table[] = {
      "the gateway, if it is not the one on the display"},
     {"ca-file", "FILE", OPTIONS_CLIENT, parse_text, FIELD(ca_file), NULL,
      "with --url, trust this certificate instead of the system's"},
-    {"json", NULL, OPTIONS_CLIENT, parse_switch, FIELD(json), NULL,
+    {"json", NULL, OPTIONS_CLIENT | OPTIONS_SIGN, parse_switch, FIELD(json), NULL,
      "print the API's answer as it is"},
-    {"role", "ROLE", OPTIONS_LINK, parse_text, FIELD(role), "view",
+    {"role", "ROLE", OPTIONS_LINK | OPTIONS_SIGN, parse_text, FIELD(role), "view",
      "view or control"},
     {"ttl", "DURATION", OPTIONS_LINK, parse_lifetime, FIELD(ttl_us), NULL,
      "how long the link lives, such as 30s, 15m or 2h (default: as long as the stream)"},
-    {"label", "TEXT", OPTIONS_LINK, parse_text, FIELD(label), NULL,
+    {"ttl", "DURATION", OPTIONS_SIGN, parse_lifetime, FIELD(ttl_us), "1h",
+     "how long the link lives; at most 24h"},
+    {"label", "TEXT", OPTIONS_LINK | OPTIONS_SIGN, parse_text, FIELD(label), NULL,
      "whom it is for; shown in lists and events"},
     {"single-use", NULL, OPTIONS_LINK, parse_switch, FIELD(single_use), NULL,
      "it lets one viewer in"},
-    {"window", "ID", OPTIONS_LINK, parse_window, FIELD(window), NULL,
+    {"window", "ID", OPTIONS_LINK | OPTIONS_SIGN, parse_window, FIELD(window), NULL,
      "it shows nothing unless this window is what is streamed"},
     {"after", "SEQ", OPTIONS_EVENTS, parse_count, FIELD(after), NULL,
      "only the events after this one"},
@@ -240,15 +250,16 @@ const char *options_display(const struct options *self)
     return display && *display ? display : NULL;
 }
 
-void options_print_help(unsigned groups, FILE *out)
+void options_describe(unsigned groups,
+                      void (*print)(const char *usage, const char *help, FILE *out), FILE *out)
 {
     FOR_EACH_OPTION (groups) {
         char usage[MAX_NAME];
+        char help[256];
         snprintf(usage, sizeof usage, "--%s %s", option->name,
                  option->value_name ? option->value_name : "");
-        fprintf(out, "  %-26s %s", usage, option->help);
-        if (option->fallback)
-            fprintf(out, " (default: %s)", option->fallback);
-        fputc('\n', out);
+        snprintf(help, sizeof help, option->fallback ? "%s (default: %s)" : "%s", option->help,
+                 option->fallback);
+        print(usage, help, out);
     }
 }

@@ -25,6 +25,8 @@ enum option_group {
     OPTIONS_CLICK = 1 << 12,
     OPTIONS_SCREENSHOT = 1 << 13,
     OPTIONS_LAUNCH = 1 << 14,
+    OPTIONS_SIGN = 1 << 15,
+    OPTIONS_DERIVE = 1 << 16,
 };
 
 enum choice {
@@ -50,6 +52,10 @@ struct options {
     const char *view_key_file;
     const char *token_file;
     const char *agent_token_file;
+    const char *name;
+    const char *link_secret_file;
+    const char *master_secret_file;
+    const char *revoked_file;
     bool no_launch;
     const char *tls_cert;
     const char *tls_key;
@@ -103,4 +109,6 @@ bool options_parse(struct options *self, unsigned groups, char **argv, struct er
 /* --display, or else $DISPLAY, or else NULL. */
 const char *options_display(const struct options *self);
 
-void options_print_help(unsigned groups, FILE *out);
+/* Gives each as `--name VALUE`, with what it does and its default. */
+void options_describe(unsigned groups,
+                      void (*print)(const char *usage, const char *help, FILE *out), FILE *out);

@@ -11,6 +11,9 @@ static bool check_flags(const struct options *options, struct error *error)
         return error_set(error, "--tls-cert and --tls-key go together");
     if (options->webhook_secret_file && !options->webhook.path)
         return error_set(error, "--webhook-secret-file needs --webhook");
+    if ((options->link_secret_file && !options->name) ||
+        (options->revoked_file && !options->link_secret_file))
+        return error_set(error, "signed links need both --link-secret-file and --name");
     if (options->window && options->no_stream)
         return error_set(error,
                          "with --no-stream, give --window to `porthole stream start` instead");
@@ -64,6 +67,31 @@ static bool read_secrets(struct settings *self, const struct options *options, s
     return true;
 }
 
+static bool set_up_signing(struct settings *self, const struct options *options,
+                           struct error *error)
+{
+    if (!options->link_secret_file)
+        return true;
+    if (!read_signing_secret(options->link_secret_file, self->link_secret, error))
+        return false;
+    if (strcmp(self->link_secret, self->agent_token) == 0 ||
+        strcmp(self->link_secret, self->keys[ROLE_VIEW]) == 0)
+        return error_set(
+            error,
+            "the link secret is also a key or the agent's token, whose holder could sign any link");
+    self->stream.signer = (struct signer){self->link_secret, options->name};
+    self->stream.revoked_path = options->revoked_file ? options->revoked_file : self->revoked_path;
+
+    const char *state = getenv("XDG_STATE_HOME");
+    bool has_state = state && *state == '/';
+    const char *base = has_state ? state : getenv("HOME");
+    if (!options->revoked_file && !(base && *base))
+        return error_set(error, "there is no HOME to keep revoked links in; pass --revoked-file");
+    snprintf(self->revoked_path, sizeof self->revoked_path, "%s%s/porthole/revoked-%s.json",
+             base ? base : "", has_state ? "" : "/.local/state", options->name);
+    return true;
+}
+
 static bool is_exposed(const struct endpoint *endpoint)
 {
     return endpoint->host[0] && !endpoint_is_loopback(endpoint);
@@ -90,7 +118,8 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
     self->server.origins.public_url = options->public_url;
     if (!check_flags(options, error))
         return EXIT_WRONG_USAGE;
-    return read_secrets(self, options, error) ? EXIT_DONE : EXIT_FAILED;
+    return read_secrets(self, options, error) && set_up_signing(self, options, error) ? EXIT_DONE
+                                                                                      : EXIT_FAILED;
 }
 
 void settings_warn(const struct settings *self)

@@ -12,6 +12,8 @@ struct settings {
     char token[SECRET_MAX_LENGTH + 1];
     bool token_is_generated;
     char agent_token[SECRET_MAX_LENGTH + 1]; /* "" for none */
+    char link_secret[SECRET_MAX_LENGTH + 1];
+    char revoked_path[PATH_MAX];
     char webhook_secret[SECRET_MAX_LENGTH + 1];
 };
 

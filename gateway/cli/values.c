@@ -6,6 +6,7 @@
 
 #include "cli/options.h"
 #include "screen/frame.h"
+#include "stream/signed_key.h"
 #include "util/clock.h"
 #include "x11/window_id.h"
 
@@ -25,6 +26,13 @@ bool parse_text(void *field, const char *text, struct error *error)
 {
     *(const char **)field = text;
     return *text || error_set(error, "it is empty");
+}
+
+bool parse_name(void *field, const char *text, struct error *error)
+{
+    *(const char **)field = text;
+    return signed_key_is_id(text) ||
+           error_set(error, "it must be 1 to %d letters, digits and -_.~:", LINK_MAX_ID);
 }
 
 bool parse_endpoint(void *field, const char *text, struct error *error)

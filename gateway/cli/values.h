@@ -7,6 +7,7 @@ typedef bool value_parser(void *field, const char *text, struct error *error);
 
 value_parser parse_switch;         /* bool */
 value_parser parse_text;           /* const char * */
+value_parser parse_name;           /* const char * */
 value_parser parse_endpoint;       /* struct endpoint */
 value_parser parse_url;            /* struct url */
 value_parser parse_url_with_query; /* the same */

@@ -1,5 +1,7 @@
 #include "encode/encoder.h"
 
+#include "util/clock.h"
+
 /* Up to here an update takes well under a millisecond, and waking a thread would add to that. */
 enum {
     MAX_INLINE_AREA = 64 * 1024
@@ -43,6 +45,14 @@ static void run_piece(struct job *job, int worker)
     piece_encode(piece, piece->update->encoder->tights[worker]);
 }
 
+static void finish_piece(struct encoder *self, struct piece *piece)
+{
+    piece_finish(piece);
+    blob_count_in(piece->bytes, &self->live_bytes);
+    if (update_is_finished(piece->update))
+        histogram_add(&self->times, clock_now_us() - piece->update->started_us);
+}
+
 static void on_piece_done(struct job *job)
 {
     struct piece *piece = CONTAINER_OF(job, struct piece, job);
@@ -50,7 +60,7 @@ static void on_piece_done(struct job *job)
     struct encoder *self = update->encoder;
     if (update->recipe.session)
         self->classic_jobs--;
-    piece_finish(piece);
+    finish_piece(self, piece);
     update_unref(update);
     self->on_progress(self->context);
 }
@@ -77,7 +87,7 @@ static struct update *start_tight(struct encoder *self, struct frame *frame,
 
     struct update *update = update_new(frame, recipe, SIZE_MAX);
     piece_encode(update->pieces, self->tights[self->workers.count]);
-    piece_finish(update->pieces);
+    finish_piece(self, update->pieces);
     return update;
 }
 

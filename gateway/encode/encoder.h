@@ -2,6 +2,7 @@
 #pragma once
 
 #include "encode/update.h"
+#include "util/histogram.h"
 
 /* Viewers that keep up need one for each quality; the rest are for those that have skipped. */
 enum {
@@ -19,6 +20,9 @@ struct encoder {
     struct classic *classic;
     const struct frame *classic_frame; /* what it works on, while classic_jobs > 0 */
     int classic_jobs;
+
+    struct histogram times; /* of whole updates */
+    size_t live_bytes;      /* that it has made, and someone still holds */
 
     loop_callback *on_progress; /* a worker has finished a piece */
     void *context;

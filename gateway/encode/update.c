@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "util/clock.h"
+
 enum {
     FILM_CHEAPNESS = 4 /* it needs no looking at, so a piece can hold more of it */
 };
@@ -39,8 +41,11 @@ static void cover_changed(struct update *self)
 struct update *update_new(struct frame *frame, const struct recipe *recipe, size_t piece_area)
 {
     struct update *self = must_calloc(1, sizeof *self);
-    *self = (struct update){
-        .frame = frame_ref(frame), .source = frame, .recipe = *recipe, .references = 1};
+    *self = (struct update){.frame = frame_ref(frame),
+                            .source = frame,
+                            .recipe = *recipe,
+                            .started_us = clock_now_us(),
+                            .references = 1};
     self->recipe.changed = region_copy(&recipe->changed);
     self->recipe.refined = region_copy(&recipe->refined);
     if (recipe->session)

@@ -45,6 +45,7 @@ struct update {
     struct piece *pieces;
     int piece_count;
     int pieces_left;
+    uint64_t started_us;
     unsigned audience; /* the viewers that wait for it */
     unsigned references;
 };

@@ -37,12 +37,18 @@ static void hold(struct rest *self)
     connection_park(self->connection, EPOLLRDHUP, on_hang_up);
 }
 
+static void drop_body(struct rest *self)
+{
+    self->connection->server->api->body_bytes -= self->body.length;
+    buffer_destroy(&self->body);
+}
+
 static void run(struct rest *self)
 {
     self->is_reading = false;
     self->call.on_answer = respond;
     api_run(&self->call, self->body.data, self->body.length);
-    buffer_destroy(&self->body);
+    drop_body(self);
     if (self->call.status)
         respond(&self->call);
     else
@@ -112,26 +118,35 @@ void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length)
         return;
     length = MIN(length, self->left);
     self->left -= length;
+    size_t *all_bodies = &self->call.api->body_bytes;
+    *all_bodies -= self->body.length;
     if (self->is_chunked)
         chunked_read(&self->chunked, bytes, length, &self->body);
     else
         buffer_put(&self->body, bytes, length);
+
+    *all_bodies += self->body.length;
 
     bool is_whole = self->is_chunked ? self->chunked.state == CHUNKED_DONE : self->left == 0;
     if (self->chunked.state == CHUNKED_MALFORMED)
         api_fail(&self->call, 400, "bad_request", "the body's chunks are malformed");
     else if (self->body.length > api_max_body(self->call.route) || (!is_whole && self->left == 0))
         refuse_size(self);
+    else if (!is_whole && *all_bodies > API_MAX_BODIES)
+        api_fail(&self->call, 413, "body_too_large",
+                 "too many large bodies are arriving at once; send them one after another");
 
-    if (self->call.status)
+    if (self->call.status) {
+        drop_body(self);
         respond(&self->call);
-    else if (is_whole)
+    } else if (is_whole) {
         run(self);
+    }
 }
 
 void rest_free(struct rest *self)
 {
     api_end(&self->call);
-    buffer_destroy(&self->body);
+    drop_body(self);
     free(self);
 }

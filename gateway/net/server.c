@@ -44,6 +44,8 @@ static void on_request(struct connection *connection)
     if (strncmp(http_path(connection, path, sizeof path), API_PREFIX, prefix) == 0 &&
         strchr("/", path[prefix]))
         connection->rest = rest_begin(connection, path + prefix);
+    else if (strcmp(path, "/metrics") == 0) /* where Prometheus looks for it */
+        connection->rest = rest_begin(connection, path);
     else
         pages_answer(connection, path);
 }

@@ -1,8 +1,6 @@
 #include "net/webhook.h"
 
 #include <inttypes.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
 #include <string.h>
 
 #include "api/routes.h"
@@ -40,14 +38,11 @@ static void put_signature(const struct webhook *self, struct buffer *out)
     uint64_t now_s = clock_wall_us() / SECOND_US;
     struct buffer message = {0};
     buffer_printf(&message, "%" PRIu64 ".%s", now_s, self->body);
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-    must_have(HMAC(EVP_sha256(), self->secret, (int)strlen(self->secret), message.data,
-                   message.length, digest, NULL));
+    struct digest digest = digest_signed(self->secret, message.data, message.length);
     buffer_destroy(&message);
 
     buffer_printf(out, "Porthole-Signature: t=%" PRIu64 ",v1=", now_s);
-    for (size_t i = 0; i < sizeof digest; i++)
-        buffer_printf(out, "%02x", digest[i]);
+    digest_put_hex(out, &digest);
     buffer_printf(out, "\r\n");
 }
 

@@ -23,7 +23,7 @@ static const char *find_key(const struct connection *connection, char *key, size
 
 static bool admit_viewer(struct connection *connection, struct admission *admission)
 {
-    char key[SECRET_MAX_LENGTH + 2];
+    char key[SIGNED_KEY_MAX_LENGTH + 2];
     char ticket[SECRET_LENGTH + 2];
     struct credentials credentials = {
         .key = find_key(connection, key, sizeof key),
@@ -35,9 +35,9 @@ static bool admit_viewer(struct connection *connection, struct admission *admiss
     if (verdict == ADMITTED || verdict == ASK_FOR_PASSWORD)
         return true;
     http_write_text(connection,
-                    verdict == WRONG_KEY        ? 401
-                    : verdict == TOO_MANY_TRIES ? 429
-                                                : 503,
+                    verdict == TOO_MANY_TRIES ? 429
+                    : verdict >= WRONG_KEY    ? 401
+                                              : 503,
                     verdict_text(verdict));
     return false;
 }

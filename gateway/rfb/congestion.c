@@ -13,7 +13,6 @@
 
 /* Each answer wakes us, which costs as much as a small update does, so those share a fence. */
 #define PING_INTERVAL_US (45 * MILLISECOND_US)
-#define MAX_BETWEEN_PINGS (32 * KIB)
 
 /* A frame and a half: enough to keep the link busy, too little to feel. */
 #define WANTED_QUEUE_US (25 * MILLISECOND_US)
@@ -44,7 +43,8 @@ bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us)
 {
     self->in_flight += bytes;
     self->since_ping += bytes;
-    bool is_due = self->since_ping >= MIN(self->window / 4, MAX_BETWEEN_PINGS) ||
+    /* A fence times only the update before it, so each that takes any time gets its own. */
+    bool is_due = bytes > SMALL_UPDATE || self->since_ping >= self->window / 4 ||
                   now_us - self->pinged_at_us >= PING_INTERVAL_US;
     if (is_due)
         congestion_on_ping(self, now_us);

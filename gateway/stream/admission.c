@@ -3,7 +3,7 @@
 #include <openssl/crypto.h>
 
 #include "stream/stream.h"
-#include "util/clock.h"
+#include "util/log.h"
 
 struct admission_throttles admission_throttles(void)
 {
@@ -16,6 +16,7 @@ struct admission_throttles admission_throttles(void)
 
 enum verdict admission_note_wrong_key(struct stream *stream)
 {
+    stream->metrics.refused_keys++;
     return throttle_try(&stream->throttles.wrong_keys, clock_now_us()) ? WRONG_KEY : TOO_MANY_TRIES;
 }
 
@@ -39,6 +40,31 @@ static struct session *find_session(struct stream *stream, const struct credenti
     return NULL;
 }
 
+static struct admission admit_signed(struct stream *stream, const char *key)
+{
+    struct claims claims;
+    struct error error;
+    enum signed_key_result result =
+        signed_key_read(stream->settings.signer, key, clock_wall_us(), &claims, &error);
+    if (result == SIGNED_KEY_GOOD && !revocations_have(&stream->revocations, claims.id)) {
+        struct link_terms terms = {.role = stream->rules.view_only ? ROLE_VIEW : claims.role,
+                                   .label = claims.label[0] ? claims.label : NULL,
+                                   .expires_us = claims.expires_us,
+                                   .window = claims.window};
+        return with_room(
+            stream, (struct admission){
+                        ADMITTED, links_add_signed(&stream->links, &terms, claims.id, key), NULL});
+    }
+    if (!stream->rules.require_auth)
+        return with_room(stream, (struct admission){.verdict = ADMITTED});
+    enum verdict verdict = admission_note_wrong_key(stream);
+    if (verdict == WRONG_KEY && result == SIGNED_KEY_UNUSABLE)
+        log_warning("a signed link was refused: %s", error.text);
+    if (result == SIGNED_KEY_GOOD || result == SIGNED_KEY_EXPIRED)
+        verdict = result == SIGNED_KEY_GOOD ? REVOKED_KEY : EXPIRED_KEY;
+    return (struct admission){.verdict = verdict};
+}
+
 struct admission admit(struct stream *stream, const struct credentials *credentials)
 {
     if (!stream->running)
@@ -51,9 +77,11 @@ struct admission admit(struct stream *stream, const struct credentials *credenti
     else if (credentials->key)
         admission.link = links_find_key(&stream->links, credentials->key);
 
+    if (!admission.session && !admission.link && credentials->key)
+        return admit_signed(stream, credentials->key);
     if (admission.link || !stream->rules.require_auth)
         return with_room(stream, admission);
-    if (credentials->key || credentials->ticket || credentials->resume_token)
+    if (credentials->ticket || credentials->resume_token)
         return (struct admission){.verdict = admission_note_wrong_key(stream)};
     if (credentials->may_use_password)
         return with_room(stream, (struct admission){.verdict = ASK_FOR_PASSWORD});
@@ -68,7 +96,8 @@ static struct link *find_by_password(const struct links *links, const uint8_t *c
     TAILQ_FOREACH (link, &links->all, entry) {
         uint8_t expected[RFB_CHALLENGE_SIZE];
         classic_answer_challenge(challenge, link->key, expected);
-        if (CRYPTO_memcmp(expected, response, sizeof expected) == 0 && link_is_open(link))
+        if (CRYPTO_memcmp(expected, response, sizeof expected) == 0 && link_is_open(link) &&
+            !link_is_signed(link))
             found = link;
     }
     return found;
@@ -86,6 +115,7 @@ struct admission admit_by_password(struct stream *stream,
     struct link *link = find_by_password(&stream->links, challenge, response);
     if (link)
         return with_room(stream, (struct admission){.verdict = ADMITTED, .link = link});
+    stream->metrics.refused_keys++;
     throttle_use(throttle, now_us);
     return (struct admission){.verdict = WRONG_KEY};
 }
@@ -98,6 +128,8 @@ const char *verdict_text(enum verdict verdict)
         [NO_DISPLAY] = "the display is away",
         [NO_ROOM] = "the stream is full: it has 1024 viewers",
         [WRONG_KEY] = "the key is missing, wrong, or no longer valid",
+        [EXPIRED_KEY] = "link expired",
+        [REVOKED_KEY] = "link revoked",
         [TOO_MANY_TRIES] = "too many wrong keys have been tried; wait a few seconds",
     };
     return texts[verdict];
@@ -107,6 +139,8 @@ enum close_code verdict_close_code(enum verdict verdict)
 {
     if (verdict == WRONG_KEY || verdict == TOO_MANY_TRIES)
         return CLOSE_WRONG_KEY;
+    if (verdict == EXPIRED_KEY || verdict == REVOKED_KEY)
+        return verdict == EXPIRED_KEY ? CLOSE_LINK_EXPIRED : CLOSE_LINK_REVOKED;
     return verdict == NO_DISPLAY ? CLOSE_DISPLAY_LOST : CLOSE_TRY_LATER;
 }
 

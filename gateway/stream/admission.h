@@ -27,6 +27,8 @@ enum verdict {
     NO_DISPLAY,
     NO_ROOM,
     WRONG_KEY,
+    EXPIRED_KEY, /* only of a signed key can that be told */
+    REVOKED_KEY,
     TOO_MANY_TRIES,
 };
 

@@ -45,6 +45,7 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
         .video = has_footage && self->uses_h264 ? &self->video : NULL,
     };
     bool sent = feed_send(feed, &picture, &self->encoder, now_us);
+    self->frames.sent += sent;
 
     /* Nothing else may happen by the time that what is lossy has come to rest. */
     bool may_be_lossy = !region_is_empty(&feed->lossy) || delivery_is_encoding(&feed->delivery);
@@ -151,6 +152,7 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     replace_frame(self, frame);
 
     uint64_t now_us = clock_now_us();
+    self->frames.captured += is_new || !delta_is_empty(&change);
     activity_add(&self->activity, &change, now_us);
     if (!delta_is_empty(&change))
         follow_footage(self, &change, now_us);
@@ -158,10 +160,12 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
         next = TAILQ_NEXT(feed, entry);
         if (feed->curtain)
             continue;
-        if (is_new)
+        if (is_new) {
             feed_on_new_picture(feed);
-        else if (!delta_is_empty(&change))
+        } else if (!delta_is_empty(&change)) {
+            self->frames.skipped += !feed->is_paused && !delta_is_empty(&feed->owed);
             feed_on_change(feed, &change);
+        }
         send_to(self, feed, now_us);
     }
     if (!delta_is_empty(&change))

@@ -25,6 +25,11 @@ struct broadcast {
 
     struct frame *frame; /* the newest, or NULL */
     const char *note;    /* see struct picture */
+    struct {
+        uint64_t captured;
+        uint64_t sent;
+        uint64_t skipped;
+    } frames;
     unsigned cursor_serial;
     unsigned pointer_serial;
     struct marker marker;

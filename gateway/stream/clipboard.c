@@ -54,23 +54,43 @@ static void take_text(struct viewer *viewer, const struct rfb_cut_text *message)
         viewer_close(viewer, CLOSE_TOO_BIG, error.text);
 }
 
-static void post(struct viewer *viewer, void (*write)(struct buffer *out, const struct blob *text),
+typedef void text_writer(struct buffer *out, const struct blob *text);
+
+/* Written once, however many it goes to. */
+static void post(struct viewer *viewer, struct blob **message, text_writer *write,
                  const struct blob *text)
 {
-    struct buffer message = {0};
-    write(&message, text);
-    delivery_post(&viewer->feed.delivery, &message);
+    if (!*message) {
+        struct buffer bytes = {0};
+        write(&bytes, text);
+        *message = blob_from_buffer(&bytes);
+    }
+    delivery_post(&viewer->feed.delivery, *message);
+}
+
+static void write_notice(struct buffer *out, const struct blob *text)
+{
+    (void)text;
+    cut_text_write_action(out, CUT_NOTIFY);
+}
+
+void clipboard_withdraw_offer(struct clipboard *self)
+{
+    blob_unref(self->offered);
+    blob_unref(self->offered_message);
+    self->offered = self->offered_message = NULL;
 }
 
 void clipboard_on_message(struct viewer *viewer, const struct rfb_cut_text *message)
 {
+    struct clipboard *clipboard = &viewer->stream->clipboard;
     uint32_t flags = message->flags;
     bool is_about_text = !(flags & CUT_CAPS) && flags & CUT_FORMAT_TEXT;
 
-    if (is_about_text && flags & CUT_REQUEST && viewer->offered_text) {
-        post(viewer, cut_text_write_provide, viewer->offered_text);
-        blob_unref(viewer->offered_text);
-        viewer->offered_text = NULL;
+    if (is_about_text && flags & CUT_REQUEST && viewer->offer == clipboard->offer &&
+        clipboard->offered) {
+        post(viewer, &clipboard->offered_message, cut_text_write_provide, clipboard->offered);
+        viewer->offer = 0;
     } else if (!clipboard_takes_from(viewer)) {
         return;
     } else if (is_about_text && flags & CUT_NOTIFY) {
@@ -94,21 +114,27 @@ static bool has_audience(const struct stream *stream)
 
 static void announce(struct stream *stream, struct blob *text)
 {
+    struct clipboard *self = &stream->clipboard;
+    clipboard_withdraw_offer(self);
+    self->offered = blob_ref(text);
+    self->offer++;
+
+    struct blob *notice = NULL;
+    struct blob *latin1 = NULL;
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &stream->viewers, entry) {
         if (!takes_part(viewer, CLIPBOARD_OUT))
             continue;
         if (viewer->feed.wishes.features.extended_clipboard) {
-            struct buffer notice = {0};
-            cut_text_write_action(&notice, CUT_NOTIFY);
-            delivery_post(&viewer->feed.delivery, &notice);
-            blob_unref(viewer->offered_text);
-            viewer->offered_text = blob_ref(text);
+            post(viewer, &notice, write_notice, text);
+            viewer->offer = self->offer;
         } else {
-            post(viewer, cut_text_write_latin1, text);
+            post(viewer, &latin1, cut_text_write_latin1, text);
         }
         viewer->feed.on_output(&viewer->feed);
     }
+    blob_unref(notice);
+    blob_unref(latin1);
 }
 
 /* What one viewer pastes goes to no other. Of one window, only what was copied in it leaves. */
@@ -154,7 +180,7 @@ void clipboard_wipe(struct stream *stream)
         return;
     x11_clipboard_wipe(&stream->display->clipboard, self->holds_private);
     x11_flush(&stream->display->connection);
-    *self = (struct clipboard){0};
+    self->holds_paste = self->holds_private = self->is_fetching_copy = false;
 }
 
 bool clipboard_awaits_private_turn(const struct stream *stream)

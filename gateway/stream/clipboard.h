@@ -10,6 +10,10 @@ enum clipboard_ways {
 };
 
 struct clipboard {
+    struct blob *offered; /* the text that viewers were last told of, and may each ask for once */
+    struct blob *offered_message;
+    uint64_t offer;        /* counts those */
+    size_t incoming;       /* bytes of text, of all viewers, that are still arriving */
     bool is_fetching_copy; /* the text is on its way, and is for viewers */
     bool holds_paste;      /* the text that we offer is a person's */
     bool holds_private;    /* something was copied in a private turn */
@@ -38,3 +42,5 @@ void clipboard_wipe(struct stream *stream);
 /* A person has pasted something, and has yet to click and so begin the private turn that it is for.
  */
 bool clipboard_awaits_private_turn(const struct stream *stream);
+
+void clipboard_withdraw_offer(struct clipboard *self);

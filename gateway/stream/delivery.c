@@ -41,10 +41,10 @@ static void send_letter(struct delivery *self)
     self->letter = NULL;
 }
 
-void delivery_post(struct delivery *self, struct buffer *message)
+void delivery_post(struct delivery *self, struct blob *message)
 {
     blob_unref(self->letter);
-    self->letter = blob_from_buffer(message);
+    self->letter = blob_ref(message);
     send_letter(self);
 }
 

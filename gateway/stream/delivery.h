@@ -42,9 +42,8 @@ void delivery_clear(struct delivery *self);
 /* Where to write a message other than an update. */
 struct buffer *delivery_message(struct delivery *self);
 
-/* Takes a message that may be large and that a newer one makes needless. It goes when nothing else
- * waits. */
-void delivery_post(struct delivery *self, struct buffer *message);
+/* For a large message that a newer one makes needless. It goes when nothing else waits. */
+void delivery_post(struct delivery *self, struct blob *message);
 
 /* Moves up to `capacity` bytes to `out`, and returns how many. */
 size_t delivery_take(struct delivery *self, uint8_t *out, size_t capacity);

@@ -41,6 +41,20 @@ struct link *links_add(struct links *self, const struct link_terms *terms, const
     return link;
 }
 
+struct link *links_add_signed(struct links *self, const struct link_terms *terms, const char *id,
+                              const char *key)
+{
+    for (struct link *link = TAILQ_FIRST(&self->all), *next; link; link = next) {
+        next = TAILQ_NEXT(link, entry);
+        if (link_is_signed(link) && link->users == 0)
+            links_remove(self, link);
+    }
+    struct link *link = links_add(self, terms, "");
+    snprintf(link->id, sizeof link->id, "%s", id);
+    link->digest = digest_of(key);
+    return link;
+}
+
 void links_remove(struct links *self, struct link *link)
 {
     assert(link->users == 0);

@@ -6,7 +6,8 @@
 
 enum {
     LINKS_MAX = 4096,
-    LINK_ID_LENGTH = 12,
+    LINK_ID_LENGTH = 12, /* of one that we make */
+    LINK_MAX_ID = 64,
     LINK_MAX_LABEL = 200, /* bytes */
 };
 
@@ -19,16 +20,15 @@ const char *role_name(enum role role);
 
 struct link_terms {
     enum role role;
-    const char *label; /* may be NULL */
-    uint64_t
-        expires_us; /* by the wall clock, which runs on while a sandbox is paused; 0 for never */
+    const char *label;   /* may be NULL */
+    uint64_t expires_us; /* by the wall clock, which runs on in a paused sandbox; 0 for never */
     bool single_use;
     uint32_t window; /* the only target that it shows; 0 for any */
 };
 
 struct link {
-    char id[LINK_ID_LENGTH + 1];
-    char key[SECRET_MAX_LENGTH + 1];
+    char id[LINK_MAX_ID + 1];
+    char key[SECRET_MAX_LENGTH + 1]; /* "" for a signed one, of which only the digest is kept */
     struct digest digest;
     struct link_terms terms;
     bool spent;     /* single-use, and used */
@@ -49,6 +49,10 @@ void links_init(struct links *self, struct loop *loop, loop_callback *on_expiry,
 
 /* Makes a key if `key` is NULL. Copies the label. */
 struct link *links_add(struct links *self, const struct link_terms *terms, const char *key);
+
+/* For a signed key that someone has just shown. Those that nobody is using make way for it. */
+struct link *links_add_signed(struct links *self, const struct link_terms *terms, const char *id,
+                              const char *key);
 void links_remove(struct links *self, struct link *link);
 
 /* Someone has come in with the link, or has left. Both do nothing for NULL. */
@@ -61,6 +65,11 @@ struct link *links_find_id(const struct links *self, const char *id);
 
 /* Once it finds none, it has set the timer for the next. */
 struct link *links_find_expired(struct links *self);
+
+static inline bool link_is_signed(const struct link *self)
+{
+    return !self->key[0];
+}
 
 /* Whether someone new may come in with it. */
 bool link_is_open(const struct link *self);

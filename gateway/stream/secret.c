@@ -1,6 +1,7 @@
 #include "stream/secret.h"
 
 #include <openssl/crypto.h>
+#include <openssl/hmac.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 #include <stdlib.h>
@@ -33,6 +34,19 @@ struct digest digest_of(const char *text)
     struct digest digest;
     must_have(SHA256((const uint8_t *)text, strlen(text), digest.bytes));
     return digest;
+}
+
+struct digest digest_signed(const char *secret, const void *bytes, size_t count)
+{
+    struct digest digest;
+    must_have(HMAC(EVP_sha256(), secret, (int)strlen(secret), bytes, count, digest.bytes, NULL));
+    return digest;
+}
+
+void digest_put_hex(struct buffer *out, const struct digest *digest)
+{
+    for (size_t i = 0; i < sizeof digest->bytes; i++)
+        buffer_printf(out, "%02x", digest->bytes[i]);
 }
 
 bool digest_equal(const struct digest *a, const struct digest *b)

@@ -1,7 +1,7 @@
 /* stream/secret.h: keys and tokens: making them, and comparing them without giving them away. */
 #pragma once
 
-#include "util/base.h"
+#include "util/buffer.h"
 
 enum {
     SECRET_LENGTH = 32,      /* of one that we make: letters and digits, 190 bits */
@@ -18,4 +18,8 @@ void secret_generate(char *text, size_t length);
 void secret_random_bytes(uint8_t *bytes, size_t count);
 
 struct digest digest_of(const char *text);
+
+/* HMAC-SHA256. */
+struct digest digest_signed(const char *secret, const void *bytes, size_t count);
+void digest_put_hex(struct buffer *out, const struct digest *digest);
 bool digest_equal(const struct digest *a, const struct digest *b);

@@ -21,6 +21,12 @@ static void on_expiry(void *context)
     stream_end_expired_links(context);
 }
 
+static void on_saved(void *context)
+{
+    struct stream *self = context;
+    events_wake(&self->events);
+}
+
 bool stream_init(struct stream *self, struct loop *loop, const struct stream_settings *settings,
                  struct error *error)
 {
@@ -35,32 +41,40 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
     TAILQ_INIT(&self->viewers);
     links_init(&self->links, loop, on_expiry, self);
     sessions_init(&self->sessions, loop, &self->links);
+    timer_init(&self->shedding, loop, viewers_shed, self);
     turns_init(self);
     batches_init(&self->batches, self);
+    if (settings->signer.secret &&
+        !revocations_init(&self->revocations, settings->revoked_path, loop, on_saved, self, error))
+        return false;
     if (!screenshots_init(&self->screenshots, self, error))
-        return false;
-    if (!broadcast_init(&self->broadcast, loop, &settings->broadcast, error)) {
-        screenshots_destroy(&self->screenshots);
-        return false;
-    }
+        goto destroy_revocations;
+    if (!broadcast_init(&self->broadcast, loop, &settings->broadcast, error))
+        goto destroy_screenshots;
     self->opener = x11_opener_new(loop, settings->display, attachment_listener(self), error);
-    if (!self->opener) {
-        broadcast_destroy(&self->broadcast);
-        screenshots_destroy(&self->screenshots);
-        return false;
+    if (self->opener) {
+        x11_opener_start(self->opener);
+        return true;
     }
-    x11_opener_start(self->opener);
-    return true;
+    broadcast_destroy(&self->broadcast);
+destroy_screenshots:
+    screenshots_destroy(&self->screenshots);
+destroy_revocations:
+    revocations_destroy(&self->revocations);
+    return false;
 }
 
 void stream_destroy(struct stream *self)
 {
     assert(!self->running && TAILQ_EMPTY(&self->viewers));
+    timer_stop(&self->shedding);
     x11_opener_free(self->opener);
     broadcast_destroy(&self->broadcast);
     screenshots_destroy(&self->screenshots);
     if (self->display)
         x11_display_close(self->display);
+    revocations_destroy(&self->revocations);
+    clipboard_withdraw_offer(&self->clipboard);
     requests_destroy(&self->turns.requests);
     events_destroy(&self->events);
 }

@@ -7,7 +7,10 @@
 #include "stream/clipboard.h"
 #include "stream/events.h"
 #include "stream/launches.h"
+#include "stream/metrics.h"
+#include "stream/revocations.h"
 #include "stream/screenshots.h"
+#include "stream/signed_key.h"
 #include "stream/viewer.h"
 #include "x11/opener.h"
 
@@ -24,6 +27,8 @@ struct stream_settings {
     struct stream_rules defaults;  /* a stream can add `view_only`, but never lift it */
     enum clipboard_ways clipboard; /* for viewers */
     struct broadcast_settings broadcast;
+    struct signer signer;
+    const char *revoked_path; /* with a signer */
     bool allows_resize;
     bool allows_launch;
     bool owns_display; /* so that it ends with the gateway */
@@ -50,6 +55,9 @@ struct stream {
     struct clipboard clipboard;
     struct broadcast broadcast;
     struct links links;
+    struct revocations revocations;
+    struct metrics metrics;
+
     struct sessions sessions;
     struct admission_throttles throttles;
     struct events events;
@@ -60,6 +68,7 @@ struct stream {
 
     TAILQ_HEAD(, viewer) viewers;
     unsigned viewer_count; /* of those that have proved their right to be there */
+    struct timer shedding;
     unsigned last_viewer_id;
     uint64_t last_used_us;
     bool has_warned_of_no_auth;

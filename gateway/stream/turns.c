@@ -25,6 +25,7 @@ static void change_driver(struct stream *stream, struct person person)
     struct turns *self = &stream->turns;
     if (!self->driver.id)
         batches_interrupt(&stream->batches, BATCH_INTERRUPTED);
+    stream->metrics.control_changes++;
     gate_change_driver(stream, person.id);
     links_hold(person.link);
     links_release(&stream->links, self->driver.link);

@@ -11,6 +11,8 @@
 #define STALL_DEADLINE_US (30 * SECOND_US)     /* without reading one byte of what waits */
 #define PASSWORD_DEADLINE_US (120 * SECOND_US) /* the person is asked after connecting */
 #define MIN_POLL_US (2 * MILLISECOND_US)
+#define MAX_INCOMING_TEXT (32 * MIB)  /* of all viewers */
+#define MAX_UNREAD_PIXELS (128 * MIB) /* the same; or four raw frames, if that is more */
 #define MAX_BACKLOG (512 * KIB) /* of replies to a viewer that asks and asks and does not read */
 
 /* Without fences, TCP's acknowledgements tell how far the link has got. Nothing announces those. */
@@ -44,6 +46,28 @@ static void flush(struct viewer *self)
         timer_start(&self->deadline, STALL_DEADLINE_US);
 }
 
+static bool is_too_much_unread(const struct stream *stream)
+{
+    return stream->broadcast.encoder.live_bytes >
+           MAX(MAX_UNREAD_PIXELS, 4 * sizeof(uint32_t) * box_area(stream_screen(stream)));
+}
+
+void viewers_shed(void *context)
+{
+    struct stream *stream = context;
+    while (is_too_much_unread(stream)) {
+        struct viewer *stalest = NULL;
+        struct viewer *viewer;
+        TAILQ_FOREACH (viewer, &stream->viewers, entry)
+            if (viewer->state == VIEWER_WATCHING && timer_is_running(&viewer->deadline) &&
+                (!stalest || viewer->deadline.deadline_us < stalest->deadline.deadline_us))
+                stalest = viewer;
+        if (!stalest)
+            return;
+        viewer_close(stalest, CLOSE_TOO_SLOW, "viewer too slow");
+    }
+}
+
 static void on_feed_output(struct feed *feed)
 {
     struct viewer *self = CONTAINER_OF(feed, struct viewer, feed);
@@ -52,6 +76,10 @@ static void on_feed_output(struct feed *feed)
                      "the screen changed size, and this viewer does not offer DesktopSize");
     else
         flush(self);
+    if (is_too_much_unread(self->stream) &&
+        !timer_is_running(
+            &self->stream->shedding)) /* not now: the broadcast is going through its list */
+        timer_start(&self->stream->shedding, 0);
 }
 
 static void on_deadline(void *context)
@@ -190,8 +218,9 @@ void viewer_close(struct viewer *self, enum close_code code, const char *reason)
 void viewer_free(struct viewer *self)
 {
     leave(self, "it hung up");
+    self->stream->clipboard.incoming -= self->parser.text.length;
     rfb_parser_destroy(&self->parser);
-    blob_unref(self->offered_text);
+
     feed_destroy(&self->feed);
     free(self);
 }
@@ -236,7 +265,11 @@ static void take_message(struct viewer *self, const struct rfb_message *message,
 {
     const struct rfb_features *features = &self->feed.wishes.features;
     bool had_extended_clipboard = features->extended_clipboard;
+    const struct congestion *congestion = &self->feed.delivery.congestion;
+    unsigned pings = congestion->count;
     wishes_on_message(&self->feed.wishes, message, &self->feed.delivery, now_us);
+    if (message->type == RFB_CLIENT_FENCE && congestion->count < pings)
+        histogram_add(&self->stream->metrics.round_trips, congestion->last_rtt_us);
 
     if (delivery_backlog(&self->feed.delivery) > MAX_BACKLOG)
         viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
@@ -255,11 +288,19 @@ static void read_message(struct viewer *self, struct rfb_input *input, uint64_t 
     struct rfb_message message;
     struct error error;
     self->parser.keeps_text = clipboard_takes_from(self);
-    switch (rfb_parser_read(&self->parser, input, &message, &error)) {
+    size_t *incoming = &self->stream->clipboard.incoming;
+    *incoming -= self->parser.text.length;
+    enum rfb_parser_result result = rfb_parser_read(&self->parser, input, &message, &error);
+    *incoming += self->parser.text.length;
+    switch (result) {
     case RFB_PARSER_NOT_YET:
+        if (*incoming > MAX_INCOMING_TEXT && self->parser.text.length > 0)
+            viewer_close(self, CLOSE_TOO_BIG, "too much clipboard text is arriving at once");
         break;
     case RFB_PARSER_MESSAGE:
         take_message(self, &message, now_us);
+        *incoming -= self->parser.text.length;
+        buffer_destroy(&self->parser.text);
         break;
     case RFB_PARSER_FAILED:
         viewer_close(self, CLOSE_PROTOCOL_ERROR, error.text);
@@ -289,6 +330,7 @@ size_t viewer_take_output(struct viewer *self, uint8_t *out, size_t capacity)
 {
     size_t count = delivery_take(&self->feed.delivery, out, capacity);
     meter_add(&self->sent, count, clock_now_us());
+    self->stream->metrics.bytes_sent += count;
     if (self->state == VIEWER_WATCHING && timer_is_running(&self->deadline)) {
         if (viewer_has_output(self))
             timer_start(&self->deadline, STALL_DEADLINE_US);

@@ -33,10 +33,10 @@ struct viewer {
     struct rfb_parser parser;
     struct feed feed;
     struct hands hands;
-    unsigned buttons;          /* that it last said were down, whether or not that was delivered */
-    struct blob *offered_text; /* clipboard text that it has been told of, and may ask for once */
-    struct timer deadline;     /* for the handshake, and then for reading what waits */
-    struct timer socket_poll;  /* stands in for fences */
+    unsigned buttons;         /* that it last said were down, whether or not that was delivered */
+    uint64_t offer;           /* of the clipboard, that it may still ask for; or 0 */
+    struct timer deadline;    /* for the handshake, and then for reading what waits */
+    struct timer socket_poll; /* stands in for fences */
     TAILQ_ENTRY(viewer) entry;
 };
 
@@ -59,3 +59,9 @@ void viewer_on_drained(struct viewer *self);
 
 /* From here on it is sent nothing new, and its input counts for nothing. */
 void viewer_close(struct viewer *self, enum close_code code, const char *reason);
+
+/*
+ * The stream's `shedding` timer. One unread update each is bounded, but a thousand raw ones are not
+ * small, so beyond a total those that have gone longest without reading are closed.
+ */
+void viewers_shed(void *context);

@@ -83,6 +83,12 @@ struct blob *blob_from_buffer(struct buffer *buffer)
     return self;
 }
 
+void blob_count_in(struct blob *self, size_t *tally)
+{
+    self->tally = tally;
+    *tally += self->length;
+}
+
 struct blob *blob_ref(struct blob *self)
 {
     self->references++;
@@ -93,6 +99,8 @@ void blob_unref(struct blob *self)
 {
     if (!self || --self->references > 0)
         return;
+    if (self->tally)
+        *self->tally -= self->length;
     free(self->data);
     free(self);
 }

@@ -32,10 +32,14 @@ struct blob {
     uint8_t *data;
     size_t length;
     unsigned references;
+    size_t *tally; /* see blob_count_in */
 };
 
 /* Takes the buffer's bytes and leaves it empty. */
 struct blob *blob_from_buffer(struct buffer *buffer);
+
+/* Adds its length to the tally for as long as it lives. */
+void blob_count_in(struct blob *self, size_t *tally);
 struct blob *blob_ref(struct blob *self);
 void blob_unref(struct blob *self);
 

@@ -110,3 +110,11 @@ void url_put_escaped(struct buffer *out, const char *text)
             buffer_printf(out, "%%%02X", *c);
     }
 }
+
+void url_put_folder(struct buffer *out, const struct url *url)
+{
+    url_put_origin(out, url);
+    buffer_printf(out, "%s", url->path);
+    if (out->data[out->length - 1] != '/')
+        buffer_printf(out, "/");
+}

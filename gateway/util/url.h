@@ -39,6 +39,9 @@ bool url_parse_with_query(struct url *self, const char *text, struct error *erro
 bool url_same_origin(const struct url *a, const struct url *b);
 void url_put_origin(struct buffer *out, const struct url *url);
 
+/* All of it, ending in a slash. */
+void url_put_folder(struct buffer *out, const struct url *url);
+
 static inline int url_default_port(const struct url *self)
 {
     return self->secure ? 443 : 80;

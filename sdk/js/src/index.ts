@@ -2,3 +2,4 @@
 export { Porthole, type PortholeOptions } from './client.js';
 export { HumanInControl, PortholeError } from './errors.js';
 export type * from './models.js';
+export { type SignedLink, deriveLinkSecret, signLink } from './signing.js';

@@ -106,8 +106,13 @@ export class Links {
     });
   }
 
+  /** Those that the gateway made. */
   async list(): Promise<Link[]> {
-    return (await this.transport.call<{ links: Link[] }>('GET', '/links')).links;
+    const { links } = await this.transport.call<{ links: (Link & { signed: boolean })[] }>(
+      'GET',
+      '/links',
+    );
+    return links.filter(({ signed }) => !signed);
   }
 
   async revoke(linkId: string): Promise<void> {

@@ -3,6 +3,7 @@
 from .client import Porthole
 from .errors import HumanInControl, PortholeError
 from .models import Event, Launched, Link, Screenshot, StreamStatus, Turn, Window
+from .signing import SignedLink, derive_link_secret, sign_link
 
 __all__ = [
     "Event",
@@ -12,7 +13,10 @@ __all__ = [
     "Porthole",
     "PortholeError",
     "Screenshot",
+    "SignedLink",
     "StreamStatus",
     "Turn",
     "Window",
+    "derive_link_secret",
+    "sign_link",
 ]

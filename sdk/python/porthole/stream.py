@@ -96,7 +96,9 @@ class Links:
         return Link.read(self._transport.call("POST", "/links", fields))
 
     def list(self) -> List[Link]:
-        return [Link.read(link) for link in self._transport.call("GET", "/links")["links"]]
+        """Those that the gateway made."""
+        links = self._transport.call("GET", "/links")["links"]
+        return [Link.read(link) for link in links if not link.get("signed")]
 
     def revoke(self, link_id: str) -> None:
         self._transport.call("DELETE", f"/links/{quote(link_id, safe='')}")
