@@ -1,11 +1,11 @@
-# make         build/porthole
-# make run     a desktop with a terminal on it, and its links
-# make test    unit and end-to-end tests, under ASan and UBSan
-# make lint    formatters, linters and type checkers
-# make format  lay the code out as lint wants it
-# make sdk     the Python and JavaScript clients, as packages in build/sdk
-# make bench   Porthole beside its peers
-# make deps    install what all of these but bench need
+# make            build/porthole
+# make run        a desktop with a terminal on it, and its links
+# make install    the binary and its man page, under DESTDIR and PREFIX
+# make test       unit and end-to-end tests under the sanitizers, and a short pass of fuzzing
+# make lint       formatters, linters and type checkers
+# make deps       install what those need
+#
+# docs/development.md lists the others.
 
 VERSION := 0.1.0
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -23,7 +23,8 @@ H264 ?= $(if $(shell scripts/deps.sh check video 2>&1),0,1)
 H264 := $(H264)
 VIDEO_LIBRARIES := $(if $(filter 1,$(H264)),-lx264 -lyuv)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection \
+	-fPIE -pie -Wl,-z,relro,-z,now,-z,noexecstack
 
 # Expanded late, since `make deps` may install pkg-config first. Libraries' warnings are theirs.
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -DHAVE_X264=$(H264) \
@@ -41,26 +42,27 @@ NPM_STAMP := node_modules/.package-lock.json
 
 all: build/porthole
 
-build/porthole: $(OBJECTS:%=build/release/%)
-	@echo LINK $@
-	@$(CC) $(CFLAGS) $^ -o $@ $(LINK_FLAGS)
+# $(call variant,FOLDER,BINARY,COMPILER AND FLAGS): the gateway, built in one more way.
+define variant
+$(2): $$(OBJECTS:%=build/$(1)/%)
+	@echo LINK $$@
+	@$(3) $$^ -o $$@ $$(LINK_FLAGS)
 
-build/sanitized/porthole: $(OBJECTS:%=build/sanitized/%)
-	@echo LINK $@
-	@$(CC) $(CFLAGS) $(SANITIZERS) $^ -o $@ $(LINK_FLAGS)
+build/$(1)/gateway.a: $$(filter-out %/main.o,$$(OBJECTS:%=build/$(1)/%))
+	@rm -f $$@
+	@$$(AR) qcs $$@ $$^
 
-build/release/%.o: %.c Makefile | check-libraries
-	@mkdir -p $(@D)
-	@echo CC $<
-	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+build/$(1)/%.o: %.c Makefile | check-libraries
+	@mkdir -p $$(@D)
+	@echo CC $$< '($(1))'
+	@$(3) $$(COMPILE_FLAGS) -MMD -MP -c $$< -o $$@
 
-build/sanitized/%.o: %.c Makefile | check-libraries
-	@mkdir -p $(@D)
-	@echo CC $< '(sanitized)'
-	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
+build/$(1)/gateway/encode/h264.o: build/h264-$$(H264)
+endef
 
-# Compiled again when that choice changes.
-build/release/gateway/encode/h264.o build/sanitized/gateway/encode/h264.o: build/h264-$(H264)
+$(eval $(call variant,release,build/porthole,$$(CC) $$(CFLAGS) $$(HARDENING)))
+
+# So that it is compiled again when that choice changes.
 build/h264-%:
 	@mkdir -p $(@D) && rm -f build/h264-* && touch $@
 
@@ -75,7 +77,7 @@ $(NPM_STAMP): package-lock.json | check-libraries
 check-libraries:
 	@scripts/deps.sh check build
 
-DEPS ?= build video run sdk test lint
+DEPS ?= build video run sdk deb test lint
 deps:
 	@scripts/deps.sh install $(DEPS)
 	@$(MAKE) -s $(NPM_STAMP)
@@ -88,5 +90,5 @@ run:
 clean:
 	rm -rf build
 
-include sdk/sdk.mk tests/tests.mk bench/bench.mk scripts/lint.mk
+include packaging/packaging.mk sdk/sdk.mk tests/tests.mk tests/fuzz/fuzz.mk bench/bench.mk scripts/lint.mk
 -include $(wildcard build/*/*/*.d build/*/*/*/*.d)

@@ -3,13 +3,16 @@ TEST_SUPPORT := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/support/*.c)
 TEST_TOOLS := build/tests/painter build/tests/vncclient
 E2E ?= $(wildcard tests/e2e/*.test.mjs)
 
-.PHONY: test-unit test-e2e
+THREAD_TESTS ?= video agent signed webhook
+SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+THREAD_SANITIZER := -O1 -fsanitize=thread
+
+.PHONY: test-unit test-e2e test-threads soak
+
+$(eval $(call variant,sanitized,build/sanitized/porthole,$$(CC) $$(CFLAGS) $$(SANITIZERS)))
+$(eval $(call variant,threads,build/threads/porthole,$$(CC) $$(CFLAGS) $$(THREAD_SANITIZER)))
 
 build/sanitized/tests/%.o: CPPFLAGS += -iquote tests/support
-
-build/sanitized/gateway.a: $(filter-out %/main.o,$(OBJECTS:%=build/sanitized/%))
-	@rm -f $@
-	@$(AR) qcs $@ $^
 
 build/tests/%_test: build/sanitized/tests/unit/%_test.o $(TEST_SUPPORT) build/sanitized/gateway.a
 	@mkdir -p $(@D)
@@ -29,10 +32,25 @@ build/tests/relay: tests/tools/relay.c
 test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
-test-e2e: build/porthole build/sanitized/porthole $(TEST_TOOLS) build/tests/relay $(WHEEL) $(TARBALL)
-	node --test --test-concurrency=2 --test-reporter=spec $(E2E)
+NODE_TEST := node --test --test-concurrency=2 --test-reporter=spec
+E2E_NEEDS := build/porthole $(TEST_TOOLS) build/tests/relay
+
+test-e2e: $(E2E_NEEDS) build/sanitized/porthole $(WHEEL) $(TARBALL) $(DEB)
+	$(NODE_TEST) $(E2E)
+
+# These use every kind of worker. gcc 12's ThreadSanitizer needs addresses that are not randomised.
+test-threads: $(E2E_NEEDS) build/threads/porthole
+	GATEWAY=build/threads/porthole TSAN_OPTIONS=halt_on_error=1 setarch --addr-no-randomize \
+		$(NODE_TEST) $(THREAD_TESTS:%=tests/e2e/%.test.mjs)
 
 test:
-	@$(MAKE) deps DEPS='build video run sdk test'
+	@$(MAKE) deps DEPS='build video run sdk deb test'
 	@$(MAKE) test-unit
 	@$(MAKE) test-e2e
+	@$(MAKE) test-threads
+	@$(MAKE) test-fuzz
+
+soak:
+	@$(MAKE) deps DEPS='build video run test'
+	@$(MAKE) $(E2E_NEEDS)
+	node --test-reporter=spec tests/release/soak.test.mjs

@@ -139,7 +139,7 @@ test('a bad pair at the start is refused, with the cause', async (t) => {
 test('behind nginx, under a prefix, a still screen outlasts a short idle timeout', async (t) => {
   const certificate = await makeCertificate(t);
   const port = await freePort();
-  const nginx = await startNginx(t, certificate, port, 8);
+  const nginx = await startNginx(t, certificate, { '/a/b/': port }, 8);
   const base = `https://127.0.0.1:${nginx.port}/a/b`;
   const { painter, gateway } = await startSandbox(t, {
     flags: ['--listen', `127.0.0.1:${port}`, '--public-url', base],

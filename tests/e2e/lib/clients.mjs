@@ -1,9 +1,8 @@
 // The two SDKs, installed from the packages that were built, behind one way of calling them:
 // call('stream.getUrl', [arguments], { options }), in JavaScript's names.
-import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Child, run, temporaryFolder } from './process.mjs';
+import { Child, output, temporaryFolder } from './process.mjs';
 
 export const PYTHON = process.env.PYTHON ?? '/usr/bin/python3';
 const { version } = JSON.parse(readFileSync('sdk/js/package.json'));
@@ -16,17 +15,12 @@ const renamed = (rename) => (_, value) =>
     ? Object.fromEntries(Object.entries(value).map(([name, field]) => [rename(name), field]))
     : value;
 
-async function succeed(scope, ...command) {
-  const { status, stderr } = await run(scope, ...command);
-  assert.equal(status, 0, stderr);
-}
-
 /** Each gives `connect`, and `start`, which runs a program in a folder of its own. */
 export const INSTALLERS = {
   async python(scope) {
     const folder = temporaryFolder(scope);
     const wheel = `build/sdk/porthole_client-${version}-py3-none-any.whl`;
-    await succeed(scope, PYTHON, ['-m', 'pip', 'install', '--no-index', '--target', folder, wheel]);
+    await output(scope, PYTHON, ['-m', 'pip', 'install', '--no-index', '--target', folder, wheel]);
     return {
       folder,
       start: (scope, source, environment) =>
@@ -49,14 +43,7 @@ export const INSTALLERS = {
   async js(scope) {
     const folder = temporaryFolder(scope);
     const tarball = `./build/sdk/porthole-client-${version}.tgz`;
-    await succeed(scope, 'npm', [
-      'install',
-      '--offline',
-      '--no-audit',
-      '--prefix',
-      folder,
-      tarball,
-    ]);
+    await output(scope, 'npm', ['install', '--offline', '--no-audit', '--prefix', folder, tarball]);
     writeFileSync(join(folder, 'entry.mjs'), "export * from 'porthole-client';");
     const { Porthole } = await import(join(folder, 'entry.mjs'));
     return {

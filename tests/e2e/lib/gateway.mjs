@@ -6,9 +6,10 @@ import { request as secureRequest } from 'node:https';
 import { checkAnswer } from './openapi.mjs';
 import { readPng, startPainter } from './painter.mjs';
 import { Child, defer, run, temporaryFolder, until } from './process.mjs';
+import { Viewer } from './rfb.mjs';
 import { startXvfb } from './xserver.mjs';
 
-export const BINARY = 'build/sanitized/porthole';
+export const BINARY = process.env.GATEWAY ?? 'build/sanitized/porthole';
 
 /** Memory figures mean nothing under ASan, which holds on to what is freed. */
 export const RELEASE_BINARY = 'build/porthole';
@@ -17,14 +18,15 @@ const hasFields = (object, fields) =>
   Object.entries(fields).every(([name, value]) => object[name] === value);
 
 export class Gateway {
-  /** `words` start with the command. */
-  constructor(scope, words, { binary = BINARY, environment = {} } = {}) {
+  /** `words` start with the command, and `wrapper` is a command line that runs the binary. */
+  constructor(scope, words, { binary = BINARY, wrapper = [], environment = {} } = {}) {
     const [command, ...flags] = words;
     const common = ['--listen', '127.0.0.1:0', '--print-links'];
     this.scope = scope;
     this.flags = flags;
     this.runtime = { XDG_RUNTIME_DIR: environment.XDG_RUNTIME_DIR ?? temporaryFolder(scope) };
-    this.child = new Child(scope, binary, [command, ...common, ...flags], {
+    const [program, ...first] = [...wrapper, binary];
+    this.child = new Child(scope, program, [...first, command, ...common, ...flags], {
       ...this.runtime,
       ...environment,
     });
@@ -166,7 +168,15 @@ export async function startSandbox(scope, { x: xOptions, flags, ...options } = {
   return { x, painter, gateway: await startGateway(scope, x.display, flags, options) };
 }
 
-/** The same, with a window over the whole screen that has the focus and reports its input. */
+/** Fails unless that binary, wherever it is, shows a viewer the screen and serves the element. */
+export async function expectToStream(scope, options) {
+  const { painter, gateway } = await startSandbox(scope, options);
+  await painter.open(0, [10, 10, 700, 500]);
+  await painter.untilShownBy(await Viewer.connect(scope, gateway.socketUrl()));
+  assert.match((await gateway.request('/porthole-view.js')).text, /customElements/);
+}
+
+/** As startSandbox, with a window over the whole screen that has the focus and reports its input. */
 export async function startInputSandbox(scope, options) {
   const sandbox = await startSandbox(scope, options);
   await sandbox.painter.open(0, [0, 0, 800, 600], 'flat');

@@ -143,11 +143,18 @@ export class Child {
 }
 
 /** Runs a program to its end, and gives the Child. */
-export async function run(scope, command, args, environment) {
+export async function run(scope, command, args, environment, timeoutMs = 60_000) {
   const child = new Child(scope, command, args, environment);
   child.process.stdin.end();
-  await until(`${command} to end`, () => child.status !== undefined, 60_000);
+  await until(`${command} to end`, () => child.status !== undefined, timeoutMs);
   return child;
+}
+
+/** What a program prints, which must succeed. */
+export async function output(...how) {
+  const { name, status, stdout, stderr } = await run(...how);
+  if (status !== 0) throw new Error(`${name} failed (${status}):\n${stdout.slice(-2000)}${stderr}`);
+  return stdout;
 }
 
 export function descendants(pid) {

@@ -15,11 +15,13 @@ export async function makeCertificate(scope, ...names) {
   return { cert, key, pem: readFileSync(cert) };
 }
 
-/** nginx, ending TLS, with the location block of docs/deployment.md. */
-export async function startNginx(scope, certificate, gatewayPort, idleSeconds) {
+/** nginx, ending TLS, with the location block of docs/deployment.md for each `{ prefix: port }`. */
+export async function startNginx(scope, certificate, gateways, idleSeconds) {
   const folder = temporaryFolder(scope);
   const port = await freePort();
-  const location = example('deployment.md', 'nginx').replace('6080', gatewayPort);
+  const locations = Object.entries(gateways).map(([prefix, gatewayPort]) =>
+    example('deployment.md', 'nginx').replace('/a/b/', prefix).replace('6080', gatewayPort),
+  );
   const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
     (name) => `${name}_temp_path ${folder};`,
   );
@@ -32,7 +34,7 @@ export async function startNginx(scope, certificate, gatewayPort, idleSeconds) {
        server {
          listen 127.0.0.1:${port} ssl;
          ssl_certificate ${certificate.cert}; ssl_certificate_key ${certificate.key};
-         ${location}
+         ${locations.join('')}
        }
      }`,
   );

@@ -1,8 +1,7 @@
 // Private X servers.
-import assert from 'node:assert/strict';
 import { randomInt } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
-import { Child, run } from './process.mjs';
+import { Child, output } from './process.mjs';
 
 /** Far from the low numbers that people use, and from each other's when tests run side by side. */
 export function freeDisplay() {
@@ -31,11 +30,7 @@ export async function startXServer(
   await child.untilOutput(/^\d+\n/);
 
   /** Runs an X client to its end, and gives its output. */
-  async function tool(name, ...words) {
-    const client = await run(scope, name, words, { DISPLAY: display });
-    assert.equal(client.status, 0, `${name} failed: ${client.stderr}`);
-    return client.stdout;
-  }
+  const tool = (name, ...words) => output(scope, name, words, { DISPLAY: display });
 
   /** Xvfb cannot grow beyond the size that it started with. */
   async function resize(width, height) {

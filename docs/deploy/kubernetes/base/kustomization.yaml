@@ -1,0 +1,1 @@
+resources: [pod.yaml, service.yaml, ingress.yaml]
