@@ -6,6 +6,8 @@ import { View } from './view/view';
 
 const PROPERTIES = ['src', 'takeover', 'scale', 'theme', 'toolbar', 'viewOnly', 'stats'] as const;
 
+const TURN_PATIENCE_MS = 5000;
+
 const refuse = (cause: string): DOMException => new DOMException(cause, 'InvalidStateError');
 
 function checkText(text: unknown): void {
@@ -111,6 +113,12 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   }
 
   async handBack(): Promise<void> {
+    this.#view.keyboard.settle();
+    if (this.#view.connection?.remote?.hasPressed) {
+      // That input begins a turn, of which no word has come yet.
+      const patience = new Promise((resolve) => setTimeout(resolve, TURN_PATIENCE_MS));
+      await Promise.race([this.#until(({ driver }) => driver !== 'agent'), patience]);
+    }
     if (this.#view.isDriving) this.#endTurn('done');
     await this.#until(({ driver }) => driver !== 'you');
   }
@@ -138,6 +146,11 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   type(text: string): void {
     checkText(text);
     this.#remoteForInput().type(text);
+  }
+
+  showKeyboard(): void {
+    this.#remoteForInput();
+    this.#view.trays.open('keys');
   }
 
   override focus(options?: FocusOptions): void {

@@ -3,7 +3,6 @@ declare module '@novnc/novnc' {
   export default class RFB extends EventTarget {
     constructor(target: HTMLElement, channel: WebSocket);
     sendKey(keysym: number, code: null, down: boolean): void;
-    clipboardPasteFrom(text: string): void;
   }
 }
 

@@ -72,6 +72,8 @@ export declare class PortholeView extends HTMLElement {
   paste(text: string): void;
   /** Types the text key by key, for fields that refuse a paste. Throws likewise. */
   type(text: string): void;
+  /** Brings up a phone's keyboard, as the toolbar's button does. Call it from a tap. Throws likewise. */
+  showKeyboard(): void;
 
   addEventListener<Type extends keyof ViewEvents>(
     type: Type,

@@ -37,12 +37,12 @@ static bool read_terms(struct api_call *call, struct link_terms *terms)
     const char *role = api_text(call, "role");
     double ttl_s = api_number(call, "ttl_s");
     *terms = (struct link_terms){
-        .role = strcmp(role, "control") == 0 ? ROLE_CONTROL : ROLE_VIEW,
+
         .label = api_text(call, "label"),
         .expires_us = ttl_s > 0 ? clock_wall_us() + (uint64_t)(ttl_s * SECOND_US) : 0,
         .single_use = api_boolean(call, "single_use", false),
     };
-    return strcmp(role, role_name(terms->role)) == 0 ||
+    return role_parse(role, &terms->role) ||
            api_fail(call, 400, "bad_request", "'role' must be \"view\" or \"control\", not \"%s\"",
                     role);
 }
@@ -83,6 +83,19 @@ static bool refuse_unknown(struct api_call *call)
         "no link has that id; it may have ended already, and GET /links lists the others");
 }
 
+/* Given by mistake, it must not end up in the list or the log. */
+static bool is_a_secret(const struct api_call *call)
+{
+    struct digest digest = digest_of(call->id);
+    const char *const *standing = call->stream->settings.standing_keys;
+    for (int role = ROLE_VIEW; role <= ROLE_CONTROL; role++)
+        if (standing[role] && strcmp(standing[role], call->id) == 0)
+            return true;
+    return links_find_key(&call->stream->links, call->id) ||
+           digest_equal(&digest, &call->api->token) ||
+           digest_equal(&digest, &call->api->agent_token);
+}
+
 /* A signed key may never have been shown here, so any id that could be one is taken. */
 static bool start_revoking(struct api_call *call)
 {
@@ -93,22 +106,20 @@ static bool start_revoking(struct api_call *call)
         api_answer(call, 204, NULL);
         return false;
     }
-    if (!stream->revocations.path || !signed_key_is_id(call->id) ||
-        links_find_key(&stream->links, call->id))
+    if (!stream->revocations.path || !signed_key_is_id(call->id) || is_a_secret(call))
         return refuse_unknown(call);
 
     call->noted = revocations_add(&stream->revocations, call->id);
-    if (!call->noted)
-        return api_fail(call, 429, "too_many_links",
-                        "%d signed links have been revoked within a day, which is the limit; "
-                        "change the secret instead",
-                        REVOCATIONS_MAX);
-    if (!link)
+    if (!link && call->noted)
         events_add(&stream->events, "link_revoked",
                    FIELDS(text_field("link", call->id), text_field("label", NULL)));
     for (; link; link = links_find_id(&stream->links, call->id))
         stream_revoke_link(stream, link);
-    return true;
+    return call->noted ||
+           api_fail(call, 429, "too_many_links",
+                    "its viewers are closed but can come back: %d signed links have been revoked "
+                    "within a day, which is the limit; change the secret",
+                    REVOCATIONS_MAX);
 }
 
 void handle_revoke_link(struct api_call *call)

@@ -119,39 +119,3 @@ bool api_find_route(struct api_call *call, const char *method, const char *path)
     snprintf(call->header, sizeof call->header, "Allow: %s\r\n", allowed);
     return api_fail(call, 405, "method_not_allowed", "%s takes %s, not %s", path, allowed, method);
 }
-
-bool require_apps_token(struct api_call *call)
-{
-    return !call->is_agents || api_fail(call, 403, "forbidden",
-                                        "the agent's token may only see, act and ask for a person; "
-                                        "this needs the API's own");
-}
-
-bool require_room_to_wait(struct api_call *call)
-{
-    return call->is_held || call->api->held_count < API_MAX_HELD ||
-           api_fail(
-               call, 429, "too_many_waiting",
-               "%d requests are waiting already, which is the limit; try again, or without 'wait'",
-               API_MAX_HELD);
-}
-
-bool require_stream(struct api_call *call)
-{
-    return call->stream->running ||
-           api_fail(call, 409, "no_stream",
-                    "no stream is running; start one with POST /stream or `porthole stream start`");
-}
-
-bool require_display(struct api_call *call)
-{
-    /* The size is on its way back after a person's turn, and the agent's coordinates with it. */
-    if (call->stream->display && call->stream->display->resizer.awaited > 0 && !call->is_overdue) {
-        x11_surveyor_ask_later(&call->stream->display->surveyor);
-        return false;
-    }
-    return call->stream->display ||
-           api_fail(call, 503, "display_lost",
-                    "display %s is away; try again when its X server is back",
-                    call->stream->settings.display);
-}

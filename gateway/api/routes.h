@@ -32,7 +32,7 @@ api_handler handle_get_control, handle_release_control;
 api_handler handle_make_request, handle_get_request, handle_cancel_request;
 api_handler handle_input, handle_get_screen, handle_screenshot, handle_launch;
 
-/* Shared between handlers. */
+/* Shared between handlers. When a require_ function returns false, the call is answered or held. */
 json_t *describe_link(const struct api_call *call, const struct link *link);
 json_t *describe_event(const struct event *event);
 json_t *describe_request(const struct request *request);
@@ -43,8 +43,7 @@ bool require_no_private_turn(struct api_call *call);
 bool require_stream(struct api_call *call);
 bool require_display(struct api_call *call);
 
-/* For the `window` field; NULL if there is none. If it returns false, so does the handler: the call
- * is answered or held. */
+/* For the `window` field; NULL if there is none. */
 bool require_window(struct api_call *call, const struct x11_window **window);
 
 /* The windows as they are after the request came. NULL if the call is answered or held. */

@@ -39,7 +39,7 @@ enum exit_status command_link_secret(const struct options *options, struct error
 static bool make_claims(const struct options *options, struct claims *claims, struct error *error)
 {
     *claims = (struct claims){
-        .role = strcmp(options->role, role_name(ROLE_CONTROL)) == 0 ? ROLE_CONTROL : ROLE_VIEW,
+
         .expires_us = roundup(clock_wall_us() + options->ttl_us, SECOND_US)};
     secret_generate(claims->id, ID_LENGTH);
     json_t *label = api_string(options->label ? options->label : "");
@@ -49,7 +49,7 @@ static bool make_claims(const struct options *options, struct claims *claims, st
     if (options->window)
         x11_parse_window_id(options->window, &claims->window);
 
-    if (strcmp(options->role, role_name(claims->role)) != 0)
+    if (!role_parse(options->role, &claims->role))
         return error_set(error, "--role must be view or control");
     if (options->ttl_us > SIGNED_KEY_MAX_LIFE_US)
         return error_set(error, "a signed link lives for at most 24h");

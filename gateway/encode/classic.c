@@ -139,12 +139,11 @@ void classic_encode(struct classic_session *self, const struct frame *frame, box
         must_have(NULL);
 }
 
-void classic_answer_challenge(const uint8_t challenge[static RFB_CHALLENGE_SIZE],
+bool classic_answer_challenge(const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                               const char *password, uint8_t response[static RFB_CHALLENGE_SIZE])
 {
     memcpy(response, challenge, RFB_CHALLENGE_SIZE);
     rfbEncryptBytes(response, (char *)password);
     /* It does not say when its cipher fails, and an echo of the challenge must never pass. */
-    if (memcmp(response, challenge, RFB_CHALLENGE_SIZE) == 0)
-        abort();
+    return memcmp(response, challenge, RFB_CHALLENGE_SIZE) != 0;
 }

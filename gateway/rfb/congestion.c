@@ -46,6 +46,8 @@ bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us)
     /* A fence times only the update before it, so each that takes any time gets its own. */
     bool is_due = bytes > SMALL_UPDATE || self->since_ping >= self->window / 4 ||
                   now_us - self->pinged_at_us >= PING_INTERVAL_US;
+    is_due &=
+        self->count < CONGESTION_MAX_PINGS; /* a size and a picture go on one look at the room */
     if (is_due)
         congestion_on_ping(self, now_us);
     return is_due;

@@ -52,6 +52,11 @@ static inline box_t box_around(box_t a, box_t b)
     return (box_t){MIN(a.x1, b.x1), MIN(a.y1, b.y1), MAX(a.x2, b.x2), MAX(a.y2, b.y2)};
 }
 
+static inline bool box_equal(box_t a, box_t b)
+{
+    return a.x1 == b.x1 && a.y1 == b.y1 && a.x2 == b.x2 && a.y2 == b.y2;
+}
+
 static inline bool box_contains(box_t outer, box_t inner)
 {
     return box_area(box_intersection(outer, inner)) == box_area(inner);

@@ -95,9 +95,8 @@ static struct link *find_by_password(const struct links *links, const uint8_t *c
     struct link *link;
     TAILQ_FOREACH (link, &links->all, entry) {
         uint8_t expected[RFB_CHALLENGE_SIZE];
-        classic_answer_challenge(challenge, link->key, expected);
-        if (CRYPTO_memcmp(expected, response, sizeof expected) == 0 && link_is_open(link) &&
-            !link_is_signed(link))
+        if (!link_is_signed(link) && classic_answer_challenge(challenge, link->key, expected) &&
+            CRYPTO_memcmp(expected, response, sizeof expected) == 0 && link_is_open(link))
             found = link;
     }
     return found;

@@ -52,7 +52,7 @@ static void on_lost(void *context)
         stream_stop(self, ENDED_WITH_DISPLAY);
     x11_display_close(self->display);
     self->display = self->broadcast.display = NULL;
-    self->clipboard = (struct clipboard){0};
+    clipboard_forget(&self->clipboard);
     self->why_not_open = (struct error){""};
     x11_opener_start(self->opener);
 }

@@ -24,16 +24,29 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
     }
 }
 
+/* A request to resize is answered by the new size, unless the X server refused or it was called
+ * off. */
+static void notice_futile_resize(const struct broadcast *self, struct feed *feed)
+{
+    const struct x11_display *display = self->display;
+    if (feed->wishes.resize != RESIZE_UNDER_WAY || display->resizer.awaited > 0 ||
+        !box_equal(feed->screen, display->capture.screen))
+        return;
+    feed->wishes.resize =
+        box_equal(feed->screen, display->resizer.wanted) ? RESIZE_NEEDLESS : RESIZE_REFUSED;
+}
+
 static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
 {
     if (!feed_is_ready(feed, now_us))
         return;
     if (feed->curtain) {
-        feed_send_curtain(feed, &self->encoder, now_us);
+        feed_send_curtain(feed, &self->curtains, &self->encoder, now_us);
         return;
     }
     if (!self->frame)
         return;
+    notice_futile_resize(self, feed);
     bool has_footage = footage_is_playing(&self->footage, now_us);
     struct picture picture = {
         .frame = self->frame,
@@ -121,8 +134,10 @@ static void replace_frame(struct broadcast *self, struct frame *frame)
     encoder_forget(&self->encoder);
     frame_unref(self->frame);
     self->frame = frame ? frame_ref(frame) : NULL;
-    if (!frame)
+    if (!frame) {
         forget_footage(self);
+        curtains_clear(&self->curtains);
+    }
 }
 
 /* Where video has changed all over, there is nothing to gain from looking closer. */

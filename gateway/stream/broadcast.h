@@ -35,6 +35,7 @@ struct broadcast {
     struct marker marker;
     struct timer marker_pace;
     struct timer marker_timer; /* until it has rested long enough to go */
+    struct curtains curtains;
     struct differ differ;
     struct activity activity;
     struct encoder encoder;

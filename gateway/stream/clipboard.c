@@ -1,6 +1,7 @@
 #include "stream/clipboard.h"
 
 #include "encode/cut_text.h"
+#include "stream/gate.h"
 #include "stream/stream.h"
 #include "util/log.h"
 
@@ -25,12 +26,8 @@ void clipboard_greet(struct viewer *viewer)
 /* Takes the text. */
 static void paste(struct viewer *viewer, struct blob *text)
 {
-    struct x11_input *input = &viewer->stream->display->input;
     viewer->stream->clipboard.holds_paste = true;
-    if (x11_input_is_full(input))
-        viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
-    else
-        x11_input_paste(input, viewer->person, text);
+    gate_paste(viewer, text);
     blob_unref(text);
 }
 
@@ -74,11 +71,17 @@ static void write_notice(struct buffer *out, const struct blob *text)
     cut_text_write_action(out, CUT_NOTIFY);
 }
 
-void clipboard_withdraw_offer(struct clipboard *self)
+static void withdraw_offer(struct clipboard *self)
 {
     blob_unref(self->offered);
     blob_unref(self->offered_message);
     self->offered = self->offered_message = NULL;
+}
+
+void clipboard_forget(struct clipboard *self)
+{
+    withdraw_offer(self);
+    self->holds_paste = self->holds_private = self->is_fetching_copy = false;
 }
 
 void clipboard_on_message(struct viewer *viewer, const struct rfb_cut_text *message)
@@ -115,7 +118,7 @@ static bool has_audience(const struct stream *stream)
 static void announce(struct stream *stream, struct blob *text)
 {
     struct clipboard *self = &stream->clipboard;
-    clipboard_withdraw_offer(self);
+    withdraw_offer(self);
     self->offered = blob_ref(text);
     self->offer++;
 

@@ -43,4 +43,5 @@ void clipboard_wipe(struct stream *stream);
  */
 bool clipboard_awaits_private_turn(const struct stream *stream);
 
-void clipboard_withdraw_offer(struct clipboard *self);
+/* The display has gone, and its clipboard with it. */
+void clipboard_forget(struct clipboard *self);

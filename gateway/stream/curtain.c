@@ -17,7 +17,7 @@ static bool is_on_padlock(int x, int y)
 }
 
 /* A stock viewer shows nothing but pixels, and plain black would look like a fault. */
-struct frame *curtain_draw(enum curtain curtain, box_t screen)
+static struct frame *draw(enum curtain curtain, box_t screen)
 {
     struct frame *frame = frame_new(screen.x2, screen.y2);
     int centre_x = screen.x2 / 2;
@@ -29,4 +29,26 @@ struct frame *curtain_draw(enum curtain curtain, box_t screen)
             if (is_on_padlock(x - centre_x, y - centre_y))
                 *frame_at(frame, x, y) = PADLOCK_COLOUR;
     return frame;
+}
+
+struct frame *curtains_get(struct curtains *self, enum curtain curtain, box_t screen,
+                           bool *has_replaced)
+{
+    for (unsigned i = 0; i < self->count; i++) {
+        struct frame *frame = self->drawn[i].frame;
+        if (self->drawn[i].curtain == curtain && frame->width == screen.x2 &&
+            frame->height == screen.y2)
+            return frame;
+    }
+    *has_replaced = self->count == ARRAY_LENGTH(self->drawn);
+    if (*has_replaced)
+        curtains_clear(self);
+    self->drawn[self->count].curtain = curtain;
+    return self->drawn[self->count++].frame = draw(curtain, screen);
+}
+
+void curtains_clear(struct curtains *self)
+{
+    while (self->count > 0)
+        frame_unref(self->drawn[--self->count].frame);
 }

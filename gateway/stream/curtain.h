@@ -9,5 +9,17 @@ enum curtain {
     CURTAIN_PRIVATE,      /* someone else has a private turn */
 };
 
-/* A new frame. It is mostly black, since untouched memory is, and takes no room. */
-struct frame *curtain_draw(enum curtain curtain, box_t screen);
+/* The last few that were drawn. They are mostly black, since untouched memory is, and takes no
+ * room. */
+struct curtains {
+    struct {
+        enum curtain curtain;
+        struct frame *frame;
+    } drawn[4];
+    unsigned count;
+};
+
+/* Borrowed. `*has_replaced` is set if an older one made way for it. */
+struct frame *curtains_get(struct curtains *self, enum curtain curtain, box_t screen,
+                           bool *has_replaced);
+void curtains_clear(struct curtains *self);

@@ -217,15 +217,19 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
     return sent;
 }
 
-void feed_send_curtain(struct feed *self, struct encoder *encoder, uint64_t now_us)
+void feed_send_curtain(struct feed *self, struct curtains *curtains, struct encoder *encoder,
+                       uint64_t now_us)
 {
+    bool has_replaced = false;
+    struct frame *frame = curtains_get(curtains, self->curtain, self->screen, &has_replaced);
+    if (has_replaced) /* updates are told apart by their frame's address */
+        encoder_forget(encoder);
     region_t nothing = region_empty();
-    struct picture curtain = {.frame = curtain_draw(self->curtain, self->screen),
+    struct picture curtain = {.frame = frame,
                               .cursor = &(struct cursor){0},
                               .moving = &nothing,
                               .note = self->curtain == CURTAIN_PRIVATE ? PRIVATE_NAME : NULL};
     feed_send(self, &curtain, encoder, now_us);
-    frame_unref(curtain.frame);
 }
 
 void feed_advance(struct feed *self, uint64_t now_us)

@@ -65,7 +65,8 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
                uint64_t now_us);
 
 /* The same, for a curtained feed. */
-void feed_send_curtain(struct feed *self, struct encoder *encoder, uint64_t now_us);
+void feed_send_curtain(struct feed *self, struct curtains *curtains, struct encoder *encoder,
+                       uint64_t now_us);
 
 /* Passes on what the workers have finished. */
 void feed_advance(struct feed *self, uint64_t now_us);

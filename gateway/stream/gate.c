@@ -2,6 +2,15 @@
 
 #include "stream/stream.h"
 
+/* Closes the viewer if not. */
+static bool has_room_for(struct viewer *viewer)
+{
+    bool is_full = x11_input_is_full(&viewer->stream->display->input);
+    if (is_full)
+        viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
+    return !is_full;
+}
+
 void gate_take(struct viewer *viewer, const struct rfb_message *message)
 {
     /* A button that went down in someone else's turn is no click in the next. */
@@ -15,10 +24,8 @@ void gate_take(struct viewer *viewer, const struct rfb_message *message)
 
     struct stream *stream = viewer->stream;
     struct x11_input *input = &stream->display->input;
-    if (x11_input_is_full(input)) {
-        viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
+    if (!has_room_for(viewer))
         return;
-    }
     if (is_press)
         broadcast_on_input(&stream->broadcast, &viewer->feed);
     if (is_key)
@@ -26,6 +33,12 @@ void gate_take(struct viewer *viewer, const struct rfb_message *message)
     else
         hands_pointer(&viewer->hands, input, stream_screen(stream), message->pointer.x,
                       message->pointer.y, buttons & (viewer->hands.buttons | pressed));
+}
+
+void gate_paste(struct viewer *viewer, struct blob *text)
+{
+    if (has_room_for(viewer))
+        x11_input_paste(&viewer->stream->display->input, viewer->person, text);
 }
 
 void gate_send(struct stream *stream)

@@ -7,6 +7,10 @@
 void gate_take(struct viewer *viewer, const struct rfb_message *message);
 void gate_send(struct stream *stream);
 
+/* Text that the clipboard has accepted takes its place among the keys. NULL keeps a place for it.
+ */
+void gate_paste(struct viewer *viewer, struct blob *text);
+
 /* Whether a driver could now give the desktop another size; and a viewer's request to. */
 bool gate_may_resize(const struct stream *stream);
 void gate_resize(struct viewer *viewer, box_t size);

@@ -151,8 +151,7 @@ const struct x11_window *launch_find_window(const struct launch *self, const str
 void launches_on_exit(struct launches *self, pid_t pid, int status)
 {
     struct launch *launch;
-    LIST_FOREACH(launch, self, entry)
-    {
+    LIST_FOREACH (launch, self, entry) {
         if (launch->pid != pid || launch->state == LAUNCH_ENDED)
             continue;
         if (launch->state == LAUNCH_STARTING)

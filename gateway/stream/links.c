@@ -15,6 +15,12 @@ const char *role_name(enum role role)
     return role == ROLE_CONTROL ? "control" : "view";
 }
 
+bool role_parse(const char *text, enum role *role)
+{
+    *role = text && strcmp(text, role_name(ROLE_CONTROL)) == 0 ? ROLE_CONTROL : ROLE_VIEW;
+    return text && strcmp(text, role_name(*role)) == 0;
+}
+
 void links_init(struct links *self, struct loop *loop, loop_callback *on_expiry, void *context)
 {
     *self = (struct links){0};

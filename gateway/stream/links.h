@@ -18,6 +18,9 @@ enum role {
 
 const char *role_name(enum role role);
 
+/* False for any other text, and for NULL. */
+bool role_parse(const char *text, enum role *role);
+
 struct link_terms {
     enum role role;
     const char *label;   /* may be NULL */
@@ -36,7 +39,7 @@ struct link {
     TAILQ_ENTRY(link) entry;
 };
 
-/* The links of the running stream. These functions tell nobody; stream_end_link does. */
+/* The links of the running stream. These functions tell nobody; the stream's do. */
 struct links {
     TAILQ_HEAD(, link) all;
     size_t count;

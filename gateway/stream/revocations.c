@@ -1,6 +1,7 @@
 #include "stream/revocations.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <string.h>
 
 #include "stream/signed_key.h"
@@ -120,11 +121,10 @@ static void prune(struct revocations *self, uint64_t wall_us)
     const char *id;
     json_t *revoked_s;
     void *next;
-    json_object_foreach_safe(
-        self->revoked, next, id,
-        revoked_s) if (json_number_value(revoked_s) * SECOND_US <
-                       (double)(wall_us - SIGNED_KEY_MAX_LIFE_US - 2 * SIGNED_KEY_LEEWAY_US))
-        json_object_del(self->revoked, id);
+    json_object_foreach_safe (self->revoked, next, id, revoked_s)
+        if (json_number_value(revoked_s) * SECOND_US <
+            (double)(wall_us - SIGNED_KEY_MAX_LIFE_US - 2 * SIGNED_KEY_LEEWAY_US))
+            json_object_del(self->revoked, id);
 }
 
 uint64_t revocations_add(struct revocations *self, const char *id)

@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include <jansson.h>
-
 #include "util/workers.h"
 
 enum {
@@ -16,7 +14,7 @@ enum {
 /* All zero is a list that is off. */
 struct revocations {
     const char *path;
-    json_t *revoked;
+    struct json_t *revoked;
     loop_callback *on_saved;
     void *context;
 

@@ -19,7 +19,7 @@ void secret_random_bytes(uint8_t *bytes, size_t count)
 
 void secret_generate(char *text, size_t length)
 {
-    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+    static const char alphabet[] = SECRET_ALPHABET;
     for (size_t i = 0; i < length;) {
         uint8_t byte;
         secret_random_bytes(&byte, 1);

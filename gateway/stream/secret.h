@@ -3,6 +3,8 @@
 
 #include "util/buffer.h"
 
+#define SECRET_ALPHABET "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
 enum {
     SECRET_LENGTH = 32,      /* of one that we make: letters and digits, 190 bits */
     SECRET_MAX_LENGTH = 256, /* of one that we are given */

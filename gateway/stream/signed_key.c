@@ -5,8 +5,6 @@
 
 #include "x11/window_id.h"
 
-#define ALPHANUMERICS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-
 static void replace(char *text, char from, char to)
 {
     while ((text = strchr(text, from)))
@@ -99,12 +97,12 @@ static bool read_times(const json_t *payload, uint64_t wall_us, struct claims *c
 static bool read_claims(const json_t *payload, const char *name, struct claims *claims,
                         struct error *error)
 {
-    const json_t *role = json_object_get(payload, "role");
+
     const json_t *label = json_object_get(payload, "label");
     const char *id = json_string_value(json_object_get(payload, "jti"));
     if (!is_for(json_object_get(payload, "aud"), name))
         return error_set(error, "'aud' must be this gateway's --name, %.100s", name);
-    if (!is_text(role, role_name(ROLE_VIEW)) && !is_text(role, role_name(ROLE_CONTROL)))
+    if (!role_parse(json_string_value(json_object_get(payload, "role")), &claims->role))
         return error_set(error, "'role' must be view or control");
     if (!id || !signed_key_is_id(id))
         return error_set(error,
@@ -115,7 +113,6 @@ static bool read_claims(const json_t *payload, const char *name, struct claims *
     if (json_string_length(label) > LINK_MAX_LABEL)
         return error_set(error, "'label' must have at most %d bytes", LINK_MAX_LABEL);
 
-    claims->role = is_text(role, role_name(ROLE_CONTROL)) ? ROLE_CONTROL : ROLE_VIEW;
     snprintf(claims->id, sizeof claims->id, "%s", id);
     snprintf(claims->label, sizeof claims->label, "%s",
              json_is_string(label) ? json_string_value(label) : "");
@@ -169,7 +166,7 @@ void signed_key_write(struct buffer *out, struct signer signer, const struct cla
 
 bool signed_key_is_id(const char *text)
 {
-    size_t length = strspn(text, ALPHANUMERICS "-_.~:");
+    size_t length = strspn(text, SECRET_ALPHABET "-_.~:");
     return length > 0 && length <= LINK_MAX_ID && !text[length] && text[0] != '.';
 }
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "stream/attachment.h"
+#include "stream/crowd.h"
 #include "stream/target.h"
 #include "util/clock.h"
 #include "util/log.h"
@@ -41,7 +42,7 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
     TAILQ_INIT(&self->viewers);
     links_init(&self->links, loop, on_expiry, self);
     sessions_init(&self->sessions, loop, &self->links);
-    timer_init(&self->shedding, loop, viewers_shed, self);
+    timer_init(&self->shedding, loop, crowd_shed, self);
     turns_init(self);
     batches_init(&self->batches, self);
     if (settings->signer.secret &&
@@ -74,7 +75,7 @@ void stream_destroy(struct stream *self)
     if (self->display)
         x11_display_close(self->display);
     revocations_destroy(&self->revocations);
-    clipboard_withdraw_offer(&self->clipboard);
+    clipboard_forget(&self->clipboard);
     requests_destroy(&self->turns.requests);
     events_destroy(&self->events);
 }

@@ -1,7 +1,5 @@
 #include "stream/video.h"
 
-#include <string.h>
-
 #include "util/clock.h"
 
 /* A key frame is ten of the others, and goes to all in the tier. */
@@ -30,7 +28,7 @@ static void clear_reel(struct reel *self)
 
 void video_set_box(struct video *self, box_t box)
 {
-    if (memcmp(&box, &self->box, sizeof box) == 0)
+    if (box_equal(box, self->box))
         return;
     self->box = box;
     self->serial++;
@@ -86,8 +84,7 @@ static bool can_catch_up(const struct reel *reel, const struct video_order *orde
 static void hand_over(const struct video *self, struct reel *reel, struct video_order *order)
 {
     struct video_seat *seat = order->seat;
-    if (memcmp(&seat->decoder_box, &self->box, sizeof self->box) != 0 &&
-        !box_is_empty(seat->decoder_box))
+    if (!box_equal(seat->decoder_box, self->box) && !box_is_empty(seat->decoder_box))
         h264_write_reset(order->missed, seat->decoder_box);
     seat->decoder_box = self->box;
     for (; seat->next + 1 < reel->end; seat->next++) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "rfb/messages.h"
+#include "stream/crowd.h"
 #include "stream/gate.h"
 #include "stream/stream.h"
 #include "util/clock.h"
@@ -11,8 +12,7 @@
 #define STALL_DEADLINE_US (30 * SECOND_US)     /* without reading one byte of what waits */
 #define PASSWORD_DEADLINE_US (120 * SECOND_US) /* the person is asked after connecting */
 #define MIN_POLL_US (2 * MILLISECOND_US)
-#define MAX_INCOMING_TEXT (32 * MIB)  /* of all viewers */
-#define MAX_UNREAD_PIXELS (128 * MIB) /* the same; or four raw frames, if that is more */
+#define MAX_INCOMING_TEXT (32 * MIB) /* of all viewers */
 #define MAX_BACKLOG (512 * KIB) /* of replies to a viewer that asks and asks and does not read */
 
 /* Without fences, TCP's acknowledgements tell how far the link has got. Nothing announces those. */
@@ -46,28 +46,6 @@ static void flush(struct viewer *self)
         timer_start(&self->deadline, STALL_DEADLINE_US);
 }
 
-static bool is_too_much_unread(const struct stream *stream)
-{
-    return stream->broadcast.encoder.live_bytes >
-           MAX(MAX_UNREAD_PIXELS, 4 * sizeof(uint32_t) * box_area(stream_screen(stream)));
-}
-
-void viewers_shed(void *context)
-{
-    struct stream *stream = context;
-    while (is_too_much_unread(stream)) {
-        struct viewer *stalest = NULL;
-        struct viewer *viewer;
-        TAILQ_FOREACH (viewer, &stream->viewers, entry)
-            if (viewer->state == VIEWER_WATCHING && timer_is_running(&viewer->deadline) &&
-                (!stalest || viewer->deadline.deadline_us < stalest->deadline.deadline_us))
-                stalest = viewer;
-        if (!stalest)
-            return;
-        viewer_close(stalest, CLOSE_TOO_SLOW, "viewer too slow");
-    }
-}
-
 static void on_feed_output(struct feed *feed)
 {
     struct viewer *self = CONTAINER_OF(feed, struct viewer, feed);
@@ -76,10 +54,7 @@ static void on_feed_output(struct feed *feed)
                      "the screen changed size, and this viewer does not offer DesktopSize");
     else
         flush(self);
-    if (is_too_much_unread(self->stream) &&
-        !timer_is_running(
-            &self->stream->shedding)) /* not now: the broadcast is going through its list */
-        timer_start(&self->stream->shedding, 0);
+    crowd_limit_unread(self->stream);
 }
 
 static void on_deadline(void *context)
@@ -114,19 +89,6 @@ static void give_up_seat(struct viewer *self)
     self->link = NULL;
 }
 
-/* The oldest goes, since refusing the newest would let idle sockets shut everyone out. */
-static void limit_unproven(struct stream *stream)
-{
-    struct viewer *oldest = NULL;
-    int count = 0;
-    struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &stream->viewers, entry)
-        if (!viewer->is_admitted && count++ == 0)
-            oldest = viewer;
-    if (count >= ADMISSION_MAX_UNPROVEN)
-        viewer_close(oldest, CLOSE_TRY_LATER, "too many viewers are waiting to give a password");
-}
-
 struct viewer *viewer_new(struct stream *stream, struct transport *transport,
                           const struct admission *admission, const struct peer *peer)
 {
@@ -148,7 +110,7 @@ struct viewer *viewer_new(struct stream *stream, struct transport *transport,
         self->handshake.refusal = verdict_text(admission->verdict);
     }
     if (!self->is_admitted)
-        limit_unproven(stream);
+        crowd_limit_unproven(stream);
     TAILQ_INSERT_TAIL(&stream->viewers, self, entry);
     return self;
 }

@@ -59,9 +59,3 @@ void viewer_on_drained(struct viewer *self);
 
 /* From here on it is sent nothing new, and its input counts for nothing. */
 void viewer_close(struct viewer *self, enum close_code code, const char *reason);
-
-/*
- * The stream's `shedding` timer. One unread update each is bounded, but a thousand raw ones are not
- * small, so beyond a total those that have gone longest without reading are closed.
- */
-void viewers_shed(void *context);

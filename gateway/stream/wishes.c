@@ -35,6 +35,7 @@ static void on_features(struct wishes *self, const struct rfb_features *features
 {
     if (features->fence != self->features.fence) /* what is outstanding would never be answered */
         congestion_init(&delivery->congestion);
+    delivery->parcel.uses_fences = features->fence;
     if (features->fence && !self->features.fence)
         delivery_ping(delivery, now_us);
     if (features->continuous_updates && !self->features.continuous_updates)

@@ -206,7 +206,7 @@ for (const [language, install] of Object.entries(INSTALLERS)) {
         person.say('take_over');
         person.say('done');
         assert.equal(await program.exited, 0, program.stderr);
-        assert.equal(program.stdout, `Watch at ${links.view.url}\nThe turn ended as done\n`);
+        assert.equal(program.stdout, `Open ${links.control.url}\nThe turn ended as done\n`);
         assert.equal(readPng(readFileSync(join(sdk.folder, 'screen.png'))).width, 1280);
 
         const call = connect(t, gateway);

@@ -169,7 +169,7 @@ test('HTTP', async (t) => {
       304,
     );
 
-    const path = `/${/src="(.+?\.js)"/.exec(page.text)[1]}`;
+    const path = `/${/src="(page.+?\.js)"/.exec(page.text)[1]}`;
     const plain = await gateway.request(path);
     const packed = await gateway.request(path, { headers: { 'Accept-Encoding': 'br, gzip' } });
     assert.match(packed.headers['cache-control'], /immutable/);

@@ -111,6 +111,16 @@ test('from another origin', async (t) => {
     await until('it to leave', async () => (await gateway.api('GET', '/stream')).viewers === 0);
   });
 
+  await t.test(
+    'handing back straight after typing ends the turn that the typing began',
+    async (t) => {
+      const view = await openView(t, browser, gateway.links.control);
+      const { id } = await gateway.api('POST', '/control/requests', { reason: 'The code' });
+      await view.element.evaluate((element) => (element.type('123456'), element.handBack()));
+      assert.equal((await gateway.api('GET', `/control/requests/${id}`)).state, 'done');
+    },
+  );
+
   await t.test('its types are published', async (t) => {
     const folder = temporaryFolder(t);
     writeFileSync(
@@ -231,6 +241,8 @@ test('from another origin', async (t) => {
     await untilListening(PORT);
     const view = await openView(t, browser, `http://127.0.0.1:${PORT}`);
     await view.button('Take over').click();
+    await view.page.getByText('Driver: you').waitFor();
+    await view.page.reload();
     await view.page.getByText('Driver: you').waitFor();
   });
 });

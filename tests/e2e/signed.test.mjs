@@ -111,7 +111,8 @@ test('a revoked one stays revoked across a crash, whether it was used or not', a
     viewers.push(await Viewer.connect(t, gateway.socketUrl(await sign({ role }))));
   await Promise.all(['one', 'unused'].map((id) => gateway.api('DELETE', `/links/${id}`)));
   for (const { socket } of viewers) assert.equal((await socket.untilClosed()).code, 4001);
-  await gateway.expectError([404, 'link_not_found'], 'DELETE', `/links/${gateway.keys.view}`);
+  for (const secret of [gateway.keys.view, gateway.token])
+    await gateway.expectError([404, 'link_not_found'], 'DELETE', `/links/${secret}`);
   gateway.expectedStatus = await gateway.child.stop('SIGKILL');
   assert.deepEqual(
     [readdirSync(state), JSON.parse(readFileSync(list)).version],

@@ -135,6 +135,21 @@ test('keyboard and clipboard', async (t) => {
   );
 
   await t.test(
+    'pastes in one breath each keep their text, and a toolbar button keeps the keyboard',
+    async (t) => {
+      const { view, keyboard } = await drive(t);
+      const long = 'é'.repeat(40_000);
+      await view.element.evaluate(
+        (element, texts) => texts.forEach((text) => element.paste(text)),
+        ['user', 'pass', long],
+      );
+      await view.button('Actual size').click();
+      await keyboard.type(' x');
+      await expectText(`userpass${long} x`);
+    },
+  );
+
+  await t.test(
     'on a Mac, Cmd acts as Ctrl, and Option makes characters and moves by words',
     async (t) => {
       const { keyboard, pressRaw, copyLocally } = await drive(t, MAC);

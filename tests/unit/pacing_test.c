@@ -136,6 +136,14 @@ TEST(a_viewer_that_stops_answering_soon_gets_nothing)
     assert_in_range(frames, 2, 8);
 }
 
+TEST(updates_beyond_the_last_ping_go_without_one)
+{
+    struct congestion congestion;
+    congestion_init(&congestion);
+    for (int i = 0; i <= CONGESTION_MAX_PINGS; i++)
+        assert_int_equal(congestion_on_sent(&congestion, 5000, START_US), i < CONGESTION_MAX_PINGS);
+}
+
 TEST(an_answer_to_no_fence_changes_nothing)
 {
     struct congestion congestion;
@@ -162,7 +170,8 @@ TEST(a_throttle_allows_its_burst_and_then_its_rate)
         assert_int_equal(throttle_try(&throttle, now_us), i < 2);
 }
 
-RUN_TESTS(cmocka_unit_test(quality_goes_before_frame_rate_and_comes_back),
+RUN_TESTS(cmocka_unit_test(updates_beyond_the_last_ping_go_without_one),
+          cmocka_unit_test(quality_goes_before_frame_rate_and_comes_back),
           cmocka_unit_test(frames_larger_than_the_window_lower_the_tier_too),
           cmocka_unit_test(acknowledgements_stand_in_for_fences),
           cmocka_unit_test(a_long_fast_link_gets_every_frame),

@@ -3,8 +3,6 @@ import type { Remote } from './remote';
 import type { Seat } from './seat';
 
 const MAX_BYTES = 8 << 20; // the gateway's limit
-/** How long the text of a Ctrl+C may take to get here. */
-const COPY_TRAVEL_MS = 500;
 
 export class Clipboard {
   mayPaste = true;
@@ -12,7 +10,6 @@ export class Clipboard {
   #waiting = '';
   /** The driver's own copy is newer than the local clipboard, as that was last seen. */
   #isAhead = false;
-  #copyKeyAt = -Infinity;
   #lastLocal?: string;
   #lastCopied?: string;
 
@@ -39,11 +36,12 @@ export class Clipboard {
 
   /**
    * Before a paste key, with the local clipboard's text. What was copied in the sandbox stays if it
-   * is newer, or is the same text, which there may also be rich. Returns whether to press the key.
+   * is newer, or is the same text, which there may also be rich. In a terminal, Ctrl+C copies nothing. Returns whether to press the key.
    */
-  offer(remote: Remote, text: string): boolean {
-    const isAhead = this.#isAhead || performance.now() - this.#copyKeyAt < COPY_TRAVEL_MS;
-    const isStale = isAhead && text === (this.#lastLocal ?? text);
+  offer(remote: Remote, text: string, isTerminals: boolean): boolean {
+    const isStale =
+      (isTerminals ? !!this.#waiting && this.#isAhead : this.#isAhead) &&
+      text === (this.#lastLocal ?? text);
     this.#lastLocal = text;
     if (!text || isStale || text === this.#lastCopied) return true;
     const refusal = this.refusal(text);
@@ -52,14 +50,14 @@ export class Clipboard {
     return !refusal || !this.mayPaste;
   }
 
+  /** Its text may take a while to get here, and an image never does. */
   onCopyKey(): void {
-    this.#copyKeyAt = performance.now();
+    this.#isAhead = true;
   }
 
   /** The person may copy something else while they are away. */
   onLeave(): void {
     this.#isAhead = false;
-    this.#copyKeyAt = -Infinity;
   }
 
   /** The gateway wipes its clipboard then. */

@@ -9,6 +9,7 @@ export class Fitter {
   /** The desktop's own size, while it has another. */
   #own?: Size;
   #asked = '';
+  #askedOn?: Remote;
   #timer?: number;
 
   constructor(private readonly stage: Stage) {}
@@ -27,7 +28,8 @@ export class Fitter {
 
   #fit(remote: Remote): void {
     const { room, size } = this.stage;
-    if (JSON.stringify(room) === this.#asked) return;
+    if (remote === this.#askedOn && JSON.stringify(room) === this.#asked) return;
+    this.#askedOn = remote;
     this.#asked = JSON.stringify(room);
     this.#own ??= size;
     remote.resize(room);

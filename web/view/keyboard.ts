@@ -124,7 +124,7 @@ export class Keyboard {
     this.#awaitedPaste = undefined;
     this.settle();
     const remote = this.seat.insist();
-    if (remote && this.clipboard.offer(remote, text)) this.press(chord);
+    if (remote && this.clipboard.offer(remote, text, chord.includes(SHIFT))) this.press(chord);
   }
 }
 

@@ -1,8 +1,9 @@
 /**
- * One RFB connection. noVNC decodes the picture and speaks the clipboard. Its own mouse, touch and
+ * One RFB connection. noVNC decodes the picture and receives the clipboard. Its own mouse, touch and
  * keyboard handling is left unused: it cannot zoom, wait for a button, or take text from an IME.
  */
 import RFB from '@novnc/novnc';
+import { provideText } from './cut-text';
 import { keysymsOf } from './keysyms';
 
 export interface Point {
@@ -28,6 +29,8 @@ export class Remote {
   readonly canvas: HTMLCanvasElement;
   /** Bytes. An order on the channel names this, to take its place behind the input. */
   sent = 0;
+  /** A key or button has gone down, which takes the turn. The view clears it once it has heard so. */
+  hasPressed = false;
   readonly #rfb: RFB;
 
   constructor(
@@ -46,17 +49,11 @@ export class Remote {
     this.#rfb.addEventListener('clipboard', (event) => {
       onCopy((event as CustomEvent<{ text: string }>).detail.text);
     });
-    // Until the gateway has answered noVNC's list of encodings, a paste would go as Latin-1.
-    let isConnected = false;
-    this.#rfb.addEventListener('connect', () => (isConnected = true));
-    socket.addEventListener('message', function awaitAnswer() {
-      if (!isConnected) return;
-      socket.removeEventListener('message', awaitAnswer);
-      socket.addEventListener('message', onReady, { once: true });
-    });
+    this.#rfb.addEventListener('connect', onReady);
   }
 
   hold(keysyms: number[], down: boolean): void {
+    this.hasPressed ||= down && keysyms.length > 0;
     for (const keysym of keysyms) this.#rfb.sendKey(keysym, null, down);
   }
 
@@ -71,10 +68,11 @@ export class Remote {
   }
 
   setClipboard(text: string): void {
-    this.#rfb.clipboardPasteFrom(text);
+    this.socket.send(provideText(text));
   }
 
   point({ x, y }: Point, buttons: number): void {
+    this.hasPressed ||= buttons !== 0;
     this.socket.send(Uint8Array.of(POINTER_EVENT, buttons, ...u16(x), ...u16(y)));
   }
 

@@ -67,12 +67,12 @@ export class Session {
     private readonly listener: SessionListener,
   ) {
     this.#resume = new ResumeToken(link);
+    this.#connect(); // first, since a browser that refuses the URL throws
     const { signal } = this.#open;
     document.addEventListener('visibilitychange', () => this.#onVisibility(), { signal });
     addEventListener('online', () => this.#hurry(), { signal });
     addEventListener('pagehide', () => this.#resume.put(), { signal });
     this.#resume.take();
-    this.#connect();
   }
 
   close(): void {
@@ -98,8 +98,8 @@ export class Session {
 
   #connect(): void {
     this.#isRetrying = false;
-    this.#after(PATIENCE_MS, () => this.#onClosed(NO_CLOSE_FRAME));
     const channel = this.#openSocket('channel');
+    this.#after(PATIENCE_MS, () => this.#onClosed(NO_CLOSE_FRAME));
     channel.addEventListener('open', () => {
       channel.send(JSON.stringify({ key: this.link.key, resume: this.#resume.value }));
     });

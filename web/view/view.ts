@@ -31,12 +31,13 @@ export class View implements Seat {
   readonly keyboard: Keyboard;
   readonly clipboard: Clipboard;
   readonly #parts: Parts;
-  readonly #trays: Trays;
+  readonly trays: Trays;
   readonly #cover: Cover;
   readonly #alerts: Alerts;
   readonly #fitter: Fitter;
   #withoutConnection = CONNECTING;
   #wasDriving = false;
+  #wasOutOfReach = true;
   #noticeTimer?: number;
 
   constructor(
@@ -55,8 +56,8 @@ export class View implements Seat {
     new Mouse(this.stage, this, this.keyboard);
     new Fingers(parts.get('viewport'), this.stage, this, this.keyboard);
     this.#cover = new Cover(host, parts);
-    this.#trays = new Trays(parts, this, this.keyboard, () =>
-      this.#cover.setTyping(this.#trays.isOpen),
+    this.trays = new Trays(parts, this, this.keyboard, () =>
+      this.#cover.setTyping(this.trays.isOpen),
     );
     this.#alerts = new Alerts(parts);
     this.#fitter = new Fitter(this.stage);
@@ -152,7 +153,8 @@ export class View implements Seat {
     if (stream && this.isDriving !== this.#wasDriving) this.clipboard.onNewDriver();
     // A dropped connection leaves the fields as they are, since the turn will go on.
     const isOver = this.#wasDriving && !this.isDriving;
-    if (stream && (isOver || !this.reach())) this.#trays.open();
+    if (stream && (isOver || !this.reach())) this.trays.open();
+    if (remote && (this.#wasDriving || control?.driver !== 'agent')) remote.hasPressed = false;
     if (stream) this.#wasDriving = this.isDriving;
     this.clipboard.mayPaste = welcome?.may_paste ?? true;
 
@@ -167,12 +169,23 @@ export class View implements Seat {
       isFitted: this.stage.isFitted,
       showsStats: this.host.stats,
     });
-    if (focused?.closest('[hidden]')) this.#parts.get('frame').focus({ preventScroll: true });
+    // The focus waits on the frame while what had it is hidden, and a reconnect gives the keyboard back.
+    const frame = this.#parts.get('frame');
+    if (focused?.closest('[hidden]')) frame.focus({ preventScroll: true });
+    else if (
+      focused === frame &&
+      this.#wasOutOfReach &&
+      this.reach() &&
+      !matchMedia('(pointer: coarse)').matches
+    )
+      this.focus({ preventScroll: true });
+    this.#wasOutOfReach = !this.reach();
 
-    this.#fitter.update(
-      this.isDriving && stream?.resizable ? remote : undefined,
-      this.host.scale === 'remote',
-    );
+    if (stream)
+      this.#fitter.update(
+        this.isDriving && stream.resizable ? remote : undefined,
+        this.host.scale === 'remote',
+      );
     this.#alerts.update(
       this.canControl && control?.request?.state === 'pending' ? control.request : undefined,
     );
@@ -184,7 +197,7 @@ export class View implements Seat {
     if (canvas) return;
     this.#wasDriving = false;
     this.clipboard.forget();
-    this.#trays.open();
+    this.trays.open();
     this.#cover.lift();
   }
 
@@ -220,6 +233,9 @@ export class View implements Seat {
     };
     parts.onClick('actual-size', () => setScale(this.stage.isFitted ? 'actual' : 'fit'));
     parts.onClick('fit-desktop', () => setScale(host.scale === 'remote' ? 'fit' : 'remote'));
+    // A click on these leaves the keyboard where it is.
+    for (const id of ['actual-size', 'fit-desktop', 'full-screen', 'copy'])
+      parts.get(id).addEventListener('mousedown', (event) => event.preventDefault());
     parts.onClick('retry', () => this.open(host.src));
   }
 }

@@ -30,6 +30,10 @@ interface Screen {
   pointer: { x: number; y: number } | null;
 }
 
+/** A string alone is a class, as the first argument is in Python. */
+const asFilter = <Filter extends WindowFilter>(given: Filter | string): Partial<Filter> =>
+  typeof given === 'string' ? ({ className: given } as Filter) : given;
+
 export class Porthole extends Hands {
   readonly stream = new Stream(this.transport);
   readonly links = new Links(this.transport);
@@ -74,10 +78,13 @@ export class Porthole extends Hands {
   screenshot(format: 'blob', options?: CaptureOptions): Promise<Blob>;
   screenshot(format: 'stream', options?: CaptureOptions): Promise<ReadableStream<Uint8Array>>;
   async screenshot(format = 'bytes', options?: CaptureOptions): Promise<unknown> {
-    const { data } = await this.capture(format === 'jpeg' ? format : 'png', {
-      pointer: true,
-      ...options,
-    });
+    const { data } = await this.capture(
+      ['bytes', 'blob', 'stream'].includes(format) ? 'png' : (format as 'jpeg'),
+      {
+        pointer: true,
+        ...options,
+      },
+    );
     if (format !== 'blob' && format !== 'stream') return data;
     const blob = new Blob([data as BlobPart], { type: 'image/png' });
     return format === 'blob' ? blob : blob.stream();
@@ -115,10 +122,10 @@ export class Porthole extends Hands {
     return (await this.turns.look(list)).windows;
   }
 
-  async waitForWindow({
-    timeoutS = 30,
-    ...filter
-  }: WindowFilter & { timeoutS?: number } = {}): Promise<Window> {
+  async waitForWindow(
+    wanted: (WindowFilter & { timeoutS?: number }) | string = {},
+  ): Promise<Window> {
+    const { timeoutS = 30, ...filter } = asFilter(wanted);
     const deadline = performance.now() + 1000 * timeoutS;
     for (;;) {
       const leftS = Math.max((deadline - performance.now()) / 1000, 0);

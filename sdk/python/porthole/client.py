@@ -25,7 +25,7 @@ class Porthole(Hands):
         human_timeout_s: float = 600,
         retry: bool = False,
     ) -> None:
-        """By default from PORTHOLE_URL, and PORTHOLE_TOKEN or PORTHOLE_TOKEN_FILE.
+        """By default from PORTHOLE_URL and PORTHOLE_TOKEN.
 
         `human_timeout_s` is how long a call waits for a person to hand back.
         """

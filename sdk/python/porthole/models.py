@@ -66,13 +66,10 @@ class Launched(Model):
 
 @dataclass(frozen=True)
 class Turn(Model):
-    """How a request for a person ended. It is true only if they pressed Done."""
+    """How a request for a person ended."""
 
     state: Literal["done", "declined", "timed_out", "cancelled"]
     cause: str
-
-    def __bool__(self) -> bool:
-        return self.state == "done"
 
 
 @dataclass(frozen=True)

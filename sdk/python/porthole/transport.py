@@ -4,7 +4,6 @@ import http.client
 import json
 import os
 import ssl
-from pathlib import Path
 from typing import Any, Mapping, NamedTuple, Optional
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -21,13 +20,6 @@ class Answer(NamedTuple):
     status: int
     headers: http.client.HTTPMessage
     body: bytes
-
-
-def find_token() -> str:
-    path = os.environ.get("PORTHOLE_TOKEN_FILE")
-    if path:
-        return Path(path).read_text(encoding="utf-8-sig")
-    return os.environ.get("PORTHOLE_TOKEN", "")
 
 
 def read_error(answer: Answer) -> PortholeError:
@@ -49,7 +41,7 @@ class Transport:
         self._url = urlsplit(url or os.environ.get("PORTHOLE_URL") or DEFAULT_URL)
         if self._url.scheme not in ("http", "https") or not self._url.hostname:
             raise ValueError(f"the gateway's URL must look like {DEFAULT_URL}")
-        self._token = (token or find_token()).strip()
+        self._token = (token or os.environ.get("PORTHOLE_TOKEN", "")).strip()
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise ValueError("the gateway's token is needed: pass token, or set PORTHOLE_TOKEN")
         is_secure = self._url.scheme == "https"
