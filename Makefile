@@ -91,4 +91,4 @@ clean:
 	rm -rf build
 
 include packaging/packaging.mk sdk/sdk.mk tests/tests.mk tests/fuzz/fuzz.mk bench/bench.mk scripts/lint.mk
--include $(wildcard build/*/*/*.d build/*/*/*/*.d)
+-include $(wildcard build/*/gateway/*/*.d build/*/tests/*/*.d)

@@ -84,6 +84,7 @@ void connection_free(struct connection *self)
         lingering_add(&self->server->lingering, self->linger_fd);
     lws_set_opaque_user_data(self->wsi, NULL);
     TAILQ_REMOVE(&self->server->connections, self, entry);
+    self->server->has_lost_connections = true;
     /* It may be about to sleep, having closed this from a timer, while server_destroy waits. */
     if (TAILQ_EMPTY(&self->server->connections))
         lws_cancel_service(self->server->context);

@@ -1,6 +1,7 @@
 #include "net/server.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sched.h>
 
 #include "net/http.h"
@@ -134,6 +135,9 @@ static void keep_alive(void *context)
     TAILQ_FOREACH (connection, &self->connections, entry)
         if (connection->websocket)
             websocket_keep_alive(connection->websocket, now_us);
+    if (self->has_lost_connections) /* glibc would keep what a crowd once needed for ever */
+        malloc_trim(0);
+    self->has_lost_connections = false;
     if (!TAILQ_EMPTY(&self->connections))
         timer_start(&self->keep_alive, KEEP_ALIVE_US);
 }

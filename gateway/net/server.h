@@ -36,7 +36,8 @@ struct server {
     unsigned pending_count;
     struct lingering lingering;
     struct timer keep_alive;
-    uint8_t *slice; /* SERVER_SLICE_SIZE bytes, after libwebsockets' room for a header */
+    bool has_lost_connections; /* since that last fired */
+    uint8_t *slice;            /* SERVER_SLICE_SIZE bytes, after libwebsockets' room for a header */
 };
 
 bool server_init(struct server *self, struct api *api, const struct server_settings *settings,
