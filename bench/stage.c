@@ -44,7 +44,8 @@ static void *echo(void *context)
     for (;;) {
         XEvent event;
         XNextEvent(self->echo.display, &event);
-        page_stamp(pixels_of(&self->echo), box.x2, box, self->echoes += event.type == KeyPress);
+        self->echoes += event.type == KeyPress;
+        page_stamp(pixels_of(&self->echo), box.x2, box, self->echoes);
         put(&self->echo, box);
     }
     return NULL;

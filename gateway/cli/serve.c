@@ -1,4 +1,5 @@
 /* The gateway's wiring: its parts are started, run and stopped here, and nowhere else. */
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -299,6 +300,7 @@ static enum exit_status run_gateway(const struct options *options, const char *d
 {
     struct gateway gateway = {.options = options, .desktop = desktop};
     log_set_format(options->log_format);
+    mallopt(M_ARENA_MAX, 1); /* malloc_trim leaves the top of any other arena alone */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL); /* the webhook's thread may outlive main */
     enum exit_status status = settings_read(&gateway.settings, options, error);
     if (status != EXIT_DONE)

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { startChromium } from './lib/browser.mjs';
+import { startChromium, startFirefox } from './lib/browser.mjs';
 import { findColour } from './lib/desks.mjs';
 import { example } from './lib/docs.mjs';
 import { startInputSandbox } from './lib/gateway.mjs';
@@ -274,27 +274,7 @@ test('Firefox shows the picture, and sends clicks, keys and a paste', async (t) 
   const { painter, gateway } = await startInputSandbox(t);
   await painter.ask('draw', 0, 0, 0, 800, 600, 'flat', 0x12c456, 0, 0);
   const desk = await startXvfb(t, { size: '1000x800' });
-  const profile = temporaryFolder(t);
-  const preferences = {
-    'browser.preonboarding.enabled': false,
-    'termsofuse.bypassNotification': true,
-    'datareporting.policy.dataSubmissionEnabled': false,
-    // Whatever it would fetch by itself goes to a closed port. Loopback is never proxied.
-    'network.proxy.type': 1,
-    'network.proxy.socks': '127.0.0.1',
-    'network.proxy.socks_port': await freePort(),
-    'network.proxy.failover_direct': false,
-  };
-  writeFileSync(
-    join(profile, 'user.js'),
-    Object.entries(preferences)
-      .map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`)
-      .join(''),
-  );
-  new Child(t, 'firefox-esr', ['--no-remote', '--profile', profile, gateway.links.control], {
-    DISPLAY: desk.display,
-    HOME: profile,
-  });
+  await startFirefox(t, desk.display, gateway.links.control);
   const seen = startPainter(t, desk.display);
   const [x, y] = await until(
     'the picture',

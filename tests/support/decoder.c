@@ -174,7 +174,7 @@ static void read_h264(struct decoder *self, box_t box)
     size_t length = read_u32(take(self, 8));
     const uint8_t *bytes = take(self, length);
     require(self->paint_h264 || self->only_skims, "H.264, which was not offered");
-    if (length > 0 && !self->only_skims)
+    if (length > 0 && self->paint_h264 && !self->only_skims)
         self->paint_h264(self, box, bytes, length);
 }
 

@@ -41,7 +41,7 @@ class Transport:
         self._url = urlsplit(url or os.environ.get("PORTHOLE_URL") or DEFAULT_URL)
         if self._url.scheme not in ("http", "https") or not self._url.hostname:
             raise ValueError(f"the gateway's URL must look like {DEFAULT_URL}")
-        self._token = (token or os.environ.get("PORTHOLE_TOKEN", "")).strip()
+        self._token = (token or os.environ.get("PORTHOLE_TOKEN") or "").strip()
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise ValueError("the gateway's token is needed: pass token, or set PORTHOLE_TOKEN")
         is_secure = self._url.scheme == "https"

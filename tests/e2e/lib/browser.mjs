@@ -1,8 +1,8 @@
 // The machine's own Chromium, headless, driven through Playwright.
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { defer } from './process.mjs';
+import { Child, defer, freePort, temporaryFolder } from './process.mjs';
 
 export const QUIET_FLAGS = [
   '--disable-background-networking',
@@ -36,5 +36,30 @@ export function startSandboxChromium(scope, environment, ...flags) {
     headless: false,
     env,
     args: [...QUIET_FLAGS, '--ozone-platform=x11', ...flags],
+  });
+}
+
+/** With no driver: a test sees it through its display. */
+export async function startFirefox(scope, display, url) {
+  const profile = temporaryFolder(scope);
+  const preferences = {
+    'browser.preonboarding.enabled': false,
+    'termsofuse.bypassNotification': true,
+    'datareporting.policy.dataSubmissionEnabled': false,
+    // Whatever it would fetch by itself goes to a closed port. Loopback is never proxied.
+    'network.proxy.type': 1,
+    'network.proxy.socks': '127.0.0.1',
+    'network.proxy.socks_port': await freePort(),
+    'network.proxy.failover_direct': false,
+  };
+  writeFileSync(
+    join(profile, 'user.js'),
+    Object.entries(preferences)
+      .map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`)
+      .join(''),
+  );
+  new Child(scope, 'firefox-esr', ['--no-remote', '--profile', profile, url], {
+    DISPLAY: display,
+    HOME: profile,
   });
 }

@@ -7,4 +7,5 @@ secretGenerator:
   - { name: porthole, files: [token, link-secret] }
 patches:
   - target: { kind: Ingress }
-    patch: '[{ op: replace, path: /spec/rules/0/http/paths/0/path, value: "/s/alpha/(.*)" }]'
+    patch: |
+      - { op: replace, path: /spec/rules/0/http/paths/0/path, value: '/s/alpha/(.*)' }
