@@ -1,5 +1,5 @@
 // A suite's table: medians with their range, and each target held against this run's peers.
-// A row is { title, key, unit?, target?, judge?(of) }, where of(column, key?) is a median.
+// A row is { title, key, unit?, only?, target?, judge?(of) }, where of(column) is a median.
 
 export function percentile(values, share) {
   const sorted = [...values].sort((a, b) => a - b);
@@ -70,7 +70,9 @@ export function printTable(rows, rounds) {
   const head = ['', ...columns, ...(hasTargets ? ['Target', 'Result'] : [])];
   const body = rows.map((row) => [
     row.title,
-    ...columns.map((column) => cell(valuesOf(rounds[column], row.key), row.unit)),
+    ...columns.map((column) =>
+      (row.only ?? column) === column ? cell(valuesOf(rounds[column], row.key), row.unit) : '',
+    ),
     ...(hasTargets ? [row.target ?? '', verdict(row, rounds)] : []),
   ]);
   for (const line of [head, head.map(() => '---'), ...body]) console.log(`| ${line.join(' | ')} |`);

@@ -33,6 +33,7 @@ export const basics = {
     {
       title: 'the same, for one window',
       key: 'cpuMs',
+      only: 'one window',
       target: 'within 1.3x of the desktop',
       judge: (of) => [
         of('one window') <= 1.3 * of('Porthole'),
