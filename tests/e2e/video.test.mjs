@@ -40,6 +40,16 @@ async function startCinema(t, scene = 'photo', flags = []) {
   return { ...sandbox, stop };
 }
 
+/** The mean of each channel, for each patch along the top of the video. */
+function borderColours(picture) {
+  return Array.from({ length: BOX[2] / 40 }, (_, patch) => {
+    const { rgb } = crop(picture, [BOX[0] + 40 * patch, BOX[1], 40, 16]);
+    return [0, 1, 2].map(
+      (channel) => rgb.reduce((sum, byte, i) => sum + (i % 3 === channel) * byte, 0) / 640,
+    );
+  }).flat();
+}
+
 async function untilFrames(viewer, count = 5) {
   const start = viewer.rects('h264').length;
   await until('frames of H.264', () => viewer.rects('h264').length >= start + count);
@@ -68,19 +78,15 @@ test('stock noVNC shows it in the right colours, beside exact text, and all of i
       crop(truth, TEXT_BESIDE),
     );
     // Along the border, where a wrong matrix or range would show as a step. Grain averages out.
-    const picture = await viewer.picture();
-    for (let x = BOX[0]; x < BOX[0] + BOX[2]; x += 40) {
-      const means = [picture, truth].map((each) => {
-        const { rgb } = crop(each, [x, BOX[1], 40, 16]);
-        return [0, 1, 2].map(
-          (channel) => rgb.reduce((sum, byte, i) => sum + (i % 3 === channel) * byte, 0) / 640,
-        );
-      });
-      assert.ok(
-        means[0].every((mean, i) => Math.abs(mean - means[1][i]) < 3),
-        `${viewer.name} at ${x}: ${means.join(' and ')}`,
-      );
-    }
+    const wanted = borderColours(truth);
+    let got;
+    await until(
+      () => `${viewer.name} to show ${wanted}, not ${got}`,
+      async () => {
+        got = borderColours(await viewer.picture());
+        return got.every((mean, i) => Math.abs(mean - wanted[i]) < 3);
+      },
+    );
   }
   await stop();
   await painter.untilShownBy(modern, old);
@@ -95,22 +101,29 @@ test('one encode serves all; joining and falling behind recover at a key frame',
   const plain = await connect({ encodings: WITH_JPEG });
   await untilFrames(late.viewer);
 
+  const numberOf = (rect) => first.rects('h264').findIndex(({ data }) => data.equals(rect.data));
+  // On a busy machine the two may be in different tiers for a while.
+  const untilShared = () =>
+    until('a shared frame', () => numberOf(late.viewer.rects('h264').at(-2)) >= 0);
+  await untilShared();
   late.say('visibility', { hidden: true });
   await untilFrames(first, 50);
   late.say('visibility', { hidden: false });
   await untilFrames(late.viewer);
-  await untilFrames(first);
+  await untilShared();
 
   const all = first.rects('h264');
   assert.deepEqual([all[0].x, all[0].y, all[0].width, all[0].height], BOX);
   let last;
   for (const rect of late.viewer.rects('h264')) {
-    const number = all.findIndex(({ data }) => data.equals(rect.data));
-    if (number < 0) break; // the first has yet to read it, or a busy machine has put it in another tier
-    assert.ok(isKeyFrame(rect) || number === last + 1, `frame ${number} came after ${last}`);
+    const number = numberOf(rect);
+    assert.ok(
+      number < 0 || isKeyFrame(rect) || number === last + 1,
+      `frame ${number} came after ${last}`,
+    );
     last = number;
   }
-  assert.ok(last > 0 && late.viewer.rects('h264').filter(isKeyFrame).length >= 2);
+  assert.ok(late.viewer.rects('h264').filter(isKeyFrame).length >= 2);
   assert.ok(
     plain.rects('h264').length === 0 && plain.rects('tight').some(({ data }) => data?.[0] === 0xff),
   );

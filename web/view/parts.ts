@@ -1,12 +1,14 @@
 /** The element's shadow tree, by id. */
-import styles from './view.css';
+import controls from './controls.css';
+import frame from './frame.css';
+import picture from './picture.css';
 import markup from './view.html';
 
 export class Parts {
   constructor(private readonly root: ShadowRoot) {
     // Unlike a <style>, this passes a host page's strict content security policy.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(styles);
+    sheet.replaceSync(frame + picture + controls);
     root.adoptedStyleSheets = [sheet];
     root.innerHTML = markup;
     for (const button of root.querySelectorAll<HTMLElement>('button[title]'))
