@@ -16,22 +16,10 @@ test('input', async (t) => {
   const { painter, gateway } = await startInputSandbox(t, { flags: ['--no-stream'] });
 
   async function expectPresses(act, codes) {
-    const start = painter.events().length;
-    const presses = () =>
-      painter
-        .events()
-        .slice(start)
-        .filter(({ down }) => down);
+    const followed = painter.followPresses();
     await act();
-    await until(
-      () => `more than ${JSON.stringify(presses())}`,
-      () => presses().length >= codes.length,
-    );
-    assert.deepEqual(
-      presses().map(({ code }) => code),
-      codes,
-    );
-    return presses();
+    await followed.expectPresses(...codes);
+    return followed.presses();
   }
 
   await t.test('key names are taken as models write them', async () => {

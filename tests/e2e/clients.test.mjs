@@ -23,6 +23,7 @@ for (const [language, install] of Object.entries(INSTALLERS)) {
     await t.test('acts and looks', async (t) => {
       const { painter, gateway } = await startInputSandbox(t);
       const call = connect(t, gateway);
+      const { presses, expectPresses } = painter.followPresses();
       for (const step of [
         ['leftClick', [0, 0]],
         ['rightClick', [5, 6]],
@@ -68,12 +69,7 @@ for (const [language, install] of Object.entries(INSTALLERS)) {
         KEY.control,
         0x63,
       ];
-      const presses = () => painter.events().filter(({ down }) => down);
-      await until('the input', () => presses().length >= expected.length);
-      assert.deepEqual(
-        presses().map(({ code }) => code),
-        expected,
-      );
+      await expectPresses(...expected);
       assert.deepEqual([presses()[0].x, presses()[0].y], [0, 0]);
       assert.deepEqual(Object.values(await call('getCursorPosition')), [70, 80]);
       assert.deepEqual(Object.values(await call('getScreenSize')), [800, 600]);

@@ -21,28 +21,12 @@ test('a phone', async (t) => {
     await gateway.api('POST', '/control/release');
     const view = await openView(t, browser, url, PHONE);
     const devTools = await view.page.context().newCDPSession(view.page);
-    const start = painter.events().length;
-    const presses = () =>
-      painter
-        .events()
-        .slice(start)
-        .filter(({ down }) => down);
     const touch = (type, touchPoints, timestamp) =>
       devTools.send('Input.dispatchTouchEvent', { type, touchPoints, timestamp });
     return {
       view,
       devTools,
-      presses,
-      async expectPresses(...codes) {
-        await until(
-          () => `more than ${JSON.stringify(presses())}`,
-          () => presses().length >= codes.length,
-        );
-        assert.deepEqual(
-          presses().map(({ code }) => code),
-          codes,
-        );
-      },
+      ...painter.followPresses(),
       /** Each finger is `[from, to]`, in the browser's window. */
       async swipe(fingers, restS = 0) {
         const at = (part) =>

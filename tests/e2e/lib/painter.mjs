@@ -73,10 +73,31 @@ export function startPainter(scope, display) {
       }),
     );
 
+  /** Follows the keys and buttons that go down from now on. */
+  function followPresses() {
+    const start = events().length;
+    const presses = () =>
+      events()
+        .slice(start)
+        .filter(({ down }) => down);
+    async function expectPresses(...codes) {
+      await until(
+        () => `more than ${JSON.stringify(presses())}`,
+        () => presses().length >= codes.length,
+      );
+      assert.deepEqual(
+        presses().map(({ code }) => code),
+        codes,
+      );
+    }
+    return { presses, expectPresses };
+  }
+
   return {
     child,
     screen,
     events,
+    followPresses,
     ask: (...words) => child.ask(...words),
     async open(id, [x, y, width, height], scene = 'article', seed = id) {
       await child.ask('window', id, x, y, width, height);
