@@ -134,7 +134,7 @@ enum video_answer video_serve(struct video *self, struct video_order *order)
         !seat->reel)
         return VIDEO_REFUSED;
 
-    struct reel *reel = self->reels + (seat->reel - self->reels);
+    struct reel *reel = seat->reel;
     if (reel->serial != self->serial && is_busy(reel))
         return VIDEO_BUSY;
     if (reel->serial != self->serial)

@@ -35,7 +35,7 @@ struct video {
 
 /* One viewer's place. All zero is none. */
 struct video_seat {
-    const struct reel *reel;
+    struct reel *reel;
     uint64_t next;     /* the frame that it needs */
     box_t decoder_box; /* that it has a decoder for */
     unsigned
