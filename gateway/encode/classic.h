@@ -30,7 +30,9 @@ void classic_session_unref(struct classic_session *self);
 void classic_encode(struct classic_session *self, const struct frame *frame, box_t box,
                     enum rfb_encoding encoding, const struct rfb_format *format, struct rects *out);
 
-/* What a viewer that knows the password answers. Only its first eight characters count. */
-/* False for the few passwords that make a weak DES key. */
+/*
+ * What a viewer that knows the password answers. Only its first eight characters count.
+ * False for the few passwords that make a weak DES key.
+ */
 bool classic_answer_challenge(const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                               const char *password, uint8_t response[static RFB_CHALLENGE_SIZE]);
