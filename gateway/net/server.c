@@ -10,7 +10,7 @@
 #include "net/websocket.h"
 #include "util/clock.h"
 
-/* Under any proxy's idle timeout that we know of, at two bytes a ping. */
+/* Under any proxy's idle timeout that we know of, at three bytes a ping. */
 #define KEEP_ALIVE_US (5 * SECOND_US)
 #define FAREWELL_US SECOND_US
 

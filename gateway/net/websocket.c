@@ -126,11 +126,14 @@ static size_t unacknowledged(struct transport *transport)
                            : SIZE_MAX;
 }
 
+/* A pong repeats the ping's payload, and libwebsockets does not report a pong that is empty. */
 static void ping(struct transport *transport)
 {
     struct websocket *self = CONTAINER_OF(transport, struct websocket, transport);
-    if (can_write(self))
-        write_slice(self, 0, LWS_WRITE_PING);
+    if (!can_write(self))
+        return;
+    *slice_of(self) = '.';
+    write_slice(self, 1, LWS_WRITE_PING);
 }
 
 void websocket_on_established(struct websocket *self)
