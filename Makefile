@@ -32,7 +32,7 @@ COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -DHAVE_
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(WARNINGS) $(CPPFLAGS)
 LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) $(VIDEO_LIBRARIES) -lm
 
-SOURCES := $(wildcard gateway/*/*.c)
+SOURCES := $(wildcard gateway/*/*.c gateway/*/*/*.c)
 OBJECTS := $(SOURCES:.c=.o) build/assets.o
 NPM_STAMP := node_modules/.package-lock.json
 
@@ -91,4 +91,4 @@ clean:
 	rm -rf build
 
 include packaging/packaging.mk sdk/sdk.mk tests/tests.mk tests/fuzz/fuzz.mk bench/bench.mk scripts/lint.mk
--include $(wildcard build/*/gateway/*/*.d build/*/tests/*/*.d)
+-include $(wildcard build/*/gateway/*/*.d build/*/gateway/*/*/*.d build/*/tests/*/*.d)

@@ -1,4 +1,4 @@
-C_FILES := $(wildcard gateway/*/*.[ch] tests/*/*.[ch] bench/*.[ch])
+C_FILES := $(wildcard gateway/*/*.[ch] gateway/*/*/*.[ch] tests/*/*.[ch] bench/*.[ch])
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh certs/*.sh packaging/*.sh)
 WEB_FILES := web sdk/js tests/e2e tests/release docs README.md $(wildcard bench/*.mjs bench/*/*.mjs) eslint.config.js
 

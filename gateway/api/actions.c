@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "agent/batches.h"
 #include "api/input.h"
-#include "stream/batches.h"
+#include "display/key_names.h"
 #include "util/text.h"
-#include "x11/key_names.h"
 
 enum {
     MAX_BUTTON = 9,

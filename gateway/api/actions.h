@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
+#include "agent/script.h"
 #include "screen/region.h"
-#include "stream/script.h"
 #include "util/error.h"
 
 /* Every point must be within `bounds`, which the error calls `bounds_name`. It stops early once the

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "x11/window_id.h"
+#include "display/window_id.h"
 
 /* jansson's own limit is 2048, which is a lot of stack for a stranger to choose. */
 static bool is_too_deep(const uint8_t *bytes, size_t length)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "api/routes.h"
+#include "display/window_id.h"
 #include "util/text.h"
-#include "x11/window_id.h"
 
 const struct x11_tree *require_survey(struct api_call *call)
 {

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "stream/signed_key.h"
+#include "access/signed_key.h"
 
 static bool take_secret(const char *content, size_t length, const char *source, bool is_for_signing,
                         char secret[static SECRET_MAX_LENGTH + 1], struct error *error)

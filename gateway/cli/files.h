@@ -1,7 +1,7 @@
 /* cli/files.h: the small files that hold keys and settings. */
 #pragma once
 
-#include "stream/secret.h"
+#include "access/secret.h"
 #include "util/error.h"
 
 /* A floor against passwords; 32 random hexadecimal digits are 128 bits. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "net/origins.h"
-#include "stream/broadcast.h"
+#include "pipeline/broadcast.h"
 #include "stream/clipboard.h"
 #include "util/log.h"
 

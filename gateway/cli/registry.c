@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/files.h"
-#include "x11/connection.h"
+#include "x11/core/connection.h"
 
 enum {
     FOLDER_SIZE = PATH_MAX / 2

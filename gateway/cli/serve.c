@@ -11,9 +11,9 @@
 #include "cli/desktop.h"
 #include "cli/registry.h"
 #include "cli/settings.h"
+#include "display/window_id.h"
 #include "net/webhook.h"
 #include "util/log.h"
-#include "x11/window_id.h"
 
 #define DISPLAY_DEADLINE_US (5 * SECOND_US) /* for one that was started along with us */
 #define WINDOW_DEADLINE_US (30 * SECOND_US)

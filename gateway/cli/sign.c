@@ -2,7 +2,7 @@
 #include "api/call.h"
 #include "cli/files.h"
 #include "cli/remote.h"
-#include "x11/window_id.h"
+#include "display/window_id.h"
 
 enum {
     ID_LENGTH = 16

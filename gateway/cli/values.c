@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "access/signed_key.h"
 #include "cli/options.h"
+#include "display/window_id.h"
 #include "screen/frame.h"
-#include "stream/signed_key.h"
 #include "util/clock.h"
-#include "x11/window_id.h"
 
 bool parse_switch(void *field, const char *text, struct error *error)
 {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "stream/events.h"
+#include "access/events.h"
 #include "util/url.h"
 
 struct webhook;

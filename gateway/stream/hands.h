@@ -2,7 +2,7 @@
 #pragma once
 
 #include "screen/region.h"
-#include "x11/input.h"
+#include "x11/input/input.h"
 
 enum {
     HANDS_MAX_KEYS = 32

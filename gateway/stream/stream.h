@@ -1,16 +1,16 @@
 /* stream/stream.h: the one stream: its display, its links and its viewers, from start to end. */
 #pragma once
 
-#include "stream/admission.h"
-#include "stream/batches.h"
-#include "stream/broadcast.h"
+#include "access/admission.h"
+#include "access/events.h"
+#include "access/revocations.h"
+#include "access/signed_key.h"
+#include "agent/batches.h"
+#include "agent/launches.h"
+#include "agent/screenshots.h"
+#include "pipeline/broadcast.h"
 #include "stream/clipboard.h"
-#include "stream/events.h"
-#include "stream/launches.h"
 #include "stream/metrics.h"
-#include "stream/revocations.h"
-#include "stream/screenshots.h"
-#include "stream/signed_key.h"
 #include "stream/viewer.h"
 #include "x11/opener.h"
 

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "x11/window_id.h"
+#include "display/window_id.h"
 
 #define MINIMISED_NAME FEED_NAME " (the window is minimised)"
 

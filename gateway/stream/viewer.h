@@ -1,12 +1,12 @@
 /* stream/viewer.h: one RFB connection, from its greeting to its end. */
 #pragma once
 
+#include "access/admission.h"
+#include "access/turns.h"
+#include "pipeline/feed.h"
 #include "rfb/handshake.h"
-#include "stream/admission.h"
-#include "stream/feed.h"
 #include "stream/hands.h"
 #include "stream/meter.h"
-#include "stream/turns.h"
 
 struct viewer {
     struct stream *stream;

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "x11/connection.h"
+#include "x11/core/connection.h"
 
 struct x11_claim {
     struct x11_connection *connection;

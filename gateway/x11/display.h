@@ -1,15 +1,15 @@
 /* x11/display.h: one open X display, with everything that reads it and drives it. */
 #pragma once
 
-#include "x11/capture.h"
+#include "x11/capture/capture.h"
+#include "x11/capture/cursor.h"
+#include "x11/capture/pointer.h"
+#include "x11/capture/resizer.h"
 #include "x11/claim.h"
-#include "x11/clipboard.h"
-#include "x11/cursor.h"
-#include "x11/input.h"
-#include "x11/layout.h"
-#include "x11/pointer.h"
-#include "x11/resizer.h"
-#include "x11/shot.h"
+#include "x11/clipboard/clipboard.h"
+#include "x11/input/input.h"
+#include "x11/window/layout.h"
+#include "x11/window/shot.h"
 
 struct x11_display_listener {
     x11_frame_callback *on_frame;

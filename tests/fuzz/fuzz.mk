@@ -8,8 +8,8 @@ $(eval $(call variant,fuzz,build/fuzz/porthole,$$(FUZZ_CC) -fsanitize=fuzzer-no-
 
 # Less than the whole gateway, which would take CI a minute more to compile.
 FUZZED := $(wildcard gateway/rfb/*.c gateway/util/*.c) $(addprefix gateway/,api/actions.c api/input.c \
-	encode/cut_text.c encode/deflate.c net/origins.c screen/region.c stream/links.c stream/script.c \
-	stream/secret.c stream/signed_key.c x11/key_names.c)
+	encode/cut_text.c encode/deflate.c net/origins.c screen/region.c access/links.c agent/script.c \
+	access/secret.c access/signed_key.c display/key_names.c)
 
 $(FUZZERS:%=build/fuzz/%): build/fuzz/%: build/fuzz/tests/fuzz/%.o $(FUZZED:%.c=build/fuzz/%.o)
 	@echo LINK $@

@@ -1,8 +1,8 @@
 /* What comes with a request for entry: a signed key, an Origin and a Host. */
 #include "fuzz.h"
 
+#include "access/signed_key.h"
 #include "net/origins.h"
-#include "stream/signed_key.h"
 
 #define NOW_US (UINT64_C(1800000000) * SECOND_US)
 

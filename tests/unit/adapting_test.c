@@ -1,9 +1,9 @@
 /* Finding video, and the CPU budget, driven by a simulated clock. */
 #include "unit.h"
 
+#include "pipeline/pace.h"
 #include "scene.h"
 #include "screen/footage.h"
-#include "stream/pace.h"
 #include "util/clock.h"
 
 #define FRAME_US UINT64_C(33333)

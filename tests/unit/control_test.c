@@ -1,5 +1,5 @@
 /* Who drives: a test for each row of the table in docs/takeover.md, and random histories. */
-#include "stream/control.h"
+#include "access/control.h"
 #include "unit.h"
 
 enum {

@@ -2,10 +2,10 @@
 #include "unit.h"
 
 #include "decoder.h"
+#include "pipeline/activity.h"
+#include "pipeline/feed.h"
 #include "scene.h"
 #include "screen/differ.h"
-#include "stream/activity.h"
-#include "stream/feed.h"
 
 enum {
     VIEWERS = 6,

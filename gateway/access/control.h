@@ -1,0 +1,77 @@
+/*
+ * access/control.h: who drives. docs/takeover.md has its table.
+ *
+ * Plain data that takes the time as an argument; access/turns.c makes its state come true. A person
+ * is any number but 0.
+ */
+#pragma once
+
+#include "util/base.h"
+#include "util/clock.h"
+
+#define CONTROL_CASUAL_US (30 * SECOND_US) /* the agent stands still all this while */
+#define CONTROL_HELD_US (600 * SECOND_US)  /* time to fetch a code from another app */
+
+enum turn {
+    TURN_AGENT,
+    TURN_CASUAL, /* a person's input, with no more said */
+    TURN_HELD,   /* asked for, by the agent or by the person */
+};
+
+enum request_state {
+    REQUEST_NONE,
+    REQUEST_PENDING,
+    REQUEST_ACTIVE,
+    REQUEST_DONE,
+    REQUEST_DECLINED,
+    REQUEST_TIMED_OUT,
+    REQUEST_CANCELLED,
+};
+
+enum privacy {
+    PRIVACY_UNSAID,
+    PRIVACY_OFF,
+    PRIVACY_ON,
+};
+
+/* All zero is the agent driving. */
+struct control {
+    enum turn turn;
+    unsigned driver; /* 0 for the agent */
+    bool is_private;
+    uint64_t last_input_us;
+
+    enum request_state request; /* of the latest */
+    bool request_is_private;
+    uint64_t request_deadline_us;
+
+    const char *cause; /* a literal: why a turn or a request last ended */
+};
+
+/* A key, a click or the wheel if `is_press`, else a motion or a release. Whether it is delivered.
+ */
+bool control_on_input(struct control *self, unsigned person, bool is_press, uint64_t now_us);
+
+/* The driver of a held turn may repeat it, to change the privacy. */
+void control_take_over(struct control *self, unsigned person, enum privacy privacy,
+                       uint64_t now_us);
+void control_done(struct control *self, unsigned person);
+void control_decline(struct control *self, unsigned person);
+void control_on_leave(struct control *self, unsigned person);
+
+/* False while another is open. */
+bool control_request(struct control *self, bool is_private, uint64_t timeout_us, uint64_t now_us);
+void control_cancel(struct control *self, const char *cause);
+
+/* When control_on_time next has something to do, unless input comes first; 0 for never. */
+uint64_t control_deadline_us(const struct control *self);
+void control_on_time(struct control *self, uint64_t now_us);
+
+static inline bool request_is_open(enum request_state state)
+{
+    return state == REQUEST_PENDING || state == REQUEST_ACTIVE;
+}
+
+/* NULL for the agent's. */
+const char *turn_name(enum turn turn);
+const char *request_state_name(enum request_state state);

@@ -1,0 +1,78 @@
+/* access/links.h: the keys that open the stream. A key carries its role; nothing else does. */
+#pragma once
+
+#include "access/secret.h"
+#include "util/loop.h"
+
+enum {
+    LINKS_MAX = 4096,
+    LINK_ID_LENGTH = 12, /* of one that we make */
+    LINK_MAX_ID = 64,
+    LINK_MAX_LABEL = 200, /* bytes */
+};
+
+enum role {
+    ROLE_VIEW,
+    ROLE_CONTROL,
+};
+
+const char *role_name(enum role role);
+
+/* False for any other text, and for NULL. */
+bool role_parse(const char *text, enum role *role);
+
+struct link_terms {
+    enum role role;
+    const char *label;   /* may be NULL */
+    uint64_t expires_us; /* by the wall clock, which runs on in a paused sandbox; 0 for never */
+    bool single_use;
+    uint32_t window; /* the only target that it shows; 0 for any */
+};
+
+struct link {
+    char id[LINK_MAX_ID + 1];
+    char key[SECRET_MAX_LENGTH + 1]; /* "" for a signed one, of which only the digest is kept */
+    struct digest digest;
+    struct link_terms terms;
+    bool spent;     /* single-use, and used */
+    unsigned users; /* viewers and sessions; a spent link goes with the last */
+    TAILQ_ENTRY(link) entry;
+};
+
+/* The links of the running stream. These functions tell nobody; the stream's do. */
+struct links {
+    TAILQ_HEAD(, link) all;
+    size_t count;
+    struct link *standing[2]; /* by role; NULL if revoked */
+    struct timer expiry;
+};
+
+/* `on_expiry` is to end every link that links_find_expired gives. */
+void links_init(struct links *self, struct loop *loop, loop_callback *on_expiry, void *context);
+
+/* Makes a key if `key` is NULL. Copies the label. */
+struct link *links_add(struct links *self, const struct link_terms *terms, const char *key);
+
+/* For a signed key that someone has just shown. Those that nobody is using make way for it. */
+struct link *links_add_signed(struct links *self, const struct link_terms *terms, const char *id,
+                              const char *key);
+void links_remove(struct links *self, struct link *link);
+
+/* Someone has come in with the link, or has left. Both do nothing for NULL. */
+void links_hold(struct link *link);
+void links_release(struct links *self, struct link *link);
+
+/* NULL unless the key opens a link now. */
+struct link *links_find_key(const struct links *self, const char *key);
+struct link *links_find_id(const struct links *self, const char *id);
+
+/* Once it finds none, it has set the timer for the next. */
+struct link *links_find_expired(struct links *self);
+
+static inline bool link_is_signed(const struct link *self)
+{
+    return !self->key[0];
+}
+
+/* Whether someone new may come in with it. */
+bool link_is_open(const struct link *self);

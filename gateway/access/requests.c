@@ -1,0 +1,36 @@
+#include "access/requests.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "access/secret.h"
+
+void requests_destroy(struct requests *self)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(self->kept); i++)
+        free(self->kept[i].reason);
+}
+
+struct request *requests_add(struct requests *self, const char *reason, bool is_private)
+{
+    struct request *request = &self->kept[++self->count % REQUESTS_KEPT];
+    free(request->reason);
+    *request = (struct request){
+        .reason = must_have(strdup(reason)), .is_private = is_private, .state = REQUEST_PENDING};
+    secret_generate(request->id, REQUEST_ID_LENGTH);
+    return request;
+}
+
+const struct request *requests_find(const struct requests *self, const char *id)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(self->kept); i++)
+        if (self->kept[i].reason && strcmp(self->kept[i].id, id) == 0)
+            return &self->kept[i];
+    return NULL;
+}
+
+struct request *requests_open(struct requests *self)
+{
+    struct request *latest = &self->kept[self->count % REQUESTS_KEPT];
+    return request_is_open(latest->state) ? latest : NULL;
+}

@@ -1,0 +1,34 @@
+/* access/requests.h: the agent's latest requests for a person, kept so that it can ask how they
+ * ended. */
+#pragma once
+
+#include "access/control.h"
+
+enum {
+    REQUESTS_KEPT = 64,
+    REQUEST_ID_LENGTH = 12,
+    REQUEST_MAX_REASON = 1000, /* bytes */
+};
+
+struct request {
+    char id[REQUEST_ID_LENGTH + 1];
+    char *reason;
+    bool is_private;
+    enum request_state state;
+    const char *cause; /* a literal, once it has ended */
+};
+
+/* All zero is none. */
+struct requests {
+    struct request kept[REQUESTS_KEPT]; /* going round */
+    unsigned count;
+};
+
+void requests_destroy(struct requests *self);
+
+/* Copies the reason. */
+struct request *requests_add(struct requests *self, const char *reason, bool is_private);
+const struct request *requests_find(const struct requests *self, const char *id);
+
+/* The one that is pending or active, or NULL. */
+struct request *requests_open(struct requests *self);

@@ -1,0 +1,134 @@
+#include "access/sessions.h"
+
+#include <stdlib.h>
+
+#include "stream/viewer.h"
+#include "util/clock.h"
+
+#define TICKET_LIFETIME_US (30 * SECOND_US) /* it appears in a URL, and so in a proxy's log */
+#define RESUME_WINDOW_US (600 * SECOND_US)  /* time to fetch a code from another app */
+
+void sessions_init(struct sessions *self, struct loop *loop, struct links *links)
+{
+    *self = (struct sessions){.loop = loop, .links = links};
+    TAILQ_INIT(&self->all);
+}
+
+static void forget(void *context)
+{
+    session_end(context, CLOSE_POLICY, "the page's channel stayed away");
+}
+
+/* Their pages have no key to fall back on, and there can only be as many as there are links. */
+static bool is_single_use(const struct link *link)
+{
+    return link && link->terms.single_use;
+}
+
+static bool make_room(struct sessions *self)
+{
+    if (self->count < SESSIONS_MAX)
+        return true;
+    struct session *oldest = NULL;
+    struct session *session;
+    TAILQ_FOREACH (session, &self->all, entry)
+        if (!session->channel && !is_single_use(session->link) &&
+            (!oldest || session->forget.deadline_us < oldest->forget.deadline_us))
+            oldest = session;
+    if (oldest)
+        forget(oldest);
+    return oldest != NULL;
+}
+
+struct session *sessions_add(struct sessions *self, struct link *link)
+{
+    if (!is_single_use(link) && !make_room(self))
+        return NULL;
+    struct session *session = must_calloc(1, sizeof *session);
+    *session = (struct session){.owner = self, .link = link, .person = ++self->last_person};
+    links_hold(link);
+    secret_generate(session->resume_token, SECRET_LENGTH);
+    session->resume_digest = digest_of(session->resume_token);
+    timer_init(&session->forget, self->loop, forget, session);
+    TAILQ_INSERT_TAIL(&self->all, session, entry);
+    self->count++;
+    return session;
+}
+
+struct session *sessions_find_resume_token(const struct sessions *self, const char *token)
+{
+    struct digest digest = digest_of(token);
+    struct session *session;
+    TAILQ_FOREACH (session, &self->all, entry)
+        if (digest_equal(&session->resume_digest, &digest))
+            break;
+    return session;
+}
+
+struct session *sessions_redeem_ticket(const struct sessions *self, const char *ticket)
+{
+    struct digest digest = digest_of(ticket);
+    uint64_t now_us = clock_now_us();
+    struct session *session;
+    TAILQ_FOREACH (session, &self->all, entry) {
+        if (now_us < session->ticket_deadline_us &&
+            digest_equal(&session->ticket_digest, &digest)) {
+            session->ticket_deadline_us = 0;
+            break;
+        }
+    }
+    return session;
+}
+
+struct person session_person(const struct session *self)
+{
+    return (struct person){self->person, self->link, true};
+}
+
+void session_attach(struct session *self, struct transport *channel,
+                    char ticket[static SECRET_LENGTH + 1])
+{
+    session_disconnect(self, CLOSE_REPLACED, "resumed on another connection");
+    timer_stop(&self->forget);
+    self->channel = channel;
+    self->is_hidden = false;
+    secret_generate(ticket, SECRET_LENGTH);
+    self->ticket_digest = digest_of(ticket);
+    self->ticket_deadline_us = clock_now_us() + TICKET_LIFETIME_US;
+}
+
+void session_set_hidden(struct session *self, bool is_hidden)
+{
+    self->is_hidden = is_hidden;
+    if (self->viewer) {
+        self->viewer->feed.is_paused = is_hidden;
+        viewer_on_drained(self->viewer);
+    }
+}
+
+void session_detach(struct session *self)
+{
+    self->channel = NULL;
+    timer_start(&self->forget, RESUME_WINDOW_US);
+}
+
+void session_disconnect(struct session *self, enum close_code code, const char *reason)
+{
+    if (self->viewer)
+        viewer_close(self->viewer, code, reason);
+    if (self->channel) {
+        self->channel->close(self->channel, code, reason);
+        session_detach(self);
+    }
+    self->ticket_deadline_us = 0;
+}
+
+void session_end(struct session *self, enum close_code code, const char *reason)
+{
+    session_disconnect(self, code, reason);
+    timer_stop(&self->forget);
+    TAILQ_REMOVE(&self->owner->all, self, entry);
+    self->owner->count--;
+    links_release(self->owner->links, self->link);
+    free(self);
+}

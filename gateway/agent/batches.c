@@ -1,0 +1,175 @@
+#include "agent/batches.h"
+
+#include <stdlib.h>
+
+#include "stream/stream.h"
+#include "x11/window/approach.h"
+
+#define STALL_US (15 * SECOND_US) /* a busy program can hold a key up for ten */
+
+enum {
+    AGENT = 0,  /* as the owner of input */
+    CHUNK = 64, /* steps to a round trip */
+};
+
+static struct x11_input *input_of(const struct batches *self)
+{
+    return &self->stream->display->input;
+}
+
+static void note_progress(struct batch *batch, size_t performed)
+{
+    const struct script *script = &batch->script;
+    /* Whatever is down is about to be lifted, so a release is as good as done. */
+    while (performed > 0 && performed < script_length(script) &&
+           script_step(script, performed)->action.type != X11_MOTION &&
+           !script_step(script, performed)->action.down)
+        performed++;
+    bool is_whole = performed == script_length(script);
+    batch->completed = is_whole ? script->action_count : script_step(script, performed)->completed;
+    batch->typed = is_whole ? 0 : script_step(script, performed)->typed;
+}
+
+static void finish(struct batch *batch, enum batch_outcome outcome)
+{
+    struct batches *self = batch->owner;
+    struct x11_input *input = input_of(self);
+    if (batch == TAILQ_FIRST(&self->waiting)) {
+        note_progress(batch, batch->sent - x11_input_withdraw(input, AGENT));
+        if (outcome != BATCH_DONE && batch->sent > 0) {
+            x11_input_release_all(input);
+            x11_flush(input->connection);
+        }
+        input->confirms_all = false;
+        timer_stop(&self->pause);
+        timer_stop(&self->stall);
+    }
+    batch->outcome = outcome;
+    TAILQ_REMOVE(&self->waiting, batch, entry);
+    self->step_count -= script_length(&batch->script);
+    buffer_destroy(&batch->script.steps);
+    events_wake(&self->stream->events);
+}
+
+/* Brings the batch's window forward, and then makes its points the screen's. */
+static void approach(struct batches *self, struct batch *batch)
+{
+    struct x11_display *display = self->stream->display;
+    if (!batch->survey)
+        batch->survey = x11_surveyor_ask(&display->surveyor);
+    if (display->surveyor.finished < batch->survey)
+        return;
+    const struct x11_window *window = x11_tree_find_open(display->surveyor.tree, batch->window);
+    if (!window) {
+        finish(batch, BATCH_WINDOW_CLOSED);
+        return;
+    }
+    box_t reach = {0};
+    struct step *first = script_step(&batch->script, 0);
+    struct step *end = first + script_length(&batch->script);
+    for (const struct step *step = first; step < end; step++)
+        if (step->action.type == X11_MOTION)
+            reach = box_around(reach, box_at(step->action.x, step->action.y, 1, 1));
+
+    enum x11_approach result = x11_approach(display, window, reach, batch->script.has_keys,
+                                            clock_now_us() - batch->started_us);
+    if (result == X11_APPROACH_FAILED) {
+        finish(batch, BATCH_WINDOW_UNREACHABLE);
+    } else if (result == X11_APPROACH_UNDER_WAY) {
+        batch->survey = x11_surveyor_ask(&display->surveyor);
+    } else {
+        box_t content = x11_window_content(window);
+        for (struct step *step = first; step < end; step++) {
+            step->action.x = (int16_t)(step->action.x + content.x1);
+            step->action.y = (int16_t)(step->action.y + content.y1);
+        }
+        batch->window = 0;
+    }
+}
+
+/* Only once the server has acted on all that was sent before. */
+static void send_chunk(struct batches *self, struct batch *batch)
+{
+    struct step *step = script_step(&batch->script, batch->sent);
+    if (step->pause_ms) {
+        timer_start(&self->pause, step->pause_ms * MILLISECOND_US);
+        step->pause_ms = 0;
+        return;
+    }
+    size_t end = MIN(batch->sent + CHUNK, script_length(&batch->script));
+    for (; batch->sent < end && !step->pause_ms; batch->sent++, step++)
+        x11_input_add(input_of(self), step->action);
+    timer_start(&self->stall, STALL_US);
+    x11_input_send(input_of(self));
+}
+
+static void run(struct batches *self, struct batch *batch)
+{
+    struct x11_input *input = input_of(self);
+    if (!batch->started_us) {
+        batch->started_us = clock_now_us();
+        timer_start(&self->stall, STALL_US);
+        input->confirms_all = true;
+        x11_input_send(input);
+    }
+    if (batch->window)
+        approach(self, batch);
+    if (batch->window || timer_is_running(&self->pause) || !x11_input_is_confirmed(input))
+        return;
+    if (batch->sent < script_length(&batch->script))
+        send_chunk(self, batch);
+    else
+        finish(batch, BATCH_DONE);
+}
+
+void batches_advance(struct batches *self)
+{
+    for (struct batch *batch; (batch = TAILQ_FIRST(&self->waiting));) {
+        run(self, batch);
+        if (batch->outcome == BATCH_WAITING)
+            return;
+    }
+}
+
+static void on_pause_over(void *context)
+{
+    batches_advance(context);
+}
+
+static void on_stall(void *context)
+{
+    batches_interrupt(context, BATCH_STALLED);
+}
+
+void batches_init(struct batches *self, struct stream *stream)
+{
+    *self = (struct batches){.stream = stream};
+    TAILQ_INIT(&self->waiting);
+    timer_init(&self->pause, stream->loop, on_pause_over, self);
+    timer_init(&self->stall, stream->loop, on_stall, self);
+}
+
+struct batch *batches_add(struct batches *self, struct script script, uint32_t window)
+{
+    struct batch *batch = must_calloc(1, sizeof *batch);
+    *batch = (struct batch){.owner = self, .script = script, .window = window};
+    TAILQ_INSERT_TAIL(&self->waiting, batch, entry);
+    self->step_count += script_length(&script);
+    batches_advance(self);
+    return batch;
+}
+
+void batches_interrupt(struct batches *self, enum batch_outcome outcome)
+{
+    while (!TAILQ_EMPTY(&self->waiting))
+        finish(TAILQ_FIRST(&self->waiting), outcome);
+}
+
+void batch_free(struct batch *self)
+{
+    if (self->outcome == BATCH_WAITING) {
+        finish(self, BATCH_ABANDONED);
+        batches_advance(self->owner);
+    }
+    free(self);
+}

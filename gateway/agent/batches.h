@@ -1,0 +1,59 @@
+/* agent/batches.h: the agent's input, one batch after another, for as long as the agent drives. */
+#pragma once
+
+#include "agent/script.h"
+#include "util/loop.h"
+
+enum {
+    BATCH_MAX_STEPS = 256 * 1024,
+    BATCHES_MAX_STEPS = 2 * BATCH_MAX_STEPS, /* of all that wait */
+};
+
+enum batch_outcome {
+    BATCH_WAITING,
+    BATCH_DONE,
+    BATCH_INTERRUPTED, /* by a person */
+    BATCH_ABANDONED,
+    BATCH_DISPLAY_LOST,
+    BATCH_STALLED,
+    BATCH_WINDOW_CLOSED,
+    BATCH_WINDOW_UNREACHABLE,
+};
+
+struct batch {
+    struct batches *owner;
+    struct script script;
+    uint32_t window; /* that its points are relative to, and that is first brought forward; or 0 */
+
+    enum batch_outcome outcome;
+    uint32_t completed; /* once it has ended: how many actions, */
+    uint32_t typed;     /* and characters of the next, took effect */
+
+    uint64_t started_us;
+    uint64_t survey; /* that is awaited, while the window is being brought forward */
+    size_t sent;     /* steps */
+    TAILQ_ENTRY(batch) entry;
+};
+
+struct batches {
+    struct stream *stream;
+    TAILQ_HEAD(, batch) waiting; /* the first is running */
+    size_t step_count;
+    struct timer pause;
+    struct timer stall;
+};
+
+void batches_init(struct batches *self, struct stream *stream);
+
+/* Only while the agent drives. Takes the script. The stream's events are woken when it has ended.
+ */
+struct batch *batches_add(struct batches *self, struct script script, uint32_t window);
+
+/* The display has news, or a new tree. */
+void batches_advance(struct batches *self);
+
+/* Ends them all. */
+void batches_interrupt(struct batches *self, enum batch_outcome outcome);
+
+/* Stops it first, if it has not ended. */
+void batch_free(struct batch *self);

@@ -1,0 +1,167 @@
+#include "agent/launches.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "stream/stream.h"
+#include "util/text.h"
+
+/* For a running browser to open a new window, before its old one is taken to have a new tab. */
+#define NEW_WINDOW_PATIENCE_US (1500 * MILLISECOND_US)
+
+struct old_window {
+    xcb_window_t id;
+    struct digest title;
+};
+
+static void on_report(void *context)
+{
+    struct launch *self = context;
+    int fd = self->report.fd;
+    watch_stop(&self->report);
+    bool is_loaded = process_read_report(fd, self->program, &self->failure);
+    self->state = is_loaded ? LAUNCH_RUNNING : LAUNCH_NOT_STARTED;
+    events_wake(&self->stream->events);
+}
+
+static void close_watched(struct watch *watch)
+{
+    int fd = watch->loop ? watch->fd : -1;
+    watch_stop(watch);
+    if (fd >= 0)
+        close(fd);
+}
+
+static void on_errors(void *context)
+{
+    struct launch *self = context;
+    char text[sizeof self->last_words + 64 * KIB]; /* all that a pipe holds */
+    size_t length = strlen(self->last_words);
+    memcpy(text, self->last_words, length);
+    ssize_t count = read(self->errors.fd, text + length, sizeof text - length);
+    if (count == 0)
+        close_watched(&self->errors);
+    length += (size_t)MAX(count, 0);
+    size_t kept = MIN(length, sizeof self->last_words - 1);
+    memcpy(self->last_words, text + length - kept, kept);
+    self->last_words[kept] = '\0';
+}
+
+struct launch *launch_start(struct stream *stream, const char *const *argv,
+                            const struct x11_tree *tree, struct error *error)
+{
+    int errors[2];
+    if (pipe2(errors, O_CLOEXEC) < 0) {
+        error_set(error, "cannot make a pipe: %s", strerror(errno));
+        return NULL;
+    }
+    struct process_spec spec = {.argv = argv,
+                                .display = stream->settings.display,
+                                .fate = stream->settings.owns_display ? PROCESS_IS_ASKED_TO_END
+                                                                      : PROCESS_LIVES_ON,
+                                .quiet = true,
+                                .error_fd = errors[1]};
+    int report_fd;
+    pid_t pid = process_fork(&spec, &report_fd, error);
+    close(errors[1]);
+    if (pid < 0) {
+        close(errors[0]);
+        return NULL;
+    }
+
+    struct launch *self = must_calloc(1, sizeof *self);
+    *self = (struct launch){.stream = stream, .program = must_have(strdup(argv[0])), .pid = pid};
+    fcntl(errors[0], F_SETFL, O_NONBLOCK);
+    watch_start(&self->errors, stream->loop, errors[0], on_errors, self);
+    watch_start(&self->report, stream->loop, report_fd, on_report, self);
+    for (const struct x11_window *window = tree->windows; window < tree->windows + tree->count;
+         window++)
+        if (x11_tree_lists(tree, window))
+            buffer_put(&self->old_windows,
+                       &(struct old_window){window->id, digest_of(window->title)},
+                       sizeof(struct old_window));
+    LIST_INSERT_HEAD(&stream->launches, self, entry);
+    return self;
+}
+
+/* With nobody reading its stderr the program would die of SIGPIPE, and it may outlive us. */
+static void leave_errors_to_cat(int fd)
+{
+    struct process_spec cat = {.argv = (const char *[]){"cat", NULL},
+                               .fate = PROCESS_LIVES_ON,
+                               .quiet = true,
+                               .input_fd = fd};
+    struct error ignored;
+    int report_fd;
+    fcntl(fd, F_SETFL, 0);
+    if (process_fork(&cat, &report_fd, &ignored) > 0)
+        close(report_fd);
+}
+
+void launch_free(struct launch *self)
+{
+    if (self->errors.loop)
+        leave_errors_to_cat(self->errors.fd);
+    close_watched(&self->errors);
+    close_watched(&self->report);
+    LIST_REMOVE(self, entry);
+    buffer_destroy(&self->old_windows);
+    free(self->program);
+    free(self);
+}
+
+static const struct old_window *find_old(const struct launch *self, xcb_window_t id)
+{
+    const struct old_window *all = (const void *)self->old_windows.data;
+    for (size_t i = 0; i < self->old_windows.length / sizeof *all; i++)
+        if (all[i].id == id)
+            return &all[i];
+    return NULL;
+}
+
+/* Old programs such as xeyes claim no process. */
+static bool looks_like_its_own(const struct launch *self, const struct x11_window *window)
+{
+    return window->pid == 0 || getsid((pid_t)window->pid) == self->pid ||
+           text_contains_folded(window->class_name, basename(self->program));
+}
+
+const struct x11_window *launch_find_window(const struct launch *self, const struct x11_tree *tree)
+{
+    bool has_handed_over = self->state == LAUNCH_ENDED && self->status == 0;
+    const struct x11_window *other = NULL;
+    for (const struct x11_window *window = tree->windows; window < tree->windows + tree->count;
+         window++) {
+        if (!x11_tree_lists(tree, window) || !window->is_viewable)
+            continue;
+        const struct old_window *old = find_old(self, window->id);
+        struct digest title = digest_of(window->title);
+        if (!old && looks_like_its_own(self, window))
+            return window;
+        if (has_handed_over && (!old || (!other && !digest_equal(&title, &old->title) &&
+                                         clock_now_us() - self->ended_us > NEW_WINDOW_PATIENCE_US)))
+            other = window;
+    }
+    return other;
+}
+
+void launches_on_exit(struct launches *self, pid_t pid, int status)
+{
+    struct launch *launch;
+    LIST_FOREACH (launch, self, entry) {
+        if (launch->pid != pid || launch->state == LAUNCH_ENDED)
+            continue;
+        if (launch->state == LAUNCH_STARTING)
+            on_report(launch);
+        if (launch->errors.loop)
+            on_errors(launch);
+        if (launch->state == LAUNCH_RUNNING)
+            launch->state = LAUNCH_ENDED;
+        launch->status = status;
+        launch->ended_us = clock_now_us();
+        events_wake(&launch->stream->events);
+    }
+}

@@ -1,0 +1,68 @@
+/* agent/screenshots.h: the agent's pictures: waits for quiet, captures, and encodes on a thread.
+ */
+#pragma once
+
+#include "encode/still.h"
+#include "screen/settle.h"
+#include "util/workers.h"
+#include "x11/window/shot.h"
+
+struct screenshot_order {
+    uint32_t window; /* showing in the newest tree; 0 for the desktop */
+    enum still_format format;
+    int quality;
+    bool with_pointer;
+    uint64_t quiet_us;
+    uint64_t timeout_us;
+    const char *known_tags; /* an If-None-Match header; it is copied */
+};
+
+enum screenshot_state {
+    SCREENSHOT_QUEUED,
+    SCREENSHOT_WATCHING,
+    SCREENSHOT_FINDING_POINTER,
+    SCREENSHOT_ENCODING,
+    SCREENSHOT_DONE,
+    SCREENSHOT_WINDOW_GONE,
+    SCREENSHOT_DISPLAY_LOST,
+};
+
+struct screenshot {
+    struct screenshots *owner;
+    struct screenshot_order order;
+    enum screenshot_state state;
+    bool is_abandoned;
+
+    struct x11_shot shot;
+    struct settle settle;
+    struct frame *frame; /* the newest */
+    uint64_t ordered_us;
+    uint64_t captured_us; /* when the last capture began */
+    struct timer timer;
+    struct job job;
+
+    /* Once it is done. */
+    bool has_settled;
+    char tag[32];
+    struct buffer file; /* empty if the tag was known */
+    TAILQ_ENTRY(screenshot) entry;
+};
+
+struct screenshots {
+    struct stream *stream;
+    struct workers worker; /* not the stream's, whose bands would wait behind a whole screen */
+    TAILQ_HEAD(, screenshot) unfinished;
+};
+
+bool screenshots_init(struct screenshots *self, struct stream *stream, struct error *error);
+void screenshots_destroy(struct screenshots *self);
+
+/* Only with a display. The stream's events are woken when it has ended. */
+struct screenshot *screenshots_add(struct screenshots *self, struct screenshot_order order);
+
+/* In any state. */
+void screenshot_free(struct screenshot *self);
+
+void screenshots_on_news(struct screenshots *self);
+void screenshots_on_tree(struct screenshots *self);
+void screenshots_on_lost(struct screenshots *self);

@@ -1,0 +1,307 @@
+#include "pipeline/broadcast.h"
+
+#include "util/clock.h"
+
+/* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */
+#define ECHO_WAIT_US MILLISECOND_US
+
+#define MARKER_LINGER_US (3 * SECOND_US) /* then the picture is exact again */
+
+/* Some feed is ready. Starts a capture if there is damage, now or when the pace allows. */
+static void capture_if_due(struct broadcast *self, uint64_t now_us)
+{
+    x11_cursor_refresh(&self->display->cursor);
+    if (!x11_capture_can_start(&self->display->capture))
+        return;
+    uint64_t wait_us =
+        pace_take(&self->pace, self->pace.max_cpu_percent ? clock_cpu_us() : 0, now_us);
+    if (wait_us == 0) {
+        footage_on_delay(&self->footage, self->damaged_us ? now_us - self->damaged_us : 0);
+        self->damaged_us = 0;
+        x11_capture_start(&self->display->capture);
+    } else if (!timer_is_running(&self->capture_timer)) {
+        timer_start(&self->capture_timer, wait_us);
+    }
+}
+
+/* A request to resize is answered by the new size, unless the X server refused or it was called
+ * off. */
+static void notice_futile_resize(const struct broadcast *self, struct feed *feed)
+{
+    const struct x11_display *display = self->display;
+    if (feed->wishes.resize != RESIZE_UNDER_WAY || display->resizer.awaited > 0 ||
+        !box_equal(feed->screen, display->capture.screen))
+        return;
+    feed->wishes.resize =
+        box_equal(feed->screen, display->resizer.wanted) ? RESIZE_NEEDLESS : RESIZE_REFUSED;
+}
+
+static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
+{
+    if (!feed_is_ready(feed, now_us))
+        return;
+    if (feed->curtain) {
+        feed_send_curtain(feed, &self->curtains, &self->encoder, now_us);
+        return;
+    }
+    if (!self->frame)
+        return;
+    notice_futile_resize(self, feed);
+    bool has_footage = footage_is_playing(&self->footage, now_us);
+    struct picture picture = {
+        .frame = self->frame,
+        .cursor = &self->display->cursor.cursor,
+        .moving = activity_moving(&self->activity, now_us),
+        .note = self->note,
+        .marker = self->marker,
+        .film = has_footage ? self->footage.box : (box_t){0},
+        .video = has_footage && self->uses_h264 ? &self->video : NULL,
+    };
+    bool sent = feed_send(feed, &picture, &self->encoder, now_us);
+    self->frames.sent += sent;
+
+    /* Nothing else may happen by the time that what is lossy has come to rest. */
+    bool may_be_lossy = !region_is_empty(&feed->lossy) || delivery_is_encoding(&feed->delivery);
+    if (may_be_lossy && (sent || !region_is_empty(picture.moving)) &&
+        !timer_is_running(&self->rest_timer))
+        timer_start(&self->rest_timer, self->activity.period_end_us - now_us);
+}
+
+void broadcast_serve(struct broadcast *self, struct feed *feed)
+{
+    uint64_t now_us = clock_now_us();
+    if (!feed_is_ready(feed, now_us))
+        return;
+    if (!feed->curtain)
+        capture_if_due(self, now_us);
+    /* While a capture is under way, a fresher frame is moments off. */
+    if (feed->curtain || !x11_capture_is_busy(&self->display->capture))
+        send_to(self, feed, now_us);
+}
+
+/* A feed may leave the list during its turn, but is not freed. */
+static void serve_all(void *context)
+{
+    struct broadcast *self = context;
+    for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
+        next = TAILQ_NEXT(feed, entry);
+        broadcast_serve(self, feed);
+    }
+}
+
+static void on_encoder_progress(void *context)
+{
+    struct broadcast *self = context;
+    uint64_t now_us = clock_now_us();
+    for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
+        next = TAILQ_NEXT(feed, entry);
+        feed_advance(feed, now_us);
+    }
+    serve_all(self);
+}
+
+static void prune_video(void *context)
+{
+    struct broadcast *self = context;
+    if (video_prune(&self->video, clock_now_us()))
+        timer_start(&self->video_timer, SECOND_US);
+}
+
+static void forget_footage(struct broadcast *self)
+{
+    self->footage = (struct footage){0};
+    self->damaged_us = 0;
+    video_set_box(&self->video, self->footage.box);
+}
+
+static void follow_footage(struct broadcast *self, const struct delta *change, uint64_t now_us)
+{
+    footage_on_change(&self->footage, self->differ.kernels, self->frame, change, now_us);
+    video_set_box(&self->video, self->footage.box);
+    self->video.serial += delta_touches(change, self->video.box);
+    if (self->footage.played_us != now_us)
+        return;
+    /* Its still parts too: the next frame of video would paint over whatever was made exact. */
+    struct delta whole = {.dirty = region_of_box(self->footage.box)};
+    activity_add(&self->activity, &whole, now_us);
+    delta_destroy(&whole);
+    if (!timer_is_running(&self->video_timer))
+        timer_start(&self->video_timer, SECOND_US);
+}
+
+static void replace_frame(struct broadcast *self, struct frame *frame)
+{
+    encoder_forget(&self->encoder);
+    frame_unref(self->frame);
+    self->frame = frame ? frame_ref(frame) : NULL;
+    if (!frame) {
+        forget_footage(self);
+        curtains_clear(&self->curtains);
+    }
+}
+
+/* Where video has changed all over, there is nothing to gain from looking closer. */
+static void compare(struct broadcast *self, const struct frame *frame, const region_t *read,
+                    struct delta *change)
+{
+    box_t renewed = footage_find_renewed(&self->footage, self->differ.kernels, self->frame, frame,
+                                         clock_now_us());
+    region_t rest = region_copy(read);
+    region_subtract_box(&rest, renewed);
+    if (!region_is_empty(&rest))
+        differ_compare(&self->differ, self->frame, frame, &rest, change);
+    region_add_box(&change->dirty, renewed);
+    region_destroy(&rest);
+}
+
+void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read)
+{
+    struct delta change;
+    delta_init(&change);
+    bool is_new =
+        !self->frame || self->frame->width != frame->width || self->frame->height != frame->height;
+    if (is_new)
+        forget_footage(self);
+    else
+        compare(self, frame, read, &change);
+    replace_frame(self, frame);
+
+    uint64_t now_us = clock_now_us();
+    self->frames.captured += is_new || !delta_is_empty(&change);
+    activity_add(&self->activity, &change, now_us);
+    if (!delta_is_empty(&change))
+        follow_footage(self, &change, now_us);
+    for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
+        next = TAILQ_NEXT(feed, entry);
+        if (feed->curtain)
+            continue;
+        if (is_new) {
+            feed_on_new_picture(feed);
+        } else if (!delta_is_empty(&change)) {
+            self->frames.skipped += !feed->is_paused && !delta_is_empty(&feed->owed);
+            feed_on_change(feed, &change);
+        }
+        send_to(self, feed, now_us);
+    }
+    if (!delta_is_empty(&change))
+        loop_stay_awake(self->loop, 0);
+    delta_destroy(&change);
+}
+
+void broadcast_hide_marker(struct broadcast *self)
+{
+    self->marker = (struct marker){0};
+    timer_stop(&self->marker_timer);
+    timer_start(&self->capture_timer, 0);
+}
+
+static void on_marker_rested(void *context)
+{
+    broadcast_hide_marker(context);
+}
+
+/* A mouse reports far more often than anyone can see, so viewers hear of it at the capture's pace.
+ */
+static void follow_pointer(struct broadcast *self)
+{
+    if (self->pointer_serial == self->display->pointer.serial)
+        return;
+    self->pointer_serial = self->display->pointer.serial;
+    bool is_shown = x11_display_find_pointer(self->display, &self->marker.x, &self->marker.y);
+    self->marker.serial = is_shown ? self->pointer_serial : 0;
+    timer_start(&self->marker_timer, MARKER_LINGER_US);
+    if (!timer_is_running(&self->marker_pace))
+        timer_start(&self->marker_pace, self->pace.frames.interval_us);
+}
+
+void broadcast_on_news(struct broadcast *self)
+{
+    uint64_t now_us = clock_now_us();
+    if (!self->damaged_us && x11_capture_can_start(&self->display->capture))
+        self->damaged_us = now_us;
+    follow_pointer(self);
+    if (self->cursor_serial != self->display->cursor.cursor.serial) {
+        self->cursor_serial = self->display->cursor.cursor.serial;
+        serve_all(self);
+        return;
+    }
+    const struct feed *feed;
+    TAILQ_FOREACH (feed, &self->feeds, entry) {
+        if (!feed->curtain && feed_is_ready(feed, now_us)) {
+            capture_if_due(self, now_us);
+            return;
+        }
+    }
+}
+
+void broadcast_start_over(struct broadcast *self)
+{
+    replace_frame(self, NULL);
+    if (self->display)
+        x11_capture_rest(&self->display->capture);
+    struct feed *feed;
+    TAILQ_FOREACH (feed, &self->feeds, entry)
+        feed_on_new_picture(feed);
+    broadcast_hide_marker(self);
+}
+
+void broadcast_set_note(struct broadcast *self, const char *note)
+{
+    self->note = note;
+    serve_all(self);
+}
+
+void broadcast_on_input(struct broadcast *self, struct feed *feed)
+{
+    loop_stay_awake(self->loop, ECHO_WAIT_US);
+    pace_on_input(&self->pace, clock_now_us());
+    TAILQ_REMOVE(&self->feeds, feed, entry);
+    TAILQ_INSERT_HEAD(&self->feeds, feed, entry);
+}
+
+void broadcast_add(struct broadcast *self, struct feed *feed)
+{
+    TAILQ_INSERT_TAIL(&self->feeds, feed, entry);
+}
+
+void broadcast_remove(struct broadcast *self, struct feed *feed)
+{
+    TAILQ_REMOVE(&self->feeds, feed, entry);
+    if (TAILQ_EMPTY(&self->feeds)) {
+        replace_frame(self, NULL);
+        x11_capture_rest(&self->display->capture);
+    }
+}
+
+bool broadcast_init(struct broadcast *self, struct loop *loop,
+                    const struct broadcast_settings *settings, struct error *error)
+{
+    *self = (struct broadcast){.loop = loop,
+                               .video.encoder = &self->encoder,
+                               .uses_h264 = !settings->no_h264 && h264_is_built_in()};
+    pace_init(&self->pace, settings->limits);
+    TAILQ_INIT(&self->feeds);
+    if (!encoder_init(&self->encoder, loop, kernels_best(), on_encoder_progress, self, error))
+        return false;
+    differ_init(&self->differ, kernels_best());
+    activity_init(&self->activity);
+    timer_init(&self->capture_timer, loop, serve_all, self);
+    timer_init(&self->rest_timer, loop, serve_all, self);
+    timer_init(&self->video_timer, loop, prune_video, self);
+    timer_init(&self->marker_pace, loop, serve_all, self);
+    timer_init(&self->marker_timer, loop, on_marker_rested, self);
+    return true;
+}
+
+void broadcast_destroy(struct broadcast *self)
+{
+    timer_stop(&self->capture_timer);
+    timer_stop(&self->rest_timer);
+    timer_stop(&self->marker_pace);
+    timer_stop(&self->marker_timer);
+    timer_stop(&self->video_timer);
+    forget_footage(self);
+    encoder_destroy(&self->encoder);
+    activity_destroy(&self->activity);
+    differ_destroy(&self->differ);
+}

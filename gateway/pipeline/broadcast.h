@@ -1,0 +1,78 @@
+/*
+ * pipeline/broadcast.h: from the display's frames to every viewer's feed.
+ *
+ * It captures only when there is damage and some viewer can take an update, so a still screen, or
+ * one that nobody is ready for, costs nothing.
+ */
+#pragma once
+
+#include "pipeline/activity.h"
+#include "pipeline/feed.h"
+#include "pipeline/pace.h"
+#include "screen/differ.h"
+#include "screen/footage.h"
+#include "x11/display.h"
+
+struct broadcast_settings {
+    struct pace_limits limits;
+    bool no_h264;
+};
+
+struct broadcast {
+    struct loop *loop;
+    struct x11_display *display; /* set by the owner; there are no feeds without one */
+    TAILQ_HEAD(, feed) feeds;
+
+    struct frame *frame; /* the newest, or NULL */
+    const char *note;    /* see struct picture */
+    struct {
+        uint64_t captured;
+        uint64_t sent;
+        uint64_t skipped;
+    } frames;
+    unsigned cursor_serial;
+    unsigned pointer_serial;
+    struct marker marker;
+    struct timer marker_pace;
+    struct timer marker_timer; /* until it has rested long enough to go */
+    struct curtains curtains;
+    struct differ differ;
+    struct activity activity;
+    struct encoder encoder;
+    uint64_t damaged_us; /* since when damage has waited for a capture; or 0 */
+    struct footage footage;
+    struct video video;
+    bool uses_h264;
+    struct timer video_timer;
+    struct pace pace;
+    struct timer capture_timer;
+    struct timer rest_timer;
+};
+
+bool broadcast_init(struct broadcast *self, struct loop *loop,
+                    const struct broadcast_settings *settings, struct error *error);
+void broadcast_destroy(struct broadcast *self);
+
+void broadcast_add(struct broadcast *self, struct feed *feed);
+
+/* May be called from that feed's on_output. */
+void broadcast_remove(struct broadcast *self, struct feed *feed);
+
+/* The feed may have become ready. */
+void broadcast_serve(struct broadcast *self, struct feed *feed);
+
+/* This feed's viewer pressed something, and is the first to be sent what comes of it. */
+void broadcast_on_input(struct broadcast *self, struct feed *feed);
+
+/* No feed is to be sent more of what has been captured. All are served afresh, after this call. */
+void broadcast_start_over(struct broadcast *self);
+
+/* A literal in place of the desktop's usual name, or NULL. Then serves every feed. */
+void broadcast_set_note(struct broadcast *self, const char *note);
+
+/* Until the pointer next moves. All feeds are served, after this call. */
+void broadcast_hide_marker(struct broadcast *self);
+
+/* The display's callbacks. */
+void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read);
+void broadcast_on_news(struct broadcast *self);

@@ -1,0 +1,72 @@
+/* pipeline/feed.h: what one viewer is owed, and the next update that brings it closer. */
+#pragma once
+
+#include "encode/encoder.h"
+#include "pipeline/curtain.h"
+#include "pipeline/marker.h"
+#include "pipeline/video.h"
+#include "pipeline/wishes.h"
+#include "screen/cursor.h"
+#include "screen/delta.h"
+
+#define FEED_NAME "Porthole"
+
+/* What there is to show. */
+struct picture {
+    struct frame *frame;
+    const struct cursor *cursor;
+    const region_t *moving; /* changed so lately that making it exact would be wasted */
+    const char *note;       /* a literal in place of FEED_NAME, or NULL */
+    struct marker marker;
+    box_t film;          /* where video is playing; may be empty */
+    struct video *video; /* of it, as H.264; or NULL */
+};
+
+struct feed {
+    struct wishes wishes;
+    struct delivery delivery;
+    struct tiering tiering;
+    struct video_seat video_seat;
+    struct classic_session *classic; /* made when first needed */
+
+    /* The picture that the viewer has, once it has read what was sent. */
+    box_t screen;
+    unsigned cursor_serial;
+    const char *note;
+    region_t lossy;
+    unsigned marker_serial;
+    unsigned marker_cursor; /* the serial of the cursor that it was drawn with */
+    box_t marked;
+
+    struct delta owed; /* from there to the newest frame */
+    enum curtain curtain;
+    bool is_driving;    /* and so sees its own pointer */
+    bool is_paused;     /* nobody is looking */
+    bool cannot_resize; /* the size has changed, and it knows no way to be told */
+
+    void (*on_output)(struct feed *self); /* there may be bytes in the outbox */
+    TAILQ_ENTRY(feed) entry;
+};
+
+void feed_init(struct feed *self, void (*on_output)(struct feed *self));
+void feed_destroy(struct feed *self);
+
+/* The picture has changed by `delta`. */
+void feed_on_change(struct feed *self, const struct delta *delta);
+
+/* The picture has nothing in common with the one before. */
+void feed_on_new_picture(struct feed *self);
+
+/* Whether it wants an update, and its link can take one. */
+bool feed_is_ready(const struct feed *self, uint64_t now_us);
+
+/* Only while ready. Starts an update if there is anything to say, and returns whether it did. */
+bool feed_send(struct feed *self, const struct picture *picture, struct encoder *encoder,
+               uint64_t now_us);
+
+/* The same, for a curtained feed. */
+void feed_send_curtain(struct feed *self, struct curtains *curtains, struct encoder *encoder,
+                       uint64_t now_us);
+
+/* Passes on what the workers have finished. */
+void feed_advance(struct feed *self, uint64_t now_us);

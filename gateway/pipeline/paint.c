@@ -1,0 +1,101 @@
+#include "pipeline/paint.h"
+
+enum {
+    MAX_UNASKED_BOXES = 256,       /* what is left when a viewer asks for the screen in crumbs */
+    EXACT_BYTES_PER_PIXEL = 2,     /* about what a photograph takes without loss */
+    MIN_REFINED_AREA = 4 * 1024,   /* so that even the slowest link gets there */
+    MAX_REFINED_AREA = 512 * 1024, /* a few milliseconds, which new changes may have to wait */
+    MIN_CATCH_UP = 32 * 1024, /* bytes of video: no more than the JPEG that it would get instead */
+};
+
+static const enum tight_quality best_in_tier[TIER_COUNT] = {TIGHT_HIGH, TIGHT_LOW, TIGHT_LOWER,
+                                                            TIGHT_LOWEST};
+
+/* The viewer's wish or what its link carries, whichever is lower. One that wants no JPEG gets none.
+ */
+static enum tight_quality choose_quality(const struct feed *feed)
+{
+    enum tight_quality asked = tight_quality_for(feed->wishes.features.quality);
+
+    return asked == TIGHT_EXACT ? asked : MAX(asked, best_in_tier[feed->tiering.tier]);
+}
+
+/* A power of two, so that viewers on like links arrive at the same update and share it. */
+static size_t area_to_refine(const struct congestion *congestion)
+{
+    size_t affordable = congestion_spare_bytes(congestion) / EXACT_BYTES_PER_PIXEL;
+    if (affordable < MIN_REFINED_AREA)
+        return congestion->count == 0 ? MIN_REFINED_AREA : 0;
+    size_t area = MAX_REFINED_AREA;
+    while (area > affordable)
+        area /= 2;
+    return area;
+}
+
+static region_t choose_refined(const struct feed *feed, const struct picture *picture, box_t area)
+{
+    size_t max_area =
+        region_is_empty(&feed->lossy) ? 0 : area_to_refine(&feed->delivery.congestion);
+    if (max_area == 0)
+        return region_empty();
+    region_t resting = region_copy(&feed->lossy);
+    region_clip(&resting, area);
+    region_subtract(&resting, picture->moving);
+    region_subtract(&resting, &feed->owed.dirty);
+    region_truncate(&resting, max_area);
+    return resting;
+}
+
+/* Takes the video's box out of what the recipe has to paint, if H.264 does or soon will. */
+static void start_video(struct feed *feed, const struct picture *picture, struct recipe *recipe,
+                        struct parcel *parcel, uint64_t now_us)
+{
+    box_t box = picture->video->box;
+    if (!region_touches(&recipe->changed, box))
+        return;
+    struct video_order order = {.seat = &feed->video_seat,
+                                .frame = picture->frame,
+                                .max_missed = MAX(feed->delivery.congestion.window, MIN_CATCH_UP),
+                                .now_us = now_us,
+                                .missed = &parcel->lead};
+    while (order.tier + 1 < TIER_COUNT && best_in_tier[order.tier + 1] <= recipe->quality)
+        order.tier++;
+    enum video_answer answer = video_serve(picture->video, &order);
+    parcel->video = order.newest;
+    if (answer != VIDEO_REFUSED)
+        region_subtract_box(&recipe->changed, box);
+    if (answer == VIDEO_SERVED)
+        region_subtract_box(&feed->owed.dirty, box);
+}
+
+void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
+                struct encoder *encoder, struct parcel *parcel, uint64_t now_us)
+{
+    const struct wishes *wishes = &feed->wishes;
+    tiering_update(&feed->tiering, feed->delivery.congestion.busy_us,
+                   box_is_empty(wishes->continuous), now_us);
+    struct recipe recipe = {
+        .changed = region_copy(&feed->owed.dirty),
+        .refined = choose_refined(feed, picture, area),
+        .encoding = rfb_features_choose(&wishes->features, &wishes->format),
+        .quality = choose_quality(feed),
+        .film = picture->film,
+    };
+    region_clip(&recipe.changed, area);
+    if (recipe.encoding != RFB_ENCODING_TIGHT) {
+        if (!feed->classic)
+            feed->classic = classic_session_new(encoder->classic);
+        recipe.session = feed->classic;
+        recipe.format = wishes->format;
+    } else if (picture->video && wishes->features.h264 && box_contains(area, picture->video->box)) {
+        start_video(feed, picture, &recipe, parcel, now_us);
+    }
+    region_subtract(&feed->owed.dirty, &recipe.changed);
+    region_clip(&feed->owed.dirty, feed->screen);
+    region_simplify(&feed->owed.dirty, MAX_UNASKED_BOXES);
+
+    if (!region_is_empty(&recipe.changed) || !region_is_empty(&recipe.refined))
+        parcel->pixels = encoder_start(encoder, picture->frame, &recipe);
+    region_destroy(&recipe.changed);
+    region_destroy(&recipe.refined);
+}

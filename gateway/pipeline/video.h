@@ -1,0 +1,68 @@
+/*
+ * pipeline/video.h: the H.264 streams of the video area, one for each tier that someone is in.
+ *
+ * A frame builds on the one before, so a viewer must get them all. One that was briefly not ready
+ * catches up from the last few; one that joins, or fell further behind, gets JPEG until a key
+ * frame. A frame is encoded only when some viewer can take it, so a lone slow viewer simply skips.
+ */
+#pragma once
+
+#include "encode/encoder.h"
+#include "rfb/tiering.h"
+
+enum {
+    REEL_LENGTH = 32 /* half a second */
+};
+
+struct reel {
+    struct h264 *codec; /* NULL while nobody is in this tier */
+    struct update *frames[REEL_LENGTH];
+    uint64_t first; /* frames are numbered on from one codec to the next */
+    uint64_t end;
+    uint64_t serial; /* of the newest frame's picture */
+    uint64_t keyed_us;
+    uint64_t used_us;
+    bool needs_key;
+};
+
+/* All zero but for the encoder has no video. */
+struct video {
+    struct encoder *encoder;
+    box_t box;
+    uint64_t serial; /* changes with the pixels in the box */
+    struct reel reels[TIER_COUNT];
+};
+
+/* One viewer's place. All zero is none. */
+struct video_seat {
+    struct reel *reel;
+    uint64_t next;     /* the frame that it needs */
+    box_t decoder_box; /* that it has a decoder for */
+    unsigned
+        falls; /* times that it fell behind; each makes it wait longer to ask for a key frame */
+    uint64_t fell_us;
+};
+
+/* Frees every stream, unless that is its box already. */
+void video_set_box(struct video *self, box_t box);
+
+/* Frees the streams that nobody has used lately, and returns whether any is left. */
+bool video_prune(struct video *self, uint64_t now_us);
+
+struct video_order {
+    struct video_seat *seat;
+    unsigned tier;
+    struct frame *frame;
+    size_t max_missed; /* bytes that it may be sent to catch up */
+    uint64_t now_us;
+    struct rects *missed;  /* gets those, to go first */
+    struct update *newest; /* is set, for encoder_release */
+};
+
+enum video_answer {
+    VIDEO_SERVED,
+    VIDEO_BUSY,    /* ask again when the encoder has made progress */
+    VIDEO_REFUSED, /* paint the box in another way */
+};
+
+enum video_answer video_serve(struct video *self, struct video_order *order);

@@ -1,8 +1,0 @@
-/* stream/paint.h: which of the pixels that a viewer is owed go now, how, and how well. */
-#pragma once
-
-#include "stream/feed.h"
-
-/* Once the copies are in the parcel. Starts its `pixels` and its `video`, if any are due. */
-void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
-                struct encoder *encoder, struct parcel *parcel, uint64_t now_us);

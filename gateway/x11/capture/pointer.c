@@ -1,0 +1,36 @@
+#include "x11/capture/pointer.h"
+
+#include <xcb/xinput.h>
+#include <xcb/xtest.h>
+
+/*
+ * The master pointer's motion goes to the window under it. That of its slaves reaches the root, and
+ * xdotool's warps count as the last used slave's, so one has to have been used.
+ */
+void x11_pointer_init(struct x11_pointer *self, struct x11_connection *connection)
+{
+    const xcb_query_extension_reply_t *input = x11_extension(connection, &xcb_input_id);
+    *self = (struct x11_pointer){.extension = input ? input->major_opcode : 0};
+    if (!input)
+        return;
+    bool is_relative = true;
+    xcb_test_fake_input(connection->xcb, XCB_MOTION_NOTIFY, is_relative, XCB_CURRENT_TIME, XCB_NONE,
+                        0, 0, 0);
+    struct {
+        xcb_input_event_mask_t head;
+        uint32_t events;
+    } mask = {{XCB_INPUT_DEVICE_ALL, 1}, XCB_INPUT_XI_EVENT_MASK_MOTION};
+    xcb_input_xi_select_events(connection->xcb, connection->screen->root, 1, &mask.head);
+}
+
+void x11_pointer_on_event(struct x11_pointer *self, const xcb_generic_event_t *event)
+{
+    const xcb_input_motion_event_t *motion = (const void *)event;
+    if (event->response_type != XCB_GE_GENERIC || motion->extension != self->extension ||
+        motion->event_type != XCB_INPUT_MOTION)
+        return;
+    self->x = motion->root_x >> 16;
+    self->y = motion->root_y >> 16;
+    self->top = motion->child;
+    self->serial++;
+}

@@ -1,0 +1,145 @@
+#include "x11/capture/resizer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "screen/frame.h"
+#include "util/clock.h"
+#include "util/log.h"
+
+enum {
+    MIN_SIDE = 200, /* below that a window manager has no room for a window */
+    DOTS_PER_INCH = 96,
+};
+
+void x11_resizer_init(struct x11_resizer *self, struct x11_connection *connection)
+{
+    *self = (struct x11_resizer){.connection = connection};
+    if (!x11_extension(connection, &xcb_randr_id))
+        return;
+    xcb_connection_t *xcb = connection->xcb;
+    xcb_window_t root = connection->screen->root;
+    xcb_discard_reply(xcb, xcb_randr_query_version(xcb, 1, 3).sequence);
+    xcb_randr_get_screen_size_range_reply_t *range = xcb_randr_get_screen_size_range_reply(
+        xcb, xcb_randr_get_screen_size_range(xcb, root), NULL);
+    xcb_randr_get_screen_resources_current_reply_t *parts =
+        xcb_randr_get_screen_resources_current_reply(
+            xcb, xcb_randr_get_screen_resources_current(xcb, root), NULL);
+    if (range && parts && parts->num_crtcs == 1 && parts->num_outputs == 1) {
+        self->crtc = *xcb_randr_get_screen_resources_current_crtcs(parts);
+        self->output = *xcb_randr_get_screen_resources_current_outputs(parts);
+        self->largest = box_at(0, 0, MIN(range->max_width, FRAME_MAX_SIDE),
+                               MIN(range->max_height, FRAME_MAX_SIDE));
+    }
+    free(range);
+    free(parts);
+}
+
+box_t x11_resizer_fit(const struct x11_resizer *self, int width, int height)
+{
+    if (self->crtc == XCB_NONE || width == 0 || height == 0)
+        return (box_t){0};
+    double scale = MIN(1, MIN((double)self->largest.x2 / width, (double)self->largest.y2 / height));
+    return box_intersection(self->largest, box_at(0, 0, MAX((int)lround(width * scale), MIN_SIDE),
+                                                  MAX((int)lround(height * scale), MIN_SIDE)));
+}
+
+static unsigned set_crtc(const struct x11_resizer *self, xcb_randr_mode_t mode)
+{
+    return xcb_randr_set_crtc_config(self->connection->xcb, self->crtc, XCB_CURRENT_TIME,
+                                     XCB_CURRENT_TIME, 0, 0, mode, XCB_RANDR_ROTATION_ROTATE_0,
+                                     mode != XCB_NONE, &self->output)
+        .sequence;
+}
+
+static void on_switched(void *context, const void *reply)
+{
+    struct x11_resizer *self = context;
+    const xcb_randr_set_crtc_config_reply_t *result = reply;
+    self->awaited--;
+    if (!result || result->status != XCB_RANDR_SET_CONFIG_SUCCESS)
+        log_warning("the X server refused to change the screen's size");
+}
+
+static uint32_t millimetres(int pixels)
+{
+    return (uint32_t)pixels * 254 / (10 * DOTS_PER_INCH);
+}
+
+/* The output is off in between, since it may never be larger than the screen. */
+static void switch_to(struct x11_resizer *self, xcb_randr_mode_t mode, box_t size)
+{
+    struct x11_connection *connection = self->connection;
+    x11_grab_server(connection);
+    xcb_discard_reply(connection->xcb, set_crtc(self, XCB_NONE));
+    xcb_randr_set_screen_size(connection->xcb, connection->screen->root, (uint16_t)size.x2,
+                              (uint16_t)size.y2, millimetres(size.x2), millimetres(size.y2));
+    x11_await(connection, set_crtc(self, mode), on_switched, self);
+    self->awaited++;
+    if (self->mode != XCB_NONE) {
+        xcb_randr_delete_output_mode(connection->xcb, self->output, self->mode);
+        xcb_randr_destroy_mode(connection->xcb, self->mode);
+    }
+    self->mode = mode == self->own_mode ? XCB_NONE : mode;
+    x11_ungrab_server(connection);
+}
+
+static void on_crtc(void *context, const void *reply)
+{
+    struct x11_resizer *self = context;
+    const xcb_randr_get_crtc_info_reply_t *crtc = reply;
+    self->own_mode = crtc ? crtc->mode : XCB_NONE;
+    self->own_size = crtc ? box_at(0, 0, crtc->width, crtc->height) : (box_t){0};
+}
+
+static void on_mode(void *context, const void *reply)
+{
+    struct x11_resizer *self = context;
+    const xcb_randr_create_mode_reply_t *made = reply;
+    box_t size = self->making;
+    self->making = (box_t){0};
+    self->awaited--;
+    if (!made || self->own_mode == XCB_NONE) {
+        log_warning("the X server refused a mode of %dx%d", size.x2, size.y2);
+    } else if (size.x2 == self->wanted.x2 && size.y2 == self->wanted.y2) {
+        xcb_randr_add_output_mode(self->connection->xcb, self->output, made->mode);
+        switch_to(self, made->mode, size);
+    } else {
+        xcb_randr_destroy_mode(self->connection->xcb, made->mode);
+        x11_resizer_set(self, self->wanted);
+    }
+}
+
+static void make_mode(struct x11_resizer *self)
+{
+    struct x11_connection *connection = self->connection;
+    if (self->mode == XCB_NONE)
+        x11_await(connection,
+                  xcb_randr_get_crtc_info(connection->xcb, self->crtc, XCB_CURRENT_TIME).sequence,
+                  on_crtc, self);
+
+    char name[48]; /* no other mode has it, even one that a crashed gateway left */
+    int length = snprintf(name, sizeof name, "porthole-%" PRIx64, clock_wall_us());
+    self->making = self->wanted;
+    xcb_randr_mode_info_t mode = {.width = (uint16_t)self->making.x2,
+                                  .height = (uint16_t)self->making.y2,
+                                  .name_len = (uint16_t)length};
+    x11_await(connection,
+              xcb_randr_create_mode(connection->xcb, connection->screen->root, mode,
+                                    (uint32_t)length, name)
+                  .sequence,
+              on_mode, self);
+    self->awaited++;
+}
+
+void x11_resizer_set(struct x11_resizer *self, box_t size)
+{
+    self->wanted = size;
+    if (box_is_empty(size) && self->mode != XCB_NONE)
+        switch_to(self, self->own_mode, self->own_size);
+    else if (!box_is_empty(size) && box_is_empty(self->making))
+        make_mode(self);
+    x11_flush(self->connection);
+}

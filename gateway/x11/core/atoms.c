@@ -1,0 +1,23 @@
+#include "x11/core/atoms.h"
+
+void x11_intern_atoms(struct x11_connection *connection, xcb_atom_t atoms[static ATOM_COUNT])
+{
+    static const char *const names[ATOM_COUNT] = {
+        [ATOM_WM_STATE] = "WM_STATE",
+        [ATOM_WM_WINDOW_ROLE] = "WM_WINDOW_ROLE",
+        [ATOM_NET_WM_NAME] = "_NET_WM_NAME",
+        [ATOM_NET_WM_PID] = "_NET_WM_PID",
+        [ATOM_NET_WM_WINDOW_TYPE] = "_NET_WM_WINDOW_TYPE",
+        [ATOM_NET_WM_WINDOW_TYPE_NOTIFICATION] = "_NET_WM_WINDOW_TYPE_NOTIFICATION",
+        [ATOM_NET_ACTIVE_WINDOW] = "_NET_ACTIVE_WINDOW",
+        [ATOM_NET_MOVERESIZE_WINDOW] = "_NET_MOVERESIZE_WINDOW",
+        [ATOM_GTK_FRAME_EXTENTS] = "_GTK_FRAME_EXTENTS",
+        [ATOM_CLIPBOARD] = "CLIPBOARD",
+        [ATOM_TARGETS] = "TARGETS",
+        [ATOM_TIMESTAMP] = "TIMESTAMP",
+        [ATOM_UTF8_STRING] = "UTF8_STRING",
+        [ATOM_INCR] = "INCR",
+    };
+    for (int i = 0; i < ATOM_COUNT; i++)
+        atoms[i] = x11_intern(connection, names[i]);
+}

@@ -1,0 +1,93 @@
+/*
+ * x11/core/connection.h: a connection to the X server that never waits for it.
+ *
+ * Any X client can freeze the server with a grab. So once the connection has started, nothing calls
+ * an xcb_*_reply function; it names a callback with x11_await instead.
+ */
+#pragma once
+
+#include <xcb/xcb.h>
+
+#include "util/loop.h"
+
+enum {
+    X11_SENT_BY_A_CLIENT = 0x80
+}; /* in the type of an event that the server did not make */
+
+/* `reply` is NULL if the request failed, even one that has no reply. It is freed after the call. */
+typedef void x11_reply_callback(void *context, const void *reply);
+
+struct x11_await {
+    unsigned sequence;
+    x11_reply_callback *callback;
+    void *context;
+    STAILQ_ENTRY(x11_await) entry;
+};
+
+struct x11_connection_listener {
+    void (*on_event)(void *context, const xcb_generic_event_t *event);
+    loop_callback *on_quiet; /* all that had arrived is handled */
+    loop_callback *on_lost;  /* may destroy the connection */
+    void *context;
+};
+
+struct x11_connection {
+    xcb_connection_t *xcb;
+    const xcb_screen_t *screen;
+    struct x11_connection_listener listener;
+    struct watch watch;
+    struct timer dispatch_soon;
+    STAILQ_HEAD(, x11_await) awaited; /* in the order of their requests */
+    unsigned answering;               /* the request whose callback is running */
+    uint64_t bytes_handled;
+    unsigned server_grabs;
+};
+
+enum x11_failure {
+    X11_NOT_THERE, /* and may yet come */
+    X11_UNUSABLE,
+};
+
+/* Blocks, and touches no event loop, so that it can run on a worker. */
+bool x11_connection_open(struct x11_connection *self, const char *name, enum x11_failure *failure,
+                         struct error *error);
+void x11_connection_start(struct x11_connection *self, struct loop *loop,
+                          struct x11_connection_listener listener);
+
+/* Gives the server a moment to act on what was sent. Awaited replies are dropped. */
+void x11_connection_destroy(struct x11_connection *self);
+
+/* Call it straight after the request, and flush afterwards. */
+void x11_await(struct x11_connection *self, unsigned sequence, x11_reply_callback *callback,
+               void *context);
+void x11_flush(struct x11_connection *self);
+
+/* No awaited reply is passed to this context any more. */
+void x11_forget(struct x11_connection *self, const void *context);
+
+/* In between, the server listens to no other client. Unlike X's own grabs, these nest. */
+void x11_grab_server(struct x11_connection *self);
+void x11_ungrab_server(struct x11_connection *self);
+
+/* The bits in which the ids of one X client differ. */
+static inline uint32_t x11_id_mask(const struct x11_connection *self)
+{
+    return xcb_get_setup(self->xcb)->resource_id_mask;
+}
+
+/* Blocks the first time that it is asked about an extension. NULL if the server lacks it. */
+const xcb_query_extension_reply_t *x11_extension(struct x11_connection *self,
+                                                 xcb_extension_t *extension);
+
+/* Blocks. */
+xcb_atom_t x11_intern(struct x11_connection *self, const char *name);
+
+/* One spelling for :1, :1.0 and unix:1, fit for a file's name. False if it is no display's name. */
+bool x11_display_id(const char *name, char *id, size_t size);
+
+/* One that is never shown, to own things and to be sent events. */
+xcb_window_t x11_make_hidden_window(struct x11_connection *self, uint32_t events);
+
+/* To the window's maker. */
+void x11_send_event(struct x11_connection *self, xcb_window_t window, const void *event,
+                    size_t size);

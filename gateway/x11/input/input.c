@@ -1,0 +1,282 @@
+#include "x11/input/input.h"
+
+#include <string.h>
+
+#include "util/clock.h"
+#include "util/log.h"
+
+#define MAX_QUEUED_TEXT (32 * MIB)
+#define TEXT_PATIENCE_US (5 * SECOND_US)
+
+/* A program asks for the text some time after the Ctrl+V, and must still find it there. */
+#define PASTE_WINDOW_US (2 * SECOND_US)
+#define PASTE_LINGER_US (300 * MILLISECOND_US)
+
+enum {
+    MAX_UNCONFIRMED = 32,    /* the socket polls as full after about 70 small writes */
+    MAX_QUEUED = 256 * 1024, /* typing out a text of 100 kB */
+};
+
+static void fake_button(struct x11_input *self, uint32_t button, bool down)
+{
+    uint32_t bit = UINT32_C(1) << button;
+    if (!down && !(self->buttons_down & bit)) /* its press was dropped */
+        return;
+    if (down)
+        self->keyboard.clicked_us = clock_now_us();
+    self->buttons_down = down ? self->buttons_down | bit : self->buttons_down & ~bit;
+    x11_xtest_button(&self->xtest, button, down);
+}
+
+static struct x11_action *action_at(const struct x11_input *self, size_t offset)
+{
+    return (struct x11_action *)(self->queue.data + offset);
+}
+
+static void drop_text(struct x11_input *self, const struct x11_action *action)
+{
+    self->queued_text -= action->text ? action->text->length : 0;
+    blob_unref(action->text);
+}
+
+/* Returns how many it dropped. */
+static size_t drop_unless(struct x11_input *self,
+                          bool (*stays)(const struct x11_action *action, unsigned owner),
+                          unsigned owner)
+{
+    size_t kept = self->queue_start;
+    for (size_t at = kept; at < self->queue.length; at += sizeof(struct x11_action)) {
+        const struct x11_action *action = action_at(self, at);
+        if (stays(action, owner)) {
+            memmove(self->queue.data + kept, action, sizeof *action);
+            kept += sizeof *action;
+        } else {
+            drop_text(self, action);
+        }
+    }
+    size_t count = (self->queue.length - kept) / sizeof(struct x11_action);
+    self->queue.length = kept;
+    self->text_deadline_us = 0;
+    return count;
+}
+
+static bool is_on_desktop(const struct x11_action *action, unsigned owner)
+{
+    (void)owner;
+    return action->on_desktop;
+}
+
+static bool is_anothers(const struct x11_action *action, unsigned owner)
+{
+    return action->owner != owner;
+}
+
+static bool is_own(const struct x11_action *action, unsigned owner)
+{
+    return action->owner == owner;
+}
+
+void x11_input_release_all(struct x11_input *self)
+{
+    x11_keyboard_release_all(&self->keyboard);
+    while (self->buttons_down)
+        fake_button(self, (uint32_t)__builtin_ctz(self->buttons_down), false);
+}
+
+void x11_input_reset(struct x11_input *self)
+{
+    x11_guard_cancel(&self->guard);
+    drop_unless(self, is_on_desktop, 0);
+    x11_input_release_all(self);
+}
+
+size_t x11_input_withdraw(struct x11_input *self, unsigned owner)
+{
+    if (self->guard.action.owner == owner)
+        x11_guard_cancel(&self->guard);
+    return drop_unless(self, is_anothers, owner);
+}
+
+void x11_input_withdraw_others(struct x11_input *self, unsigned owner)
+{
+    if (self->guard.action.owner != owner)
+        x11_guard_cancel(&self->guard);
+    drop_unless(self, is_own, owner);
+}
+
+void x11_input_destroy(struct x11_input *self)
+{
+    x11_input_reset(self);
+    timer_stop(&self->resume);
+    buffer_destroy(&self->queue);
+    x11_keyboard_destroy(&self->keyboard);
+}
+
+static bool is_empty(const struct x11_input *self)
+{
+    return self->queue_start == self->queue.length && self->guard.state == X11_GUARD_IDLE;
+}
+
+bool x11_input_is_drained(const struct x11_input *self)
+{
+    return is_empty(self) && clock_now_us() >= self->next_paste_us;
+}
+
+bool x11_input_is_confirmed(const struct x11_input *self)
+{
+    return is_empty(self) && self->unconfirmed == 0;
+}
+
+bool x11_input_is_full(const struct x11_input *self)
+{
+    return self->queue.length - self->queue_start >= MAX_QUEUED * sizeof(struct x11_action) ||
+           self->queued_text >= MAX_QUEUED_TEXT;
+}
+
+void x11_input_add(struct x11_input *self, struct x11_action action)
+{
+    buffer_put(&self->queue, &action, sizeof action);
+}
+
+void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text)
+{
+    self->queued_text += text ? blob_ref(text)->length : 0;
+    for (size_t at = self->queue_start; text && at < self->queue.length;
+         at += sizeof(struct x11_action)) {
+        struct x11_action *action = action_at(self, at);
+        if (action->type == X11_PASTE && action->owner == owner && !action->text) {
+            action->text = text;
+            return;
+        }
+    }
+    x11_input_add(self, (struct x11_action){.type = X11_PASTE, .owner = owner, .text = text});
+}
+
+static bool is_release(const struct x11_action *action)
+{
+    return (action->type == X11_KEY || action->type == X11_BUTTON) && !action->down;
+}
+
+static void perform(struct x11_input *self, const struct x11_action *action)
+{
+    if (action->type == X11_MOTION ||
+        (action->type == X11_BUTTON && action->down && !action->on_desktop))
+        x11_xtest_move(&self->xtest, action->x, action->y);
+    if (action->type == X11_BUTTON)
+        fake_button(self, action->code, action->down);
+    else if (action->type == X11_KEY && action->down)
+        x11_keyboard_press(&self->keyboard, action->code, action->as_key);
+    else if (action->type == X11_KEY)
+        x11_keyboard_release(&self->keyboard, action->code);
+    self->unconfirmed++;
+    if (action->down && self->pasted_us && clock_now_us() - self->pasted_us < PASTE_WINDOW_US)
+        self->next_paste_us = clock_now_us() + PASTE_LINGER_US;
+}
+
+static void paste(struct x11_input *self, const struct x11_action *action)
+{
+    if (action->text)
+        x11_offer_set(self->offer, action->text);
+    drop_text(self, action);
+    self->pasted_us = clock_now_us();
+    self->text_deadline_us = 0;
+    self->unconfirmed++;
+}
+
+static void on_verdict(void *context, enum x11_verdict verdict, const struct x11_action *action)
+{
+    struct x11_input *self = context;
+    if (verdict == X11_GO) {
+        perform(self, action);
+    } else if (verdict == X11_UNREACHABLE) {
+        log_warning("input was dropped: the streamed window could not be raised or focused");
+        x11_input_reset(self);
+    }
+}
+
+bool x11_input_init(struct x11_input *self, struct x11_family *family,
+                    const struct x11_capture *capture, struct error *error)
+{
+    *self = (struct x11_input){.connection = family->connection,
+                               .guard = {family, &self->keyboard, capture, on_verdict, self}};
+    return x11_xtest_init(&self->xtest, self->connection, error) &&
+           x11_keyboard_init(&self->keyboard, &self->xtest, error);
+}
+
+static void resume(void *context)
+{
+    x11_input_send(context);
+}
+
+static uint64_t wait_to_paste_us(struct x11_input *self, const struct x11_action *action)
+{
+    uint64_t now_us = clock_now_us();
+    if (!action->text && !self->text_deadline_us)
+        self->text_deadline_us = now_us + TEXT_PATIENCE_US;
+    uint64_t due_us = action->text ? self->next_paste_us : self->text_deadline_us;
+    return due_us - MIN(due_us, now_us);
+}
+
+static bool next_is_ready(struct x11_input *self)
+{
+    const struct x11_action *action = action_at(self, self->queue_start);
+    uint64_t wait_us = action->type == X11_PASTE ? wait_to_paste_us(self, action) : 0;
+    bool is_ready = action->type == X11_KEY && action->down
+                        ? x11_keyboard_prepare(&self->keyboard, action->code, &wait_us)
+                        : wait_us == 0;
+    if (wait_us) {
+        timer_stop(&self->resume);
+        timer_init(&self->resume, self->connection->watch.loop, resume, self);
+        timer_start(&self->resume, wait_us);
+    }
+    return is_ready;
+}
+
+static void start_next(struct x11_input *self)
+{
+    struct x11_action action = *action_at(self, self->queue_start);
+    self->queue_start += sizeof action;
+    if (action.type == X11_PASTE)
+        paste(self, &action);
+    else if (self->guard.family->count > 0 && !action.on_desktop && !is_release(&action))
+        x11_guard_check(&self->guard, &action, self->buttons_down != 0);
+    else
+        perform(self, &action);
+}
+
+static void on_confirmed(void *context, const void *reply)
+{
+    (void)reply;
+    struct x11_input *self = context;
+    self->unconfirmed -= self->being_confirmed;
+    self->being_confirmed = 0;
+}
+
+/* Once half of the queue has been sent, moves the rest to the front. */
+static void compact(struct x11_input *self)
+{
+    size_t left = self->queue.length - self->queue_start;
+    if (self->queue_start == 0 || left > self->queue_start)
+        return;
+    memmove(self->queue.data, self->queue.data + self->queue_start, left);
+    self->queue.length = left;
+    self->queue_start = 0;
+}
+
+void x11_input_send(struct x11_input *self)
+{
+    if (self->queue.length == 0 && !self->confirms_all)
+        return;
+    while (self->queue_start < self->queue.length && self->unconfirmed < MAX_UNCONFIRMED &&
+           self->guard.state == X11_GUARD_IDLE && next_is_ready(self))
+        start_next(self);
+    compact(self);
+
+    unsigned enough = self->confirms_all ? 1 : MAX_UNCONFIRMED / 2;
+    if (self->unconfirmed >= enough && self->being_confirmed == 0) {
+        self->being_confirmed = self->unconfirmed;
+        x11_await(self->connection, xcb_get_input_focus(self->connection->xcb).sequence,
+                  on_confirmed, self);
+    }
+    x11_flush(self->connection);
+}

@@ -1,0 +1,69 @@
+/*
+ * x11/input/input.h: keys and pointer into the X server through XTest, in order.
+ *
+ * A write to a frozen server would block once the socket is full, so only a few events are ever on
+ * their way unconfirmed, and the others wait in a queue here.
+ */
+#pragma once
+
+#include "util/buffer.h"
+#include "x11/clipboard/offer.h"
+#include "x11/input/guard.h"
+
+struct x11_input {
+    struct x11_connection *connection;
+    struct x11_xtest xtest;
+    struct x11_keyboard keyboard;
+    struct x11_guard guard; /* has a say while the family has members */
+    uint32_t buttons_down;
+
+    struct x11_offer *offer;   /* set by the owner */
+    size_t queued_text;        /* bytes */
+    uint64_t pasted_us;        /* when the clipboard was last set */
+    uint64_t next_paste_us;    /* and when it may be again */
+    uint64_t text_deadline_us; /* while the next action is a paste without its text; or 0 */
+
+    struct buffer queue; /* of struct x11_action */
+    size_t queue_start;  /* in bytes */
+    struct timer resume; /* when the next action has to wait for the clock */
+    unsigned unconfirmed;
+    unsigned being_confirmed; /* how many of those the awaited round trip will cover */
+    bool confirms_all;        /* set by the owner, who waits for x11_input_is_confirmed */
+};
+
+/* Blocks. */
+bool x11_input_init(struct x11_input *self, struct x11_family *family,
+                    const struct x11_capture *capture, struct error *error);
+
+void x11_input_destroy(struct x11_input *self);
+
+/* Drops what still waits for the streamed picture, and releases whatever is held down. */
+void x11_input_reset(struct x11_input *self);
+
+/* At once, ahead of what waits. The caller flushes. */
+void x11_input_release_all(struct x11_input *self);
+
+/* Whether all that was added has been sent, and a program has had time to fetch what was pasted. */
+bool x11_input_is_drained(const struct x11_input *self);
+
+/* Whether the server has acted on all that was added. */
+bool x11_input_is_confirmed(const struct x11_input *self);
+
+/* Callers stop taking new input while this holds; only releases may still be added. */
+bool x11_input_is_full(const struct x11_input *self);
+void x11_input_add(struct x11_input *self, struct x11_action action);
+
+/*
+ * Sets the clipboard in its turn, taking a reference. NULL reserves the turn for the owner's next
+ * call, and whatever follows waits a few seconds for that.
+ */
+void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text);
+
+/* Takes back what still waits of one owner's input, and returns how many actions that was. */
+size_t x11_input_withdraw(struct x11_input *self, unsigned owner);
+
+/* The same for everyone else's. */
+void x11_input_withdraw_others(struct x11_input *self, unsigned owner);
+
+/* Sends as much of the queue as the server is ready for. */
+void x11_input_send(struct x11_input *self);

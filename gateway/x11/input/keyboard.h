@@ -1,0 +1,63 @@
+/*
+ * x11/input/keyboard.h: types keysyms exactly, whatever the layout, its group and the locks.
+ *
+ * A keysym that the layout lacks is bound to a vacant key for as long as that key can be spared.
+ */
+#pragma once
+
+#include "x11/input/ping.h"
+#include "x11/input/stroke.h"
+#include "x11/input/xtest.h"
+
+struct x11_keyboard {
+    struct x11_connection *connection;
+    const struct x11_xtest *xtest;
+    uint8_t xkb_event;
+    struct x11_keymap map;
+    uint8_t group;
+    uint8_t locked;
+    bool map_is_outdated;
+    bool state_is_outdated;
+    int awaited;
+    struct x11_ping ping;
+    uint64_t clicked_us; /* when a button was last pressed; kept by the owner */
+    uint64_t bound_us;   /* when a key was last given a keysym */
+
+    struct x11_key {
+        uint32_t pressed_for; /* the keysym that we hold it down for, or 0 */
+        uint32_t bound_to;    /* the keysym that we gave it, or 0 */
+        uint64_t used_us;
+    } keys[X11_KEYCODES];
+};
+
+/* Blocks. */
+bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
+                       struct error *error);
+
+/* Takes our keysyms out of the map again. */
+void x11_keyboard_destroy(struct x11_keyboard *self);
+
+void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t *event);
+
+/* Whether the map and the locks are known. If not, they are asked for. */
+bool x11_keyboard_refresh(struct x11_keyboard *self);
+
+/*
+ * Whether the keysym can be pressed now. If not, ask again after the next reply from the server, or
+ * after `*wait_us` if that was set. The caller flushes, here and below.
+ */
+bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us);
+
+/* What an X client would see if the keysym were pressed now. */
+struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t keysym);
+
+/* The modifiers whose keys we hold down. */
+unsigned x11_keyboard_held(const struct x11_keyboard *self);
+
+/* With `as_key` the keysym only names the key, as in shift+1, and no held modifier is lifted. */
+void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key);
+void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym);
+void x11_keyboard_release_all(struct x11_keyboard *self);
+
+/* All but the modifiers, which do not repeat. */
+void x11_keyboard_release_typing(struct x11_keyboard *self);

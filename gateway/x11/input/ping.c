@@ -1,0 +1,134 @@
+#include "x11/input/ping.h"
+
+#include "util/clock.h"
+#include "x11/window/properties.h"
+
+#define BUSY_PROGRAM_US (10 * SECOND_US)
+#define GRAB_PATIENCE_US (3 * SECOND_US) /* a longer one is a menu or a drag */
+#define GRAB_POLL_US (10 * MILLISECOND_US)
+
+void x11_ping_init(struct x11_ping *self, struct x11_connection *connection)
+{
+    *self = (struct x11_ping){.connection = connection,
+                              .hidden = x11_make_hidden_window(connection, 0),
+                              .protocols = x11_intern(connection, "WM_PROTOCOLS"),
+                              .ping = x11_intern(connection, "_NET_WM_PING")};
+}
+
+static bool is_held_up(const struct x11_ping *self)
+{
+    return self->grabbed_since_us && clock_now_us() - self->grabbed_since_us < GRAB_PATIENCE_US;
+}
+
+static void on_grab(void *context, const void *reply)
+{
+    struct x11_ping *self = context;
+    const xcb_grab_pointer_reply_t *grab = reply;
+    if (!grab || grab->status != XCB_GRAB_STATUS_ALREADY_GRABBED)
+        self->grabbed_since_us = 0;
+    else if (!self->grabbed_since_us)
+        self->grabbed_since_us = clock_now_us();
+}
+
+static bool takes_pings(const struct x11_ping *self, const xcb_get_property_reply_t *protocols)
+{
+    for (uint32_t i = 0; protocols && i < protocols->value_len; i++)
+        if (x11_property_number(protocols, i) == self->ping)
+            return true;
+    return false;
+}
+
+/* Never to a window that has not asked for it: xterm takes any such message as an order to close.
+ */
+static void finish(struct x11_ping *self, xcb_window_t window)
+{
+    self->awaited--;
+    self->window = window;
+    if (window == XCB_NONE || is_held_up(self))
+        return;
+    xcb_client_message_event_t message = {.response_type = XCB_CLIENT_MESSAGE,
+                                          .format = 32,
+                                          .window = window,
+                                          .type = self->protocols,
+                                          .data.data32 = {self->ping, self->serial, window}};
+    x11_send_event(self->connection, window, &message, sizeof message);
+}
+
+static void on_protocols(void *context, const void *reply);
+
+static void look_at(struct x11_ping *self, xcb_window_t window)
+{
+    self->candidate = window;
+    if (window <= XCB_INPUT_FOCUS_POINTER_ROOT || window == self->connection->screen->root)
+        finish(self, XCB_NONE);
+    else
+        x11_await(self->connection,
+                  xcb_get_property(self->connection->xcb, false, window, self->protocols,
+                                   XCB_ATOM_ATOM, 0, 32)
+                      .sequence,
+                  on_protocols, self);
+}
+
+static void on_parent(void *context, const void *reply)
+{
+    const xcb_query_tree_reply_t *tree = reply;
+    look_at(context, tree ? tree->parent : XCB_NONE);
+}
+
+/* GTK gives the focus to a child of the window that has the protocols. */
+static void on_protocols(void *context, const void *reply)
+{
+    struct x11_ping *self = context;
+    const xcb_get_property_reply_t *protocols = reply;
+    if (protocols && protocols->type == XCB_NONE)
+        x11_await(self->connection, xcb_query_tree(self->connection->xcb, self->candidate).sequence,
+                  on_parent, self);
+    else
+        finish(self, takes_pings(self, protocols) ? self->candidate : XCB_NONE);
+}
+
+static void on_focus(void *context, const void *reply)
+{
+    const xcb_get_input_focus_reply_t *focus = reply;
+    look_at(context, focus ? focus->focus : XCB_NONE);
+}
+
+static void send_ping(struct x11_ping *self)
+{
+    xcb_connection_t *xcb = self->connection->xcb;
+    self->serial++;
+    self->awaited++;
+    self->asked_us = clock_now_us();
+    x11_await(self->connection,
+              xcb_grab_pointer(xcb, false, self->hidden, 0, XCB_GRAB_MODE_ASYNC,
+                               XCB_GRAB_MODE_ASYNC, XCB_NONE, XCB_NONE, XCB_CURRENT_TIME)
+                  .sequence,
+              on_grab, self);
+    x11_await(self->connection, xcb_get_input_focus(xcb).sequence, on_focus, self);
+}
+
+uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us)
+{
+    uint64_t now_us = clock_now_us();
+    if (sent_us < self->handled_until_us || now_us - sent_us > BUSY_PROGRAM_US)
+        return 0;
+    bool looks_again = self->grabbed_since_us &&
+                       self->asked_us < self->grabbed_since_us + GRAB_PATIENCE_US &&
+                       now_us - self->asked_us >= GRAB_POLL_US;
+    if (self->awaited == 0 && (self->asked_us <= sent_us || looks_again))
+        send_ping(self);
+    if (self->awaited > 0 || is_held_up(self))
+        return GRAB_POLL_US;
+    uint64_t due_us = sent_us + (self->window != XCB_NONE ? BUSY_PROGRAM_US : guess_us);
+    return due_us - MIN(due_us, now_us);
+}
+
+/* The answer goes to the root window, whose events we get. */
+void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event)
+{
+    const xcb_client_message_event_t *message = (const void *)event;
+    if (event->response_type == (XCB_CLIENT_MESSAGE | X11_SENT_BY_A_CLIENT) &&
+        message->type == self->protocols && message->data.data32[0] == self->ping &&
+        message->data.data32[1] == self->serial)
+        self->handled_until_us = self->asked_us;
+}

@@ -1,0 +1,34 @@
+/*
+ * x11/input/ping.h: learns how far the program that has the focus has got with its events.
+ *
+ * Toolkits answer a window manager's _NET_WM_PING in turn, so the answer shows that they have
+ * handled every key before it. After a click, though, a window manager keeps all input waiting
+ * until it has looked at it, and a ping would overtake those keys.
+ */
+#pragma once
+
+#include "x11/core/connection.h"
+
+struct x11_ping {
+    struct x11_connection *connection;
+    xcb_atom_t protocols;
+    xcb_atom_t ping;
+    xcb_window_t hidden; /* ours; a grab on it always fails, and says why */
+    int awaited;
+    uint64_t grabbed_since_us; /* another client had the pointer when we last looked; or 0 */
+    uint32_t serial;
+    xcb_window_t candidate; /* being looked at, on the way up from the focus */
+    xcb_window_t window;    /* that was asked last; XCB_NONE if the program takes no pings */
+    uint64_t asked_us;
+    uint64_t handled_until_us; /* what was sent before this has been handled */
+};
+
+/* Blocks. */
+void x11_ping_init(struct x11_ping *self, struct x11_connection *connection);
+void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event);
+
+/*
+ * How much longer to wait for the program to handle what it was sent until `sent_us`; one that
+ * takes no pings is given `guess_us`. Ask again after any reply or event. The caller flushes.
+ */
+uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us);

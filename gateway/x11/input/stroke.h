@@ -1,0 +1,31 @@
+/* x11/input/stroke.h: which key, under which modifiers, gives a keysym. Nothing here talks to X. */
+#pragma once
+
+#include "x11/input/keymap.h"
+
+/* As every map that xkeyboard-config makes has them. */
+enum {
+    X11_ALT = XCB_MOD_MASK_1,
+    X11_NUM_LOCK = XCB_MOD_MASK_2,
+    X11_ALT_GR = XCB_MOD_MASK_5,
+};
+
+struct x11_stroke {
+    uint8_t code; /* 0 if no key gives the keysym */
+    uint8_t group;
+    uint8_t held; /* modifiers */
+    uint8_t locked;
+};
+
+/* The nearest to `now`, the keyboard's present state, whose `code` does not matter. */
+struct x11_stroke x11_find_stroke(const struct x11_keymap *map, struct x11_stroke now,
+                                  uint32_t keysym);
+
+/* Shift, Control, Caps Lock and their like. */
+bool x11_is_modifier(uint32_t keysym);
+
+/* The modifier that holding it sets, if it is one that we keep track of; or 0. */
+unsigned x11_modifier_of(uint32_t keysym);
+
+/* One spelling for each character: many have an old keysym as well as a Unicode one. */
+uint32_t x11_canonical_keysym(uint32_t keysym);

@@ -1,0 +1,38 @@
+/*
+ * x11/window/backing.h: a window's own pixels, whatever covers it, through Composite.
+ *
+ * The server gives a window a new pixmap whenever it is shown or resized, and fills that with what
+ * was on the screen there: other programs' pixels, until the window has painted over them. So each
+ * new pixmap is wiped before anything reads it, and the window is asked to paint again.
+ */
+#pragma once
+
+#include "display/tree.h"
+#include "x11/core/connection.h"
+
+struct x11_backing {
+    struct x11_connection *connection;
+    xcb_window_t window;
+    bool is_outdated;
+
+    xcb_pixmap_t pixmap; /* XCB_NONE before the first. It outlasts a minimising or a resize */
+    int width;           /* with the window's border */
+    int height;
+    int depth;
+    xcb_pixmap_t next; /* while it is being named */
+    unsigned request;
+};
+
+/* Blocks. */
+bool x11_composite_works(struct x11_connection *connection);
+
+void x11_backing_init(struct x11_backing *self, struct x11_connection *connection,
+                      xcb_window_t window);
+void x11_backing_destroy(struct x11_backing *self);
+
+/* Names the window's present pixmap. The reply to `request` is for x11_backing_renew. */
+void x11_backing_ask(struct x11_backing *self);
+
+/* `geometry` is NULL if the window was not showing after all. With no `tree`, nothing is wiped. */
+void x11_backing_renew(struct x11_backing *self, const xcb_get_geometry_reply_t *geometry,
+                       const struct x11_tree *tree);

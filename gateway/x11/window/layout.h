@@ -1,0 +1,15 @@
+/* x11/window/layout.h: arranges the family's windows into one picture, for the capture to read. */
+#pragma once
+
+#include "x11/capture/capture.h"
+#include "x11/window/family.h"
+
+struct x11_layout {
+    struct x11_family *family;
+    struct x11_capture *capture;
+    box_t bounds;      /* of the picture, on the screen */
+    int awaited_count; /* of pixmaps being named */
+};
+
+/* After any change of the family. The picture grows to hold every member, and shrinks back. */
+void x11_layout_update(struct x11_layout *self);
