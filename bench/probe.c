@@ -27,8 +27,8 @@ enum {
     MAX_PROCESSES = 64,
 };
 
-#define EXACT_PATIENCE_US (2500 * MILLISECOND_US)
-#define PICTURE_PATIENCE_US (60 * SECOND_US)
+#define EXACT_TIMEOUT_US (2500 * MILLISECOND_US)
+#define PICTURE_TIMEOUT_US (60 * SECOND_US)
 #define IDLE_US (10 * SECOND_US) /* two of Porthole's keep-alive pings */
 
 struct probe {
@@ -66,7 +66,7 @@ static void watch_for(struct probe *self, uint64_t duration_us)
 
 static void await_update(struct probe *self)
 {
-    insist(client_await_update(&self->client, clock_now_us() + PICTURE_PATIENCE_US),
+    insist(client_await_update(&self->client, clock_now_us() + PICTURE_TIMEOUT_US),
            "the picture never came");
 }
 
@@ -185,7 +185,7 @@ static void measure_exact(struct probe *self)
     uint64_t ended_us = self->stage.drawn_us[last];
     stage_draw_expected(&self->stage, self->expected, 0);
     while (squared_error(self, last, box_at(0, 0, self->page.width, self->page.height)) > 0) {
-        if (!client_await_update(&self->client, ended_us + EXACT_PATIENCE_US)) {
+        if (!client_await_update(&self->client, ended_us + EXACT_TIMEOUT_US)) {
             printf("={\"exactMs\": null}\n");
             return;
         }

@@ -23,10 +23,10 @@ enum verdict admission_note_wrong_key(struct stream *stream)
 /* A page that resumes takes the place of the connection that it lost. */
 static struct admission with_room(const struct stream *stream, struct admission admission)
 {
-    bool has_seat = admission.session && admission.session->viewer;
+    bool replaces_viewer = admission.session && admission.session->viewer;
     if (!stream->display)
         admission.verdict = NO_DISPLAY;
-    else if (stream->viewer_count >= ADMISSION_MAX_VIEWERS && !has_seat)
+    else if (stream->viewer_count >= ADMISSION_MAX_VIEWERS && !replaces_viewer)
         admission.verdict = NO_ROOM;
     return admission;
 }
@@ -95,7 +95,7 @@ static struct link *find_by_password(const struct links *links, const uint8_t *c
     struct link *link;
     TAILQ_FOREACH (link, &links->all, entry) {
         uint8_t expected[RFB_CHALLENGE_SIZE];
-        if (!link_is_signed(link) && classic_answer_challenge(challenge, link->key, expected) &&
+        if (!link_is_signed(link) && libvnc_answer_challenge(challenge, link->key, expected) &&
             CRYPTO_memcmp(expected, response, sizeof expected) == 0 && link_is_open(link))
             found = link;
     }

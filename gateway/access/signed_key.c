@@ -62,22 +62,21 @@ static bool is_text(const json_t *value, const char *text)
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
 }
 
-static bool is_for(const json_t *audience, const char *name)
+static bool is_for(const json_t *waiters, const char *name)
 {
-    for (size_t i = 0; i < json_array_size(audience); i++)
-        if (is_text(json_array_get(audience, i), name))
+    for (size_t i = 0; i < json_array_size(waiters); i++)
+        if (is_text(json_array_get(waiters, i), name))
             return true;
-    return is_text(audience, name);
+    return is_text(waiters, name);
 }
 
 static bool read_window(const json_t *value, uint32_t *window)
 {
     if (json_is_string(value))
-        return x11_parse_window_id(json_string_value(value), window) &&
-               *window != X11_ACTIVE_WINDOW;
+        return window_id_parse(json_string_value(value), window) && *window != WINDOW_ID_ACTIVE;
     json_int_t number = json_integer_value(value);
     *window = (uint32_t)number;
-    return !value || json_is_null(value) || (number > 0 && number <= X11_MAX_WINDOW_ID);
+    return !value || json_is_null(value) || (number > 0 && number <= WINDOW_ID_MAX);
 }
 
 static bool read_times(const json_t *payload, uint64_t wall_us, struct claims *claims,

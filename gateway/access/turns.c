@@ -1,7 +1,7 @@
 #include "access/turns.h"
 
-#include "stream/gate.h"
 #include "stream/stream.h"
+#include "stream/viewer_input.h"
 
 #define DRAIN_POLL_US (10 * MILLISECOND_US)
 #define PROBE_US (3 * SECOND_US) /* for a pong, which may wait behind an update on a slow link */
@@ -26,12 +26,12 @@ static void change_driver(struct stream *stream, struct person person)
     if (!self->driver.id)
         batches_interrupt(&stream->batches, BATCH_INTERRUPTED);
     stream->metrics.control_changes++;
-    gate_change_driver(stream, person.id);
+    viewer_input_change_driver(stream, person.id);
     links_hold(person.link);
     links_release(&stream->links, self->driver.link);
     self->driver = person;
     self->ending = TURN_GOES_ON;
-    self->heir = 0;
+    self->successor = 0;
     timer_stop(&self->drain);
     timer_stop(&self->probe);
 }
@@ -84,7 +84,7 @@ static void apply(struct stream *stream, struct control before, struct person ac
     if (is_handed_on || (before.is_private && !now->is_private))
         clipboard_wipe(stream);
     if (now->is_private != before.is_private)
-        stream_hang_curtains(stream);
+        stream_update_curtains(stream);
     if (is_new_turn)
         announce_turn(stream, request);
 
@@ -196,25 +196,26 @@ void turns_on_join(struct viewer *viewer)
     if (!driver) {
         viewer->person = self->driver.id;
     } else if (driver->transport->ping) {
-        self->heir = viewer->person;
-        self->heir_came_us = clock_now_us();
+        self->successor = viewer->person;
+        self->successor_came_us = clock_now_us();
         driver->transport->ping(driver->transport);
         timer_start(&self->probe, PROBE_US);
     }
 }
 
-static bool heir_has_claim(const struct turns *self, const struct viewer *driver)
+static bool successor_has_claim(const struct turns *self, const struct viewer *driver)
 {
-    return self->heir && driver->transport->heard_at_us < self->heir_came_us;
+    return self->successor && driver->transport->heard_at_us < self->successor_came_us;
 }
 
 static void on_probe_over(void *context)
 {
     struct stream *stream = context;
     struct viewer *driver = turns_find_driver(stream);
-    if (driver && heir_has_claim(&stream->turns, driver) && find_viewer(stream, stream->turns.heir))
+    if (driver && successor_has_claim(&stream->turns, driver) &&
+        find_viewer(stream, stream->turns.successor))
         viewer_close(driver, CLOSE_REPLACED, "resumed on another connection");
-    stream->turns.heir = 0;
+    stream->turns.successor = 0;
 }
 
 void turns_on_leave(struct viewer *viewer)
@@ -224,12 +225,13 @@ void turns_on_leave(struct viewer *viewer)
     if (viewer->person != self->driver.id)
         return;
     self->ending_after = 0;
-    struct viewer *heir = heir_has_claim(self, viewer) ? find_viewer(stream, self->heir) : NULL;
-    self->heir = 0;
-    if (heir) {
-        heir->person = heir->hands.owner = self->driver.id;
-        heir->feed.is_driving = true;
-        stream_hang_curtains(stream);
+    struct viewer *successor =
+        successor_has_claim(self, viewer) ? find_viewer(stream, self->successor) : NULL;
+    self->successor = 0;
+    if (successor) {
+        successor->person = successor->held.owner = self->driver.id;
+        successor->feed.is_driving = true;
+        stream_update_curtains(stream);
     } else if (self->control.turn == TURN_CASUAL && self->ending == TURN_GOES_ON) {
         turns_end(stream, self->driver, TURN_LEFT, 0);
     }

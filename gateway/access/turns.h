@@ -34,8 +34,8 @@ struct turns {
     struct timer drain;
 
     /* Someone with the driver's link has come while the driver's socket still seems alive. */
-    unsigned heir;
-    uint64_t heir_came_us;
+    unsigned successor;
+    uint64_t successor_came_us;
     struct timer probe;
 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "stream/stream.h"
-#include "x11/window/approach.h"
+#include "x11/window/prepare_for_input.h"
 
 #define STALL_US (15 * SECOND_US) /* a busy program can hold a key up for ten */
 
@@ -22,7 +22,7 @@ static void note_progress(struct batch *batch, size_t performed)
     const struct script *script = &batch->script;
     /* Whatever is down is about to be lifted, so a release is as good as done. */
     while (performed > 0 && performed < script_length(script) &&
-           script_step(script, performed)->action.type != X11_MOTION &&
+           script_step(script, performed)->action.type != INPUT_MOTION &&
            !script_step(script, performed)->action.down)
         performed++;
     bool is_whole = performed == script_length(script);
@@ -52,14 +52,14 @@ static void finish(struct batch *batch, enum batch_outcome outcome)
 }
 
 /* Brings the batch's window forward, and then makes its points the screen's. */
-static void approach(struct batches *self, struct batch *batch)
+static void prepare_window(struct batches *self, struct batch *batch)
 {
     struct x11_display *display = self->stream->display;
-    if (!batch->survey)
-        batch->survey = x11_surveyor_ask(&display->surveyor);
-    if (display->surveyor.finished < batch->survey)
+    if (!batch->scan)
+        batch->scan = x11_tree_watcher_scan(&display->watcher);
+    if (display->watcher.finished < batch->scan)
         return;
-    const struct x11_window *window = x11_tree_find_open(display->surveyor.tree, batch->window);
+    const struct window *window = window_tree_find_open(display->watcher.tree, batch->window);
     if (!window) {
         finish(batch, BATCH_WINDOW_CLOSED);
         return;
@@ -68,17 +68,17 @@ static void approach(struct batches *self, struct batch *batch)
     struct step *first = script_step(&batch->script, 0);
     struct step *end = first + script_length(&batch->script);
     for (const struct step *step = first; step < end; step++)
-        if (step->action.type == X11_MOTION)
+        if (step->action.type == INPUT_MOTION)
             reach = box_around(reach, box_at(step->action.x, step->action.y, 1, 1));
 
-    enum x11_approach result = x11_approach(display, window, reach, batch->script.has_keys,
-                                            clock_now_us() - batch->started_us);
-    if (result == X11_APPROACH_FAILED) {
+    enum window_readiness result = x11_prepare_for_input(
+        display, window, reach, batch->script.has_keys, clock_now_us() - batch->started_us);
+    if (result == WINDOW_UNREACHABLE) {
         finish(batch, BATCH_WINDOW_UNREACHABLE);
-    } else if (result == X11_APPROACH_UNDER_WAY) {
-        batch->survey = x11_surveyor_ask(&display->surveyor);
+    } else if (result == WINDOW_NOT_READY_YET) {
+        batch->scan = x11_tree_watcher_scan(&display->watcher);
     } else {
-        box_t content = x11_window_content(window);
+        box_t content = window_content(window);
         for (struct step *step = first; step < end; step++) {
             step->action.x = (int16_t)(step->action.x + content.x1);
             step->action.y = (int16_t)(step->action.y + content.y1);
@@ -113,7 +113,7 @@ static void run(struct batches *self, struct batch *batch)
         x11_input_send(input);
     }
     if (batch->window)
-        approach(self, batch);
+        prepare_window(self, batch);
     if (batch->window || timer_is_running(&self->pause) || !x11_input_is_confirmed(input))
         return;
     if (batch->sent < script_length(&batch->script))

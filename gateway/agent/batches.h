@@ -30,8 +30,8 @@ struct batch {
     uint32_t typed;     /* and characters of the next, took effect */
 
     uint64_t started_us;
-    uint64_t survey; /* that is awaited, while the window is being brought forward */
-    size_t sent;     /* steps */
+    uint64_t scan; /* that is awaited, while the window is being brought forward */
+    size_t sent;   /* steps */
     TAILQ_ENTRY(batch) entry;
 };
 

@@ -10,7 +10,7 @@
 #include "util/text.h"
 
 /* For a running browser to open a new window, before its old one is taken to have a new tab. */
-#define NEW_WINDOW_PATIENCE_US (1500 * MILLISECOND_US)
+#define NEW_WINDOW_TIMEOUT_US (1500 * MILLISECOND_US)
 
 struct old_window {
     xcb_window_t id;
@@ -38,20 +38,20 @@ static void close_watched(struct watch *watch)
 static void on_errors(void *context)
 {
     struct launch *self = context;
-    char text[sizeof self->last_words + 64 * KIB]; /* all that a pipe holds */
-    size_t length = strlen(self->last_words);
-    memcpy(text, self->last_words, length);
+    char text[sizeof self->stderr_tail + 64 * KIB]; /* all that a pipe holds */
+    size_t length = strlen(self->stderr_tail);
+    memcpy(text, self->stderr_tail, length);
     ssize_t count = read(self->errors.fd, text + length, sizeof text - length);
     if (count == 0)
         close_watched(&self->errors);
     length += (size_t)MAX(count, 0);
-    size_t kept = MIN(length, sizeof self->last_words - 1);
-    memcpy(self->last_words, text + length - kept, kept);
-    self->last_words[kept] = '\0';
+    size_t kept = MIN(length, sizeof self->stderr_tail - 1);
+    memcpy(self->stderr_tail, text + length - kept, kept);
+    self->stderr_tail[kept] = '\0';
 }
 
 struct launch *launch_start(struct stream *stream, const char *const *argv,
-                            const struct x11_tree *tree, struct error *error)
+                            const struct window_tree *tree, struct error *error)
 {
     int errors[2];
     if (pipe2(errors, O_CLOEXEC) < 0) {
@@ -77,9 +77,9 @@ struct launch *launch_start(struct stream *stream, const char *const *argv,
     fcntl(errors[0], F_SETFL, O_NONBLOCK);
     watch_start(&self->errors, stream->loop, errors[0], on_errors, self);
     watch_start(&self->report, stream->loop, report_fd, on_report, self);
-    for (const struct x11_window *window = tree->windows; window < tree->windows + tree->count;
+    for (const struct window *window = tree->windows; window < tree->windows + tree->count;
          window++)
-        if (x11_tree_lists(tree, window))
+        if (window_tree_lists(tree, window))
             buffer_put(&self->old_windows,
                        &(struct old_window){window->id, digest_of(window->title)},
                        sizeof(struct old_window));
@@ -123,26 +123,26 @@ static const struct old_window *find_old(const struct launch *self, xcb_window_t
 }
 
 /* Old programs such as xeyes claim no process. */
-static bool looks_like_its_own(const struct launch *self, const struct x11_window *window)
+static bool looks_like_its_own(const struct launch *self, const struct window *window)
 {
     return window->pid == 0 || getsid((pid_t)window->pid) == self->pid ||
            text_contains_folded(window->class_name, basename(self->program));
 }
 
-const struct x11_window *launch_find_window(const struct launch *self, const struct x11_tree *tree)
+const struct window *launch_find_window(const struct launch *self, const struct window_tree *tree)
 {
     bool has_handed_over = self->state == LAUNCH_ENDED && self->status == 0;
-    const struct x11_window *other = NULL;
-    for (const struct x11_window *window = tree->windows; window < tree->windows + tree->count;
+    const struct window *other = NULL;
+    for (const struct window *window = tree->windows; window < tree->windows + tree->count;
          window++) {
-        if (!x11_tree_lists(tree, window) || !window->is_viewable)
+        if (!window_tree_lists(tree, window) || !window->is_viewable)
             continue;
         const struct old_window *old = find_old(self, window->id);
         struct digest title = digest_of(window->title);
         if (!old && looks_like_its_own(self, window))
             return window;
         if (has_handed_over && (!old || (!other && !digest_equal(&title, &old->title) &&
-                                         clock_now_us() - self->ended_us > NEW_WINDOW_PATIENCE_US)))
+                                         clock_now_us() - self->ended_us > NEW_WINDOW_TIMEOUT_US)))
             other = window;
     }
     return other;

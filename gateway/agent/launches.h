@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "display/tree.h"
+#include "display/window_tree.h"
 #include "util/buffer.h"
 #include "util/loop.h"
 #include "util/process.h"
@@ -22,7 +22,7 @@ struct launch {
     struct error failure;
     int status;
     uint64_t ended_us;
-    char last_words[256]; /* the end of what it wrote to stderr */
+    char stderr_tail[256]; /* the end of what it wrote to stderr */
 
     struct watch report;
     struct watch errors;
@@ -34,13 +34,13 @@ LIST_HEAD(launches, launch);
 
 /* `tree` has the windows that cannot be its own. NULL if the system has no process to spare. */
 struct launch *launch_start(struct stream *stream, const char *const *argv,
-                            const struct x11_tree *tree, struct error *error);
+                            const struct window_tree *tree, struct error *error);
 
 /* The program goes on. */
 void launch_free(struct launch *self);
 
 /* The window that it opened, or had a running program open or use; or NULL so far. */
-const struct x11_window *launch_find_window(const struct launch *self, const struct x11_tree *tree);
+const struct window *launch_find_window(const struct launch *self, const struct window_tree *tree);
 
 /* For every child that is reaped. */
 void launches_on_exit(struct launches *self, pid_t pid, int status);

@@ -28,7 +28,7 @@ static void stop_watching(struct screenshot *self)
         return;
     timer_stop(&self->timer);
     x11_forget(&display_of(self)->connection, self);
-    x11_shot_destroy(&self->shot, display_of(self));
+    x11_snapshot_destroy(&self->snapshot, display_of(self));
 }
 
 static void finish(struct screenshot *self, enum screenshot_state state)
@@ -92,7 +92,8 @@ static void on_pointer(void *context, const void *reply)
     const xcb_query_pointer_reply_t *pointer = reply;
     if (pointer)
         frame_draw_cursor(self->frame, &display_of(self)->cursor.cursor,
-                          pointer->root_x - self->shot.box.x1, pointer->root_y - self->shot.box.y1);
+                          pointer->root_x - self->snapshot.box.x1,
+                          pointer->root_y - self->snapshot.box.y1);
     start_encoding(self);
 }
 
@@ -124,10 +125,10 @@ static void on_frame(void *context, struct frame *frame, const region_t *read)
 /* Never from inside the capture's callback, since it may destroy the capture. */
 static void watch(struct screenshot *self)
 {
-    struct x11_capture *capture = &self->shot.capture;
+    struct x11_capture *capture = &self->snapshot.capture;
     if (x11_capture_is_busy(capture))
         return;
-    bool repaints = x11_shot_needs_repaint(&self->shot);
+    bool repaints = x11_snapshot_needs_repaint(&self->snapshot);
     uint64_t quiet_us = MAX(self->order.quiet_us, repaints ? REPAINT_QUIET_US : 0);
     uint64_t quiet_at_us = self->settle.quiet_since_us + quiet_us;
     uint64_t give_up_us =
@@ -142,7 +143,7 @@ static void watch(struct screenshot *self)
         return;
     }
     if (self->order.window) /* it may move, or open a menu */
-        x11_surveyor_ask_later(&display_of(self)->surveyor);
+        x11_tree_watcher_scan_later(&display_of(self)->watcher);
     uint64_t due_us =
         is_damaged ? self->captured_us + CAPTURE_INTERVAL_US : MIN(quiet_at_us, give_up_us);
     if (due_us > now_us) {
@@ -167,8 +168,8 @@ static void advance(void *context)
     struct screenshot *self = context;
     if (self->state == SCREENSHOT_QUEUED && has_room(self->owner)) {
         self->state = SCREENSHOT_WATCHING;
-        x11_shot_init(&self->shot, display_of(self), self->order.window, on_frame, self);
-        if (!x11_shot_aim(&self->shot))
+        x11_snapshot_init(&self->snapshot, display_of(self), self->order.window, on_frame, self);
+        if (!x11_snapshot_aim(&self->snapshot))
             finish(self, SCREENSHOT_WINDOW_GONE);
     }
     if (self->state == SCREENSHOT_WATCHING)
@@ -211,7 +212,7 @@ void screenshots_on_tree(struct screenshots *self)
     for (struct screenshot *screenshot = TAILQ_FIRST(&self->unfinished), *next; screenshot;
          screenshot = next) {
         next = TAILQ_NEXT(screenshot, entry);
-        if (screenshot->state == SCREENSHOT_WATCHING && !x11_shot_aim(&screenshot->shot))
+        if (screenshot->state == SCREENSHOT_WATCHING && !x11_snapshot_aim(&screenshot->snapshot))
             finish(screenshot, SCREENSHOT_WINDOW_GONE);
     }
 }

@@ -5,7 +5,7 @@
 #include "encode/still.h"
 #include "screen/settle.h"
 #include "util/workers.h"
-#include "x11/window/shot.h"
+#include "x11/window/snapshot.h"
 
 struct screenshot_order {
     uint32_t window; /* showing in the newest tree; 0 for the desktop */
@@ -33,7 +33,7 @@ struct screenshot {
     enum screenshot_state state;
     bool is_abandoned;
 
-    struct x11_shot shot;
+    struct x11_snapshot snapshot;
     struct settle settle;
     struct frame *frame; /* the newest */
     uint64_t ordered_us;

@@ -17,10 +17,10 @@ enum {
     WHEEL_LEFT = 6, /* down and right are the next ones */
 };
 
-static struct step *add(struct script *self, struct x11_action action)
+static struct step *add(struct script *self, struct input_action action)
 {
     action.on_desktop = true;
-    self->has_keys |= action.type == X11_KEY;
+    self->has_keys |= action.type == INPUT_KEY;
     buffer_put(&self->steps, &(struct step){.action = action, .completed = self->action_count},
                sizeof(struct step));
     return script_step(self, script_length(self) - 1);
@@ -28,17 +28,17 @@ static struct step *add(struct script *self, struct x11_action action)
 
 static struct step *add_motion(struct script *self, int x, int y)
 {
-    return add(self, (struct x11_action){.type = X11_MOTION, .x = (int16_t)x, .y = (int16_t)y});
+    return add(self, (struct input_action){.type = INPUT_MOTION, .x = (int16_t)x, .y = (int16_t)y});
 }
 
 static struct step *add_button(struct script *self, unsigned button, bool down)
 {
-    return add(self, (struct x11_action){.type = X11_BUTTON, .code = button, .down = down});
+    return add(self, (struct input_action){.type = INPUT_BUTTON, .code = button, .down = down});
 }
 
 static struct step *add_key(struct script *self, uint32_t keysym, bool down)
 {
-    return add(self, (struct x11_action){.type = X11_KEY, .code = keysym, .down = down});
+    return add(self, (struct input_action){.type = INPUT_KEY, .code = keysym, .down = down});
 }
 
 void script_move(struct script *self, int x, int y)

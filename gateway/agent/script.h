@@ -1,11 +1,11 @@
 /* agent/script.h: the agent's actions, spelt out as presses, releases and motions. */
 #pragma once
 
-#include "display/action.h"
+#include "display/input_action.h"
 #include "util/buffer.h"
 
 struct step {
-    struct x11_action action;
+    struct input_action action;
     unsigned pause_ms;  /* after the server has had the step before */
     uint32_t completed; /* actions before this step, */
     uint32_t typed;     /* and characters of its own action */

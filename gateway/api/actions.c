@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "agent/batches.h"
-#include "api/input.h"
+#include "api/fields.h"
 #include "display/key_names.h"
 #include "util/text.h"
 
@@ -126,7 +126,7 @@ static bool read_text(struct reading *self)
     for (uint32_t index = 0; next < end && script_length(self->script) <= BATCH_MAX_STEPS;
          index++) {
         uint32_t character = text_take_character(&next, end);
-        uint32_t keysym = x11_keysym_of_character(character);
+        uint32_t keysym = keysym_of_character(character);
         if (!keysym)
             return error_set(&self->error,
                              "'text' holds U+%04X, a control character that no key types",
@@ -139,8 +139,8 @@ static bool read_text(struct reading *self)
 
 static bool read_keys(struct reading *self)
 {
-    uint32_t keysyms[X11_MAX_CHORD];
-    int count = x11_parse_chord(json_string_value(field(self, "keys")), keysyms, &self->error);
+    uint32_t keysyms[CHORD_MAX_KEYS];
+    int count = chord_parse(json_string_value(field(self, "keys")), keysyms, &self->error);
     script_chord(self->script, keysyms, count);
     return count > 0;
 }

@@ -5,7 +5,7 @@
 #include "api/channel.h"
 #include "api/routes.h"
 
-#define DISPLAY_PATIENCE_US (5 * SECOND_US)  /* for an answer that a handler needs from X */
+#define DISPLAY_TIMEOUT_US (5 * SECOND_US)   /* for an answer that a handler needs from X */
 #define STATE_DELAY_US (50 * MILLISECOND_US) /* a crowd arriving is one change, not a thousand */
 
 static void let_go(struct api_call *call)
@@ -34,7 +34,7 @@ static void stop_waiting(void *context)
     call->is_overdue = !call->may_wait;
     call->may_wait = false;
     if (!call->is_overdue)
-        timer_start(&call->deadline, DISPLAY_PATIENCE_US);
+        timer_start(&call->deadline, DISPLAY_TIMEOUT_US);
     run_again(call);
 }
 
@@ -145,7 +145,7 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
     call->may_wait = wait_s > 0;
     timer_init(&call->deadline, self->stream->loop, stop_waiting, call);
     timer_start(&call->deadline,
-                call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_PATIENCE_US);
+                call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_TIMEOUT_US);
     call->route->handle(call);
     if (call->status || !require_room_to_wait(call)) {
         let_go(call);

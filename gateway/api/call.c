@@ -25,7 +25,7 @@ bool api_fail(struct api_call *self, int status, const char *code, const char *f
     return false;
 }
 
-void api_be_patient(struct api_call *self, uint64_t duration_us)
+void api_set_timeout(struct api_call *self, uint64_t duration_us)
 {
     timer_start(&self->deadline, duration_us);
 }

@@ -17,7 +17,7 @@ struct api_call {
     bool may_wait; /* the client asked to wait for something to say, and that time is not up */
     bool is_overdue;
     bool has_started; /* for a handler that acts once, and then waits */
-    uint64_t survey;  /* the one of the windows that it needs; 0 if it has asked for none */
+    uint64_t scan;    /* the one of the windows that it needs; 0 if it has asked for none */
     uint64_t noted;   /* for a handler that waits for a change: what there was at first */
     void *work;       /* what a handler has started, which ends with the call */
     void (*free_work)(void *work);
@@ -42,7 +42,7 @@ bool api_fail(struct api_call *self, int status, const char *code, const char *f
     PRINTF_LIKE(4);
 
 /* It is overdue only after this long from now. */
-void api_be_patient(struct api_call *self, uint64_t duration_us);
+void api_set_timeout(struct api_call *self, uint64_t duration_us);
 
 /* A field of the input. For one that was not given, or was null: `fallback`, NULL, 0. */
 bool api_boolean(const struct api_call *self, const char *name, bool fallback);

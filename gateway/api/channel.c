@@ -1,7 +1,7 @@
 #include "api/channel.h"
 
 #include "api/routes.h"
-#include "stream/gate.h"
+#include "stream/viewer_input.h"
 
 void channel_init(struct channel *self, struct api *api, struct transport *transport)
 {
@@ -50,9 +50,9 @@ static json_t *describe_control(struct stream *stream, struct person person, enu
 
 static const char *find_title(const struct stream *stream)
 {
-    const struct x11_window *window =
+    const struct window *window =
         stream->window && stream->display
-            ? x11_tree_find_open(stream->display->surveyor.tree, stream->window)
+            ? window_tree_find_open(stream->display->watcher.tree, stream->window)
             : NULL;
     return window ? window->title : NULL;
 }
@@ -60,11 +60,11 @@ static const char *find_title(const struct stream *stream)
 static json_t *describe_state(struct stream *stream, struct person person)
 {
     enum curtain curtain = stream_curtain_for(stream, person);
-    return json_pack("{ss si sb sb so sb so}", "type", "state", "viewers", stream->viewer_count,
-                     "curtain", curtain != CURTAIN_NONE, "minimised",
-                     stream->is_minimised && !curtain, "title",
-                     api_string(curtain ? NULL : find_title(stream)), "resizable",
-                     gate_may_resize(stream), "control", describe_control(stream, person, curtain));
+    return json_pack(
+        "{ss si sb sb so sb so}", "type", "state", "viewers", stream->viewer_count, "curtain",
+        curtain != CURTAIN_NONE, "minimised", stream->is_minimised && !curtain, "title",
+        api_string(curtain ? NULL : find_title(stream)), "resizable",
+        viewer_input_may_resize(stream), "control", describe_control(stream, person, curtain));
 }
 
 static void send_stats(struct channel *self)

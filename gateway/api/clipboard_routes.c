@@ -7,25 +7,25 @@
  */
 void handle_get_clipboard(struct api_call *call)
 {
-    if (!require_no_private_turn(call) || !require_survey(call))
+    if (!require_no_private_turn(call) || !require_windows(call))
         return;
     if (clipboard_awaits_private_turn(call->stream)) {
         api_answer(call, 200, json_pack("{ss}", "text", ""));
         return;
     }
     struct x11_clipboard *clipboard = &call->stream->display->clipboard;
-    if (clipboard->state == X11_CLIPBOARD_UNKNOWN || !call->has_started)
+    if (clipboard->state == CLIPBOARD_UNKNOWN || !call->has_started)
         x11_clipboard_fetch(clipboard);
     call->has_started = true;
 
-    if (clipboard->state == X11_CLIPBOARD_KNOWN)
+    if (clipboard->state == CLIPBOARD_KNOWN)
         api_answer(call, 200,
                    json_pack("{ss%}", "text", (const char *)clipboard->text->data,
                              clipboard->text->length));
-    else if (clipboard->state == X11_CLIPBOARD_TOO_LONG)
+    else if (clipboard->state == CLIPBOARD_TOO_LONG)
         api_fail(call, 413, "clipboard_too_large",
                  "the clipboard's text is over the limit of %d bytes", CLIPBOARD_MAX_TEXT);
-    else if (clipboard->state == X11_CLIPBOARD_STUCK || call->is_overdue)
+    else if (clipboard->state == CLIPBOARD_STUCK || call->is_overdue)
         api_fail(call, 504, "clipboard_stuck",
                  "the program that owns the clipboard does not answer; copy again, or set the "
                  "clipboard");
@@ -49,6 +49,6 @@ void handle_put_clipboard(struct api_call *call)
         blob_unref(blob);
         call->has_started = true;
     }
-    if (require_survey(call))
+    if (require_windows(call))
         api_answer(call, 204, NULL);
 }

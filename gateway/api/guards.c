@@ -30,7 +30,7 @@ bool require_display(struct api_call *call)
 {
     /* The size is on its way back after a person's turn, and the agent's coordinates with it. */
     if (call->stream->display && call->stream->display->resizer.awaited > 0 && !call->is_overdue) {
-        x11_surveyor_ask_later(&call->stream->display->surveyor);
+        x11_tree_watcher_scan_later(&call->stream->display->watcher);
         return false;
     }
     return call->stream->display ||

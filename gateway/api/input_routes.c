@@ -2,18 +2,17 @@
 #include "api/actions.h"
 #include "api/routes.h"
 
-#define BATCH_PATIENCE_US (3600 * SECOND_US) /* it ends by itself much sooner if it is stuck */
+#define BATCH_TIMEOUT_US (3600 * SECOND_US) /* it ends by itself much sooner if it is stuck */
 
 static void free_batch(void *work)
 {
     batch_free(work);
 }
 
-static bool check_script(struct api_call *call, const struct x11_window *window,
-                         struct script *script)
+static bool check_script(struct api_call *call, const struct window *window, struct script *script)
 {
     struct error error;
-    box_t bounds = window ? x11_window_content(window) : call->stream->display->capture.screen;
+    box_t bounds = window ? window_content(window) : call->stream->display->capture.screen;
     if (!actions_read(json_object_get(call->input, "actions"), bounds, window ? "window" : "screen",
                       script, &error))
         return api_fail(call, 400, "bad_request", "%s", error.text);
@@ -30,7 +29,7 @@ static bool check_script(struct api_call *call, const struct x11_window *window,
 
 static void start_batch(struct api_call *call)
 {
-    const struct x11_window *window;
+    const struct window *window;
     if (!require_agents_turn(call) || !require_display(call) || !require_window(call, &window) ||
         !require_room_to_wait(call))
         return;
@@ -42,7 +41,7 @@ static void start_batch(struct api_call *call)
     call->work = batches_add(&call->stream->batches, script, window ? window->id : 0);
     call->free_work = free_batch;
     json_object_del(call->input, "actions"); /* which takes up far more than its script */
-    api_be_patient(call, BATCH_PATIENCE_US);
+    api_set_timeout(call, BATCH_TIMEOUT_US);
 }
 
 static void explain(struct api_call *call, const struct batch *batch)

@@ -32,7 +32,7 @@ static void free_launch(void *work)
 
 static void start_launch(struct api_call *call)
 {
-    const struct x11_tree *tree = require_room_to_wait(call) ? require_survey(call) : NULL;
+    const struct window_tree *tree = require_room_to_wait(call) ? require_windows(call) : NULL;
     const char **argv = tree ? read_command(call) : NULL;
     if (!argv)
         return;
@@ -41,7 +41,7 @@ static void start_launch(struct api_call *call)
     call->free_work = free_launch;
     free(argv);
     if (call->work)
-        api_be_patient(call, MAX((uint64_t)(api_number(call, "wait_s") * SECOND_US), MIN_WAIT_US));
+        api_set_timeout(call, MAX((uint64_t)(api_number(call, "wait_s") * SECOND_US), MIN_WAIT_US));
     else
         api_fail(call, 422, "launch_failed", "%s", error.text);
 }
@@ -50,19 +50,19 @@ static void explain_exit(struct api_call *call, const struct launch *launch)
 {
     struct error how;
     process_describe_exit(launch->status, &how);
-    int length = (int)strlen(launch->last_words);
-    while (length > 0 && isspace((unsigned char)launch->last_words[length - 1]))
+    int length = (int)strlen(launch->stderr_tail);
+    while (length > 0 && isspace((unsigned char)launch->stderr_tail[length - 1]))
         length--;
     api_fail(call, 422, "program_exited", "%.100s %s, and opened no window%s%.*s", launch->program,
-             how.text, length ? "; it said: " : "", length, launch->last_words);
+             how.text, length ? "; it said: " : "", length, launch->stderr_tail);
 }
 
 static void follow_launch(struct api_call *call, const struct launch *launch)
 {
     bool wants_window = api_number(call, "wait_s") > 0;
-    struct x11_surveyor *surveyor = &call->stream->display->surveyor;
-    const struct x11_window *window =
-        wants_window && surveyor->tree ? launch_find_window(launch, surveyor->tree) : NULL;
+    struct x11_tree_watcher *watcher = &call->stream->display->watcher;
+    const struct window *window =
+        wants_window && watcher->tree ? launch_find_window(launch, watcher->tree) : NULL;
     bool has_ended = launch->state == LAUNCH_ENDED;
 
     if (launch->state == LAUNCH_NOT_STARTED)
@@ -77,7 +77,7 @@ static void follow_launch(struct api_call *call, const struct launch *launch)
             call, 201,
             json_pack("{si so}", "pid", launch->pid, "window", api_id(window ? window->id : 0)));
     else if (wants_window)
-        x11_surveyor_ask_later(surveyor);
+        x11_tree_watcher_scan_later(watcher);
 }
 
 void handle_launch(struct api_call *call)

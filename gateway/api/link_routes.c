@@ -51,7 +51,7 @@ void handle_make_link(struct api_call *call)
 {
     struct stream *stream = call->stream;
     struct link_terms terms;
-    const struct x11_window *window;
+    const struct window *window;
     if (!read_terms(call, &terms) || !require_stream(call) || !require_window(call, &window))
         return;
     terms.window = window ? window->id : 0;

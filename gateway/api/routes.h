@@ -1,7 +1,7 @@
 /* api/routes.h: the one table of what the API offers. docs/openapi.yaml is tested against it. */
 #pragma once
 
-#include "api/input.h"
+#include "api/fields.h"
 
 typedef void api_handler(struct api_call *call);
 
@@ -44,7 +44,7 @@ bool require_stream(struct api_call *call);
 bool require_display(struct api_call *call);
 
 /* For the `window` field; NULL if there is none. */
-bool require_window(struct api_call *call, const struct x11_window **window);
+bool require_window(struct api_call *call, const struct window **window);
 
 /* The windows as they are after the request came. NULL if the call is answered or held. */
-const struct x11_tree *require_survey(struct api_call *call);
+const struct window_tree *require_windows(struct api_call *call);

@@ -8,11 +8,11 @@ enum {
     DEFAULT_TIMEOUT_MS = 5000, /* on top of the quiet that is asked for */
 };
 
-#define WORK_PATIENCE_US (10 * SECOND_US) /* on top of the timeout */
+#define WORK_TIMEOUT_US (10 * SECOND_US) /* on top of the timeout */
 
 void handle_get_screen(struct api_call *call)
 {
-    const struct x11_tree *tree = require_survey(call);
+    const struct window_tree *tree = require_windows(call);
     if (!tree)
         return;
     box_t screen = call->stream->display->capture.screen;
@@ -50,7 +50,7 @@ static void free_screenshot(void *work)
 static void start_screenshot(struct api_call *call)
 {
     struct screenshot_order order;
-    const struct x11_window *window;
+    const struct window *window;
     if (!read_order(call, &order) || !require_display(call) || !require_window(call, &window))
         return;
     if (window && !window->is_viewable) {
@@ -62,7 +62,7 @@ static void start_screenshot(struct api_call *call)
     order.window = window ? window->id : 0;
     call->work = screenshots_add(&call->stream->screenshots, order);
     call->free_work = free_screenshot;
-    api_be_patient(call, order.timeout_us + WORK_PATIENCE_US);
+    api_set_timeout(call, order.timeout_us + WORK_TIMEOUT_US);
 }
 
 static void answer_with(struct api_call *call, struct screenshot *screenshot)

@@ -29,7 +29,7 @@ void handle_start_stream(struct api_call *call)
                  "first with DELETE /stream or `porthole stream stop`");
         return;
     }
-    const struct x11_window *window;
+    const struct window *window;
     if (!require_display(call) || !require_window(call, &window))
         return;
     stream_stop(call->stream, ENDED_BY_REQUEST);
@@ -44,7 +44,7 @@ void handle_start_stream(struct api_call *call)
 
 void handle_switch_stream(struct api_call *call)
 {
-    const struct x11_window *window;
+    const struct window *window;
     if (!require_stream(call) || !require_no_private_turn(call) || !require_window(call, &window))
         return;
     stream_switch(call->stream, window);

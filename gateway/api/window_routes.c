@@ -5,30 +5,30 @@
 #include "display/window_id.h"
 #include "util/text.h"
 
-const struct x11_tree *require_survey(struct api_call *call)
+const struct window_tree *require_windows(struct api_call *call)
 {
     if (!require_display(call))
         return NULL;
-    struct x11_surveyor *surveyor = &call->stream->display->surveyor;
+    struct x11_tree_watcher *watcher = &call->stream->display->watcher;
     /* A number beyond what was asked for is from before the display was lost. */
-    if (call->survey == 0 || call->survey > surveyor->wanted)
-        call->survey = x11_surveyor_ask(surveyor);
-    if (surveyor->finished >= call->survey)
-        return surveyor->tree;
+    if (call->scan == 0 || call->scan > watcher->wanted)
+        call->scan = x11_tree_watcher_scan(watcher);
+    if (watcher->finished >= call->scan)
+        return watcher->tree;
     if (call->is_overdue)
         api_fail(call, 503, "display_lost",
                  "the X server does not answer; some program may have grabbed it");
     return NULL;
 }
 
-bool require_window(struct api_call *call, const struct x11_window **window)
+bool require_window(struct api_call *call, const struct window **window)
 {
     uint32_t id = (uint32_t)api_number(call, "window");
     *window = NULL;
     if (id == 0)
         return true;
     struct error error;
-    if (!require_no_private_turn(call) || !require_survey(call))
+    if (!require_no_private_turn(call) || !require_windows(call))
         return false;
     if (!call->stream->display->has_composite)
         return api_fail(
@@ -38,16 +38,16 @@ bool require_window(struct api_call *call, const struct x11_window **window)
     return *window || api_fail(call, 404, "window_not_found", "%s", error.text);
 }
 
-static bool matches(const struct x11_window *window, const char *class_name, const char *title)
+static bool matches(const struct window *window, const char *class_name, const char *title)
 {
     return (!title || text_contains_folded(window->title, title)) &&
            (!class_name || text_contains_folded(window->class_name, class_name) ||
             text_contains_folded(window->instance_name, class_name));
 }
 
-static json_t *describe_window(const struct x11_window *window, bool is_active)
+static json_t *describe_window(const struct window *window, bool is_active)
 {
-    box_t box = x11_window_content(window);
+    box_t box = window_content(window);
     return json_pack("{sI ss ss so si si si si sb sb}", "id", (json_int_t)window->id, "title",
                      window->title, "class", window->class_name, "pid", api_id(window->pid), "x",
                      box.x1, "y", box.y1, "width", box_width(box), "height", box_height(box),
@@ -56,19 +56,19 @@ static json_t *describe_window(const struct x11_window *window, bool is_active)
 
 void handle_list_windows(struct api_call *call)
 {
-    const struct x11_tree *tree = require_no_private_turn(call) ? require_survey(call) : NULL;
+    const struct window_tree *tree = require_no_private_turn(call) ? require_windows(call) : NULL;
     if (!tree)
         return;
-    const struct x11_window *active = x11_tree_find_app(tree, X11_ACTIVE_WINDOW);
+    const struct window *active = window_tree_find_app(tree, WINDOW_ID_ACTIVE);
     json_t *list = json_array();
-    for (const struct x11_window *window = tree->windows; window < tree->windows + tree->count;
+    for (const struct window *window = tree->windows; window < tree->windows + tree->count;
          window++)
-        if (x11_tree_lists(tree, window) &&
+        if (window_tree_lists(tree, window) &&
             matches(window, api_text(call, "class"), api_text(call, "title")))
             json_array_append_new(list, describe_window(window, window == active));
 
     if (json_array_size(list) == 0 && call->may_wait)
-        x11_surveyor_ask_later(&call->stream->display->surveyor);
+        x11_tree_watcher_scan_later(&call->stream->display->watcher);
     else
         api_answer(call, 200, json_pack("{sO}", "windows", list));
     json_decref(list);

@@ -9,11 +9,11 @@
 /* Takes the list. */
 static enum exit_status act(const struct options *options, json_t *actions, struct error *error)
 {
-    struct options patient = *options;
-    patient.wait_us = API_MAX_WAIT_S * SECOND_US; /* long text in a slow program takes its time */
+    struct options long_wait = *options;
+    long_wait.wait_us = API_MAX_WAIT_S * SECOND_US; /* long text in a slow program takes its time */
     json_t *body = json_pack("{so ss?}", "actions", actions, "window", options->window);
     return remote_run(
-        &patient, (struct remote_call){.method = "POST", .path = "/input", .body = body}, error);
+        &long_wait, (struct remote_call){.method = "POST", .path = "/input", .body = body}, error);
 }
 
 /* As a number if it is one. */

@@ -5,7 +5,7 @@
 
 #include "net/origins.h"
 #include "pipeline/broadcast.h"
-#include "stream/clipboard.h"
+#include "stream/viewer_clipboard.h"
 #include "util/log.h"
 
 /* A command takes the flags of one or more groups. */

@@ -7,7 +7,7 @@
 #include "cli/registry.h"
 
 enum {
-    PATIENCE_S = 30
+    ANSWER_TIMEOUT_S = 30
 }; /* beyond any time that a flag allows */
 
 struct target {
@@ -47,7 +47,7 @@ static int send_request(const struct options *options, const struct target *targ
     request.peer = "a gateway";
     request.base = &target->url;
     request.timeout_s =
-        PATIENCE_S +
+        ANSWER_TIMEOUT_S +
         (unsigned)((options->wait_us + options->settle_us + options->timeout_us) / SECOND_US);
     request.fingerprint = target->record.fingerprint[0] ? target->record.fingerprint : NULL;
     request.authority_file = options->ca_file;

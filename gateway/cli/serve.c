@@ -148,11 +148,11 @@ static bool await_display(struct gateway *self, struct error *error)
 }
 
 /* With a desktop, its program has only just been started, and is given time to open the window. */
-static bool find_window(struct gateway *self, const struct x11_window **window, struct error *error)
+static bool find_window(struct gateway *self, const struct window **window, struct error *error)
 {
     struct stream *stream = &self->stream;
     uint32_t id;
-    x11_parse_window_id(self->options->window, &id);
+    window_id_parse(self->options->window, &id);
     uint64_t deadline_us =
         clock_now_us() + (self->desktop ? WINDOW_DEADLINE_US : DISPLAY_DEADLINE_US);
     error_set(error, "the X server does not answer");
@@ -161,10 +161,10 @@ static bool find_window(struct gateway *self, const struct x11_window **window, 
         if (!stream->display->has_composite)
             return error_set(error,
                              "the X server lacks the Composite extension, which --window needs");
-        if (stream->display->surveyor.tree &&
+        if (stream->display->watcher.tree &&
             ((*window = stream_find_window(stream, id, error)) || !self->desktop))
             break;
-        x11_surveyor_ask_later(&stream->display->surveyor);
+        x11_tree_watcher_scan_later(&stream->display->watcher);
         loop_dispatch(&self->loop, 100);
     }
     return *window != NULL;
@@ -236,7 +236,7 @@ static bool serve(struct gateway *self, struct error *error)
 {
     if (!register_gateway(self, error))
         return false;
-    const struct x11_window *window = NULL;
+    const struct window *window = NULL;
     if (self->options->window && !find_window(self, &window, error))
         return false;
     if (!self->options->no_stream)

@@ -47,7 +47,7 @@ static bool make_claims(const struct options *options, struct claims *claims, st
         (size_t)snprintf(claims->label, sizeof claims->label, "%s", json_string_value(label));
     json_decref(label);
     if (options->window)
-        x11_parse_window_id(options->window, &claims->window);
+        window_id_parse(options->window, &claims->window);
 
     if (!role_parse(options->role, &claims->role))
         return error_set(error, "--role must be view or control");
@@ -55,7 +55,7 @@ static bool make_claims(const struct options *options, struct claims *claims, st
         return error_set(error, "a signed link lives for at most 24h");
     if (label_length > LINK_MAX_LABEL)
         return error_set(error, "--label must have at most %d bytes", LINK_MAX_LABEL);
-    return claims->window != X11_ACTIVE_WINDOW ||
+    return claims->window != WINDOW_ID_ACTIVE ||
            error_set(error, "--window must be an id, since no gateway is asked");
 }
 

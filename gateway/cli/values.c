@@ -170,7 +170,7 @@ bool parse_window(void *field, const char *text, struct error *error)
 {
     uint32_t id;
     *(const char **)field = text;
-    return x11_parse_window_id(text, &id) ||
+    return window_id_parse(text, &id) ||
            error_set(error, "it must be a window's id, in decimal or 0x hexadecimal, or `active`");
 }
 

@@ -51,7 +51,7 @@ static const struct {
     {XK_grave, " backquote backtick "},
 };
 
-uint32_t x11_keysym_of_character(uint32_t character)
+uint32_t keysym_of_character(uint32_t character)
 {
     if (character == '\n' || character == '\r')
         return XK_Return;
@@ -82,7 +82,7 @@ static uint32_t find_key(const char *name, bool is_alone)
     const char *rest = name;
     uint32_t character = *name ? text_take_character(&rest, name + strlen(name)) : 0;
     if (!*rest)
-        return x11_keysym_of_character(
+        return keysym_of_character(
             is_alone || character > 0x7f ? character : (uint32_t)tolower((int)character));
     uint32_t keysym = find_alias(name);
     if (!keysym)
@@ -92,9 +92,9 @@ static uint32_t find_key(const char *name, bool is_alone)
     return keysym;
 }
 
-int x11_parse_chord(const char *text, uint32_t keysyms[static X11_MAX_CHORD], struct error *error)
+int chord_parse(const char *text, uint32_t keysyms[static CHORD_MAX_KEYS], struct error *error)
 {
-    for (int count = 0; count < X11_MAX_CHORD;) {
+    for (int count = 0; count < CHORD_MAX_KEYS;) {
         while (text[0] == ' ' && text[1])
             text++;
         size_t length = *text ? 1 + strcspn(text + 1, "+") : 0; /* its first may be a plus itself */
@@ -113,5 +113,5 @@ int x11_parse_chord(const char *text, uint32_t keysyms[static X11_MAX_CHORD], st
             return count;
         text = next + 1;
     }
-    return error_set(error, "at most %d keys can be pressed together", X11_MAX_CHORD);
+    return error_set(error, "at most %d keys can be pressed together", CHORD_MAX_KEYS);
 }

@@ -9,19 +9,19 @@
 
 /* X leaves an id's top three bits clear, so no real window can be taken for the active one. */
 enum {
-    X11_MAX_WINDOW_ID = 0x1fffffff,
-    X11_ACTIVE_WINDOW = 0x20000000
+    WINDOW_ID_MAX = 0x1fffffff,
+    WINDOW_ID_ACTIVE = 0x20000000
 };
 
 /* Decimal, hexadecimal after 0x, or "active". */
-static inline bool x11_parse_window_id(const char *text, uint32_t *id)
+static inline bool window_id_parse(const char *text, uint32_t *id)
 {
     if (strcmp(text, "active") == 0) {
-        *id = X11_ACTIVE_WINDOW;
+        *id = WINDOW_ID_ACTIVE;
         return true;
     }
     char *end;
     unsigned long number = strtoul(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
     *id = (uint32_t)number;
-    return isdigit((unsigned char)*text) && !*end && number > 0 && number <= X11_MAX_WINDOW_ID;
+    return isdigit((unsigned char)*text) && !*end && number > 0 && number <= WINDOW_ID_MAX;
 }

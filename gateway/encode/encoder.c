@@ -11,10 +11,10 @@ bool encoder_init(struct encoder *self, struct loop *loop, const struct kernels 
                   loop_callback *on_progress, void *context, struct error *error)
 {
     *self = (struct encoder){.on_progress = on_progress, .context = context};
-    self->classic = classic_new(error);
-    if (!self->classic)
+    self->libvnc = libvnc_encoder_new(error);
+    if (!self->libvnc)
         return false;
-    if (!workers_init(&self->classic_worker, loop, 1, error))
+    if (!workers_init(&self->libvnc_worker, loop, 1, error))
         goto free_classic;
     if (!workers_init(&self->workers, loop, workers_for_this_machine(), error))
         goto stop_classic_worker;
@@ -23,20 +23,20 @@ bool encoder_init(struct encoder *self, struct loop *loop, const struct kernels 
     return true;
 
 stop_classic_worker:
-    workers_destroy(&self->classic_worker);
+    workers_destroy(&self->libvnc_worker);
 free_classic:
-    classic_free(self->classic);
+    libvnc_encoder_free(self->libvnc);
     return false;
 }
 
 void encoder_destroy(struct encoder *self)
 {
     workers_destroy(&self->workers);
-    workers_destroy(&self->classic_worker);
+    workers_destroy(&self->libvnc_worker);
     encoder_forget(self);
     for (int i = 0; i <= self->workers.count; i++)
         tight_free(self->tights[i]);
-    classic_free(self->classic);
+    libvnc_encoder_free(self->libvnc);
 }
 
 static void run_piece(struct job *job, int worker)
@@ -58,18 +58,17 @@ static void on_piece_done(struct job *job)
     struct piece *piece = CONTAINER_OF(job, struct piece, job);
     struct update *update = piece->update;
     struct encoder *self = update->encoder;
-    if (update->recipe.session)
-        self->classic_jobs--;
+    if (update->spec.session)
+        self->libvnc_jobs--;
     finish_piece(self, piece);
     update_unref(update);
     self->on_progress(self->context);
 }
 
 static struct update *start_on_workers(struct encoder *self, struct workers *workers,
-                                       struct frame *frame, const struct recipe *recipe)
+                                       struct frame *frame, const struct update_spec *spec)
 {
-    struct update *update =
-        update_new(frame, recipe, recipe->codec ? SIZE_MAX : BOXES_MAX_AREA / 2);
+    struct update *update = update_new(frame, spec, spec->codec ? SIZE_MAX : BOXES_MAX_AREA / 2);
     update->encoder = self;
     for (int i = 0; i < update->piece_count; i++) {
         update->pieces[i].job = (struct job){.run = run_piece, .done = on_piece_done};
@@ -80,25 +79,25 @@ static struct update *start_on_workers(struct encoder *self, struct workers *wor
 }
 
 static struct update *start_tight(struct encoder *self, struct frame *frame,
-                                  const struct recipe *recipe)
+                                  const struct update_spec *spec)
 {
-    if (region_area(&recipe->changed) + region_area(&recipe->refined) > MAX_INLINE_AREA)
-        return start_on_workers(self, &self->workers, frame, recipe);
+    if (region_area(&spec->changed) + region_area(&spec->refined) > MAX_INLINE_AREA)
+        return start_on_workers(self, &self->workers, frame, spec);
 
-    struct update *update = update_new(frame, recipe, SIZE_MAX);
+    struct update *update = update_new(frame, spec, SIZE_MAX);
     piece_encode(update->pieces, self->tights[self->workers.count]);
     finish_piece(self, update->pieces);
     return update;
 }
 
 static struct update *find_shared(const struct encoder *self, const struct frame *frame,
-                                  const struct recipe *recipe)
+                                  const struct update_spec *spec)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
         struct update *update = self->shared[i];
-        if (update && update->source == frame && update->recipe.quality == recipe->quality &&
-            region_equal(&update->recipe.changed, &recipe->changed) &&
-            region_equal(&update->recipe.refined, &recipe->refined))
+        if (update && update->source == frame && update->spec.quality == spec->quality &&
+            region_equal(&update->spec.changed, &spec->changed) &&
+            region_equal(&update->spec.refined, &spec->refined))
             return update;
     }
     return NULL;
@@ -107,44 +106,44 @@ static struct update *find_shared(const struct encoder *self, const struct frame
 bool encoder_can_start(const struct encoder *self, const struct frame *frame,
                        enum rfb_encoding encoding)
 {
-    return encoding == RFB_ENCODING_TIGHT || self->classic_jobs == 0 ||
-           self->classic_frame == frame;
+    return encoding == RFB_ENCODING_TIGHT || self->libvnc_jobs == 0 || self->libvnc_frame == frame;
 }
 
-struct update *encoder_start(struct encoder *self, struct frame *frame, const struct recipe *recipe)
+struct update *encoder_start(struct encoder *self, struct frame *frame,
+                             const struct update_spec *spec)
 {
-    if (recipe->codec) {
-        struct update *update = start_on_workers(self, &self->workers, frame, recipe);
-        update->audience++;
+    if (spec->codec) {
+        struct update *update = start_on_workers(self, &self->workers, frame, spec);
+        update->waiters++;
         return update;
     }
-    if (recipe->session) {
-        struct update *update = start_on_workers(self, &self->classic_worker, frame, recipe);
-        update->audience++;
-        self->classic_frame = frame;
-        self->classic_jobs += update->piece_count;
+    if (spec->session) {
+        struct update *update = start_on_workers(self, &self->libvnc_worker, frame, spec);
+        update->waiters++;
+        self->libvnc_frame = frame;
+        self->libvnc_jobs += update->piece_count;
         return update;
     }
-    struct update *update = find_shared(self, frame, recipe);
+    struct update *update = find_shared(self, frame, spec);
     if (!update) {
         struct update **slot = &self->shared[self->next_shared++ % ARRAY_LENGTH(self->shared)];
         update_unref(*slot);
-        update = *slot = start_tight(self, frame, recipe);
+        update = *slot = start_tight(self, frame, spec);
     }
     return encoder_share(update);
 }
 
 struct update *encoder_share(struct update *update)
 {
-    update->audience++;
+    update->waiters++;
     return update_ref(update);
 }
 
-static void call_off(struct encoder *self, struct update *update)
+static void cancel(struct encoder *self, struct update *update)
 {
 
     for (int i = 0; i < update->piece_count; i++)
-        workers_cancel(update->recipe.session ? &self->classic_worker : &self->workers,
+        workers_cancel(update->spec.session ? &self->libvnc_worker : &self->workers,
                        &update->pieces[i].job);
     for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
         if (self->shared[i] == update) {
@@ -156,8 +155,8 @@ static void call_off(struct encoder *self, struct update *update)
 
 void encoder_release(struct update *update)
 {
-    if (update && --update->audience == 0 && !update_is_finished(update))
-        call_off(update->encoder, update);
+    if (update && --update->waiters == 0 && !update_is_finished(update))
+        cancel(update->encoder, update);
     update_unref(update);
 }
 

@@ -16,10 +16,10 @@ struct encoder {
     unsigned next_shared;
 
     /* A thread of its own, so that a fifth of a second in ZRLE holds up no Tight viewer. */
-    struct workers classic_worker;
-    struct classic *classic;
-    const struct frame *classic_frame; /* what it works on, while classic_jobs > 0 */
-    int classic_jobs;
+    struct workers libvnc_worker;
+    struct libvnc_encoder *libvnc;
+    const struct frame *libvnc_frame; /* what it works on, while libvnc_jobs > 0 */
+    int libvnc_jobs;
 
     struct histogram times; /* of whole updates */
     size_t live_bytes;      /* that it has made, and someone still holds */
@@ -39,7 +39,7 @@ bool encoder_can_start(const struct encoder *self, const struct frame *frame,
 /* For encoder_release. A small Tight update is finished on return; for others, await on_progress.
  */
 struct update *encoder_start(struct encoder *self, struct frame *frame,
-                             const struct recipe *recipe);
+                             const struct update_spec *spec);
 
 /* One more viewer waits for it, and will release it. */
 struct update *encoder_share(struct update *update);

@@ -37,7 +37,7 @@ static const struct jpeg_settings for_photos[] = {
     [TIGHT_LOWEST] = {20, TJSAMP_420},
 };
 
-static const struct jpeg_settings for_film[] = {
+static const struct jpeg_settings for_video[] = {
     [TIGHT_HIGH] = {90, TJSAMP_420},   [TIGHT_NORMAL] = {75, TJSAMP_420},
     [TIGHT_LOW] = {50, TJSAMP_420},    [TIGHT_LOWER] = {28, TJSAMP_420},
     [TIGHT_LOWEST] = {16, TJSAMP_420},
@@ -226,11 +226,11 @@ void tight_encode(struct tight *self, const struct frame *frame, box_t box,
     region_destroy(&photos);
 }
 
-void tight_encode_film(struct tight *self, const struct frame *frame, box_t box,
-                       enum tight_quality quality, struct rects *out)
+void tight_encode_video(struct tight *self, const struct frame *frame, box_t box,
+                        enum tight_quality quality, struct rects *out)
 {
     if (quality == TIGHT_EXACT || box_area(box) < MIN_PALETTE_AREA)
         tight_encode(self, frame, box, quality, out);
     else
-        write_jpeg(self, frame, box, for_film[quality], out);
+        write_jpeg(self, frame, box, for_video[quality], out);
 }

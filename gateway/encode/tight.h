@@ -37,5 +37,5 @@ void tight_encode(struct tight *self, const struct frame *frame, box_t box,
 
 /* The same for part of a video: all of it as JPEG, with colour at the half resolution that it had.
  */
-void tight_encode_film(struct tight *self, const struct frame *frame, box_t box,
-                       enum tight_quality quality, struct rects *out);
+void tight_encode_video(struct tight *self, const struct frame *frame, box_t box,
+                        enum tight_quality quality, struct rects *out);

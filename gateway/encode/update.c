@@ -6,7 +6,7 @@
 #include "util/clock.h"
 
 enum {
-    FILM_CHEAPNESS = 4 /* it needs no looking at, so a piece can hold more of it */
+    VIDEO_CHEAPNESS = 4 /* it needs no looking at, so a piece can hold more of it */
 };
 
 static void cut_into_pieces(struct update *self, size_t piece_area)
@@ -17,7 +17,7 @@ static void cut_into_pieces(struct update *self, size_t piece_area)
         *piece = (struct piece){.update = self, .first_box = box, .rects.lossy = region_empty()};
         for (size_t area = 0; box < self->boxes.count && area < piece_area; box++)
             area +=
-                box_area(self->boxes.items[box]) / (box < self->film_boxes ? FILM_CHEAPNESS : 1);
+                box_area(self->boxes.items[box]) / (box < self->video_boxes ? VIDEO_CHEAPNESS : 1);
         piece->end_box = box;
     }
     self->pieces_left = self->piece_count;
@@ -26,36 +26,36 @@ static void cut_into_pieces(struct update *self, size_t piece_area)
 /* No box reaches both into the video and out of it. */
 static void cover_changed(struct update *self)
 {
-    region_t part = region_copy(&self->recipe.changed);
-    region_clip(&part, self->recipe.film);
+    region_t part = region_copy(&self->spec.changed);
+    region_clip(&part, self->spec.video_box);
     boxes_cover(&self->boxes, &part);
-    self->film_boxes = self->boxes.count;
+    self->video_boxes = self->boxes.count;
     region_destroy(&part);
 
-    part = region_copy(&self->recipe.changed);
-    region_subtract_box(&part, self->recipe.film);
+    part = region_copy(&self->spec.changed);
+    region_subtract_box(&part, self->spec.video_box);
     boxes_cover(&self->boxes, &part);
     region_destroy(&part);
 }
 
-struct update *update_new(struct frame *frame, const struct recipe *recipe, size_t piece_area)
+struct update *update_new(struct frame *frame, const struct update_spec *spec, size_t piece_area)
 {
     struct update *self = must_calloc(1, sizeof *self);
     *self = (struct update){.frame = frame_ref(frame),
                             .source = frame,
-                            .recipe = *recipe,
+                            .spec = *spec,
                             .started_us = clock_now_us(),
                             .references = 1};
-    self->recipe.changed = region_copy(&recipe->changed);
-    self->recipe.refined = region_copy(&recipe->refined);
-    if (recipe->session)
-        classic_session_ref(recipe->session);
-    if (recipe->codec)
-        h264_ref(recipe->codec);
+    self->spec.changed = region_copy(&spec->changed);
+    self->spec.refined = region_copy(&spec->refined);
+    if (spec->session)
+        libvnc_session_ref(spec->session);
+    if (spec->codec)
+        h264_ref(spec->codec);
 
     cover_changed(self);
     self->changed_boxes = self->boxes.count;
-    boxes_cover(&self->boxes, &recipe->refined);
+    boxes_cover(&self->boxes, &spec->refined);
     assert(self->boxes.count > 0);
     cut_into_pieces(self, piece_area);
     return self;
@@ -78,31 +78,31 @@ void update_unref(struct update *self)
     }
     free(self->pieces);
     boxes_destroy(&self->boxes);
-    classic_session_unref(self->recipe.session);
-    h264_unref(self->recipe.codec);
-    region_destroy(&self->recipe.changed);
-    region_destroy(&self->recipe.refined);
+    libvnc_session_unref(self->spec.session);
+    h264_unref(self->spec.codec);
+    region_destroy(&self->spec.changed);
+    region_destroy(&self->spec.refined);
     free(self);
 }
 
 void piece_encode(struct piece *self, struct tight *tight)
 {
     const struct update *update = self->update;
-    const struct recipe *recipe = &update->recipe;
-    if (recipe->codec) {
-        h264_encode(recipe->codec, update->frame, recipe->is_key, &self->rects);
+    const struct update_spec *spec = &update->spec;
+    if (spec->codec) {
+        h264_encode(spec->codec, update->frame, spec->is_key, &self->rects);
         return;
     }
     for (int i = self->first_box; i < self->end_box; i++) {
         box_t box = update->boxes.items[i];
         size_t length_before = self->rects.bytes.length;
-        if (recipe->encoding == RFB_ENCODING_TIGHT)
-            (i < update->film_boxes ? tight_encode_film : tight_encode)(
-                tight, update->frame, box,
-                i < update->changed_boxes ? recipe->quality : TIGHT_EXACT, &self->rects);
+        if (spec->encoding == RFB_ENCODING_TIGHT)
+            (i < update->video_boxes ? tight_encode_video : tight_encode)(
+                tight, update->frame, box, i < update->changed_boxes ? spec->quality : TIGHT_EXACT,
+                &self->rects);
         else
-            classic_encode(recipe->session, update->frame, box, recipe->encoding, &recipe->format,
-                           &self->rects);
+            libvnc_encode(spec->session, update->frame, box, spec->encoding, &spec->format,
+                          &self->rects);
         if (i >= update->changed_boxes)
             self->refined_bytes += self->rects.bytes.length - length_before;
     }
@@ -136,8 +136,8 @@ size_t update_refined_bytes(const struct update *self)
 
 void update_track_lossy(const struct update *self, region_t *lossy)
 {
-    region_subtract(lossy, &self->recipe.changed);
+    region_subtract(lossy, &self->spec.changed);
     for (int i = 0; i < self->piece_count; i++)
         region_add(lossy, &self->pieces[i].rects.lossy);
-    region_subtract(lossy, &self->recipe.refined); /* painted last */
+    region_subtract(lossy, &self->spec.refined); /* painted last */
 }

@@ -2,25 +2,25 @@
 #pragma once
 
 #include "encode/boxes.h"
-#include "encode/classic.h"
 #include "encode/h264.h"
+#include "encode/libvnc_encoder.h"
 #include "encode/tight.h"
 #include "util/workers.h"
 
 /* What to encode, and how. Viewers with equal recipes for one frame get the same bytes. */
-struct recipe {
+struct update_spec {
     region_t changed; /* at `quality` */
     region_t refined; /* exactly */
     enum rfb_encoding encoding;
     enum tight_quality quality;
-    box_t film; /* where video is playing; may be empty */
+    box_t video_box; /* where video is playing; may be empty */
 
     /* For H.264, where `changed` is the codec's box. */
     struct h264 *codec;
     bool is_key;
 
     /* For the classic encodings. */
-    struct classic_session *session;
+    struct libvnc_session *session;
     struct rfb_format format;
 };
 
@@ -38,20 +38,20 @@ struct update {
     struct encoder *encoder;
     struct frame *frame; /* until the last piece is encoded */
     const void *source;  /* that frame still, to tell updates apart by */
-    struct recipe recipe;
+    struct update_spec spec;
     struct boxes boxes; /* those of `changed`, with the film's first; then those of `refined` */
-    int film_boxes;
+    int video_boxes;
     int changed_boxes;
     struct piece *pieces;
     int piece_count;
     int pieces_left;
     uint64_t started_us;
-    unsigned audience; /* the viewers that wait for it */
+    unsigned waiters; /* the viewers that wait for it */
     unsigned references;
 };
 
 /* Cuts the work into pieces of about `piece_area` pixels, none encoded yet. Copies the recipe. */
-struct update *update_new(struct frame *frame, const struct recipe *recipe, size_t piece_area);
+struct update *update_new(struct frame *frame, const struct update_spec *spec, size_t piece_area);
 struct update *update_ref(struct update *self);
 void update_unref(struct update *self);
 

@@ -12,7 +12,7 @@
 
 /* Under any proxy's idle timeout that we know of, at three bytes a ping. */
 #define KEEP_ALIVE_US (5 * SECOND_US)
-#define FAREWELL_US SECOND_US
+#define SHUTDOWN_TIMEOUT_US SECOND_US
 
 enum {
     MAX_HEAD_SIZE = 32 * 1024,
@@ -242,7 +242,7 @@ void server_destroy(struct server *self)
         if (connection->response_pending ||
             (connection->websocket && connection->websocket->close_code)) {
             connection->is_last_request = true;
-            timer_start(&connection->deadline, FAREWELL_US);
+            timer_start(&connection->deadline, SHUTDOWN_TIMEOUT_US);
         } else {
             connection_drop(connection);
         }

@@ -8,7 +8,7 @@
 #include "util/log.h"
 
 #define FIRST_RETRY_US (500 * MILLISECOND_US) /* and each is twice the one before */
-#define FAREWELL_US SECOND_US
+#define SHUTDOWN_TIMEOUT_US SECOND_US
 
 enum {
     MAX_TRIES = 5,
@@ -130,7 +130,7 @@ void webhook_free(struct webhook *self)
 {
     if (!self)
         return;
-    uint64_t deadline_us = clock_now_us() + FAREWELL_US;
+    uint64_t deadline_us = clock_now_us() + SHUTDOWN_TIMEOUT_US;
     while (self->next_seq <= self->events->last_seq && self->tries == 0 &&
            clock_now_us() < deadline_us)
         loop_dispatch(self->loop, 50);

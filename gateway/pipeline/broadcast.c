@@ -5,7 +5,7 @@
 /* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */
 #define ECHO_WAIT_US MILLISECOND_US
 
-#define MARKER_LINGER_US (3 * SECOND_US) /* then the picture is exact again */
+#define OVERLAY_LINGER_US (3 * SECOND_US) /* then the picture is exact again */
 
 /* Some feed is ready. Starts a capture if there is damage, now or when the pace allows. */
 static void capture_if_due(struct broadcast *self, uint64_t now_us)
@@ -16,7 +16,7 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
     uint64_t wait_us =
         pace_take(&self->pace, self->pace.max_cpu_percent ? clock_cpu_us() : 0, now_us);
     if (wait_us == 0) {
-        footage_on_delay(&self->footage, self->damaged_us ? now_us - self->damaged_us : 0);
+        video_detector_on_delay(&self->detector, self->damaged_us ? now_us - self->damaged_us : 0);
         self->damaged_us = 0;
         x11_capture_start(&self->display->capture);
     } else if (!timer_is_running(&self->capture_timer)) {
@@ -29,10 +29,10 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
 static void notice_futile_resize(const struct broadcast *self, struct feed *feed)
 {
     const struct x11_display *display = self->display;
-    if (feed->wishes.resize != RESIZE_UNDER_WAY || display->resizer.awaited > 0 ||
+    if (feed->params.resize != RESIZE_UNDER_WAY || display->resizer.awaited > 0 ||
         !box_equal(feed->screen, display->capture.screen))
         return;
-    feed->wishes.resize =
+    feed->params.resize =
         box_equal(feed->screen, display->resizer.wanted) ? RESIZE_NEEDLESS : RESIZE_REFUSED;
 }
 
@@ -47,15 +47,15 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
     if (!self->frame)
         return;
     notice_futile_resize(self, feed);
-    bool has_footage = footage_is_playing(&self->footage, now_us);
+    bool is_playing = video_detector_is_playing(&self->detector, now_us);
     struct picture picture = {
         .frame = self->frame,
         .cursor = &self->display->cursor.cursor,
         .moving = activity_moving(&self->activity, now_us),
         .note = self->note,
-        .marker = self->marker,
-        .film = has_footage ? self->footage.box : (box_t){0},
-        .video = has_footage && self->uses_h264 ? &self->video : NULL,
+        .overlay = self->overlay,
+        .video_box = is_playing ? self->detector.box : (box_t){0},
+        .video = is_playing && self->uses_h264 ? &self->video : NULL,
     };
     bool sent = feed_send(feed, &picture, &self->encoder, now_us);
     self->frames.sent += sent;
@@ -107,22 +107,22 @@ static void prune_video(void *context)
         timer_start(&self->video_timer, SECOND_US);
 }
 
-static void forget_footage(struct broadcast *self)
+static void forget_video(struct broadcast *self)
 {
-    self->footage = (struct footage){0};
+    self->detector = (struct video_detector){0};
     self->damaged_us = 0;
-    video_set_box(&self->video, self->footage.box);
+    video_set_box(&self->video, self->detector.box);
 }
 
-static void follow_footage(struct broadcast *self, const struct delta *change, uint64_t now_us)
+static void detect_video(struct broadcast *self, const struct delta *change, uint64_t now_us)
 {
-    footage_on_change(&self->footage, self->differ.kernels, self->frame, change, now_us);
-    video_set_box(&self->video, self->footage.box);
+    video_detector_on_change(&self->detector, self->differ.kernels, self->frame, change, now_us);
+    video_set_box(&self->video, self->detector.box);
     self->video.serial += delta_touches(change, self->video.box);
-    if (self->footage.played_us != now_us)
+    if (self->detector.played_us != now_us)
         return;
     /* Its still parts too: the next frame of video would paint over whatever was made exact. */
-    struct delta whole = {.dirty = region_of_box(self->footage.box)};
+    struct delta whole = {.dirty = region_of_box(self->detector.box)};
     activity_add(&self->activity, &whole, now_us);
     delta_destroy(&whole);
     if (!timer_is_running(&self->video_timer))
@@ -135,7 +135,7 @@ static void replace_frame(struct broadcast *self, struct frame *frame)
     frame_unref(self->frame);
     self->frame = frame ? frame_ref(frame) : NULL;
     if (!frame) {
-        forget_footage(self);
+        forget_video(self);
         curtains_clear(&self->curtains);
     }
 }
@@ -144,8 +144,8 @@ static void replace_frame(struct broadcast *self, struct frame *frame)
 static void compare(struct broadcast *self, const struct frame *frame, const region_t *read,
                     struct delta *change)
 {
-    box_t renewed = footage_find_renewed(&self->footage, self->differ.kernels, self->frame, frame,
-                                         clock_now_us());
+    box_t renewed = video_detector_find_renewed(&self->detector, self->differ.kernels, self->frame,
+                                                frame, clock_now_us());
     region_t rest = region_copy(read);
     region_subtract_box(&rest, renewed);
     if (!region_is_empty(&rest))
@@ -161,7 +161,7 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     bool is_new =
         !self->frame || self->frame->width != frame->width || self->frame->height != frame->height;
     if (is_new)
-        forget_footage(self);
+        forget_video(self);
     else
         compare(self, frame, read, &change);
     replace_frame(self, frame);
@@ -170,7 +170,7 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     self->frames.captured += is_new || !delta_is_empty(&change);
     activity_add(&self->activity, &change, now_us);
     if (!delta_is_empty(&change))
-        follow_footage(self, &change, now_us);
+        detect_video(self, &change, now_us);
     for (struct feed *feed = TAILQ_FIRST(&self->feeds), *next; feed; feed = next) {
         next = TAILQ_NEXT(feed, entry);
         if (feed->curtain)
@@ -188,16 +188,16 @@ void broadcast_on_frame(struct broadcast *self, struct frame *frame, const regio
     delta_destroy(&change);
 }
 
-void broadcast_hide_marker(struct broadcast *self)
+void broadcast_hide_overlay(struct broadcast *self)
 {
-    self->marker = (struct marker){0};
-    timer_stop(&self->marker_timer);
+    self->overlay = (struct pointer_overlay){0};
+    timer_stop(&self->overlay_timer);
     timer_start(&self->capture_timer, 0);
 }
 
-static void on_marker_rested(void *context)
+static void on_overlay_rested(void *context)
 {
-    broadcast_hide_marker(context);
+    broadcast_hide_overlay(context);
 }
 
 /* A mouse reports far more often than anyone can see, so viewers hear of it at the capture's pace.
@@ -207,11 +207,11 @@ static void follow_pointer(struct broadcast *self)
     if (self->pointer_serial == self->display->pointer.serial)
         return;
     self->pointer_serial = self->display->pointer.serial;
-    bool is_shown = x11_display_find_pointer(self->display, &self->marker.x, &self->marker.y);
-    self->marker.serial = is_shown ? self->pointer_serial : 0;
-    timer_start(&self->marker_timer, MARKER_LINGER_US);
-    if (!timer_is_running(&self->marker_pace))
-        timer_start(&self->marker_pace, self->pace.frames.interval_us);
+    bool is_shown = x11_display_find_pointer(self->display, &self->overlay.x, &self->overlay.y);
+    self->overlay.serial = is_shown ? self->pointer_serial : 0;
+    timer_start(&self->overlay_timer, OVERLAY_LINGER_US);
+    if (!timer_is_running(&self->overlay_pace))
+        timer_start(&self->overlay_pace, self->pace.frames.interval_us);
 }
 
 void broadcast_on_news(struct broadcast *self)
@@ -242,7 +242,7 @@ void broadcast_start_over(struct broadcast *self)
     struct feed *feed;
     TAILQ_FOREACH (feed, &self->feeds, entry)
         feed_on_new_picture(feed);
-    broadcast_hide_marker(self);
+    broadcast_hide_overlay(self);
 }
 
 void broadcast_set_note(struct broadcast *self, const char *note)
@@ -288,8 +288,8 @@ bool broadcast_init(struct broadcast *self, struct loop *loop,
     timer_init(&self->capture_timer, loop, serve_all, self);
     timer_init(&self->rest_timer, loop, serve_all, self);
     timer_init(&self->video_timer, loop, prune_video, self);
-    timer_init(&self->marker_pace, loop, serve_all, self);
-    timer_init(&self->marker_timer, loop, on_marker_rested, self);
+    timer_init(&self->overlay_pace, loop, serve_all, self);
+    timer_init(&self->overlay_timer, loop, on_overlay_rested, self);
     return true;
 }
 
@@ -297,10 +297,10 @@ void broadcast_destroy(struct broadcast *self)
 {
     timer_stop(&self->capture_timer);
     timer_stop(&self->rest_timer);
-    timer_stop(&self->marker_pace);
-    timer_stop(&self->marker_timer);
+    timer_stop(&self->overlay_pace);
+    timer_stop(&self->overlay_timer);
     timer_stop(&self->video_timer);
-    forget_footage(self);
+    forget_video(self);
     encoder_destroy(&self->encoder);
     activity_destroy(&self->activity);
     differ_destroy(&self->differ);

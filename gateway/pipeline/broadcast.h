@@ -10,7 +10,7 @@
 #include "pipeline/feed.h"
 #include "pipeline/pace.h"
 #include "screen/differ.h"
-#include "screen/footage.h"
+#include "screen/video_detector.h"
 #include "x11/display.h"
 
 struct broadcast_settings {
@@ -32,15 +32,15 @@ struct broadcast {
     } frames;
     unsigned cursor_serial;
     unsigned pointer_serial;
-    struct marker marker;
-    struct timer marker_pace;
-    struct timer marker_timer; /* until it has rested long enough to go */
+    struct pointer_overlay overlay;
+    struct timer overlay_pace;
+    struct timer overlay_timer; /* until it has rested long enough to go */
     struct curtains curtains;
     struct differ differ;
     struct activity activity;
     struct encoder encoder;
     uint64_t damaged_us; /* since when damage has waited for a capture; or 0 */
-    struct footage footage;
+    struct video_detector detector;
     struct video video;
     bool uses_h264;
     struct timer video_timer;
@@ -71,7 +71,7 @@ void broadcast_start_over(struct broadcast *self);
 void broadcast_set_note(struct broadcast *self, const char *note);
 
 /* Until the pointer next moves. All feeds are served, after this call. */
-void broadcast_hide_marker(struct broadcast *self);
+void broadcast_hide_overlay(struct broadcast *self);
 
 /* The display's callbacks. */
 void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read);

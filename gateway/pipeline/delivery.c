@@ -11,14 +11,14 @@ void delivery_init(struct delivery *self)
     congestion_init(&self->congestion);
 }
 
-static void drop_parcel(struct delivery *self)
+static void drop_pending(struct delivery *self)
 {
-    buffer_destroy(&self->parcel.lead.bytes);
-    buffer_destroy(&self->parcel.tail.bytes);
-    encoder_release(self->parcel.pixels);
-    encoder_release(self->parcel.video);
+    buffer_destroy(&self->pending.lead.bytes);
+    buffer_destroy(&self->pending.tail.bytes);
+    encoder_release(self->pending.pixels);
+    encoder_release(self->pending.video);
     buffer_destroy(&self->held);
-    self->parcel = (struct parcel){0};
+    self->pending = (struct pending_update){0};
     self->streaming = false;
     self->pieces_sent = 0;
     self->bytes_sent = 0;
@@ -26,32 +26,32 @@ static void drop_parcel(struct delivery *self)
 
 void delivery_clear(struct delivery *self)
 {
-    drop_parcel(self);
+    drop_pending(self);
     outbox_clear(&self->outbox);
-    blob_unref(self->letter);
-    self->letter = NULL;
+    blob_unref(self->posted);
+    self->posted = NULL;
 }
 
-static void send_letter(struct delivery *self)
+static void send_posted(struct delivery *self)
 {
-    if (!self->letter || delivery_is_encoding(self) || !outbox_is_empty(&self->outbox))
+    if (!self->posted || delivery_is_encoding(self) || !outbox_is_empty(&self->outbox))
         return;
-    outbox_add(&self->outbox, self->letter);
-    blob_unref(self->letter);
-    self->letter = NULL;
+    outbox_add(&self->outbox, self->posted);
+    blob_unref(self->posted);
+    self->posted = NULL;
 }
 
 void delivery_post(struct delivery *self, struct blob *message)
 {
-    blob_unref(self->letter);
-    self->letter = blob_ref(message);
-    send_letter(self);
+    blob_unref(self->posted);
+    self->posted = blob_ref(message);
+    send_posted(self);
 }
 
 size_t delivery_take(struct delivery *self, uint8_t *out, size_t capacity)
 {
     size_t count = outbox_take(&self->outbox, out, capacity);
-    send_letter(self);
+    send_posted(self);
     return count;
 }
 
@@ -85,16 +85,16 @@ bool delivery_is_ready(const struct delivery *self, uint64_t now_us)
            congestion_has_room(&self->congestion, now_us);
 }
 
-void delivery_start(struct delivery *self, struct parcel parcel)
+void delivery_start(struct delivery *self, struct pending_update pending)
 {
     assert(!delivery_is_encoding(self));
-    self->parcel = parcel;
+    self->pending = pending;
     self->frames_sent += delivery_is_encoding(self);
 }
 
 static void write_head(struct delivery *self, unsigned rect_count)
 {
-    const struct buffer *lead = &self->parcel.lead.bytes;
+    const struct buffer *lead = &self->pending.lead.bytes;
     rfb_write_update_head(&self->outbox.tail, rect_count);
     buffer_put(&self->outbox.tail, lead->data, lead->length);
     self->bytes_sent += lead->length;
@@ -108,7 +108,7 @@ static void write_piece(struct delivery *self, const struct piece *piece)
 
 static void write_finished_pieces(struct delivery *self)
 {
-    const struct update *pixels = self->parcel.pixels;
+    const struct update *pixels = self->pending.pixels;
     while (pixels && self->pieces_sent < pixels->piece_count &&
            pixels->pieces[self->pieces_sent].bytes)
         write_piece(self, &pixels->pieces[self->pieces_sent++]);
@@ -116,32 +116,32 @@ static void write_finished_pieces(struct delivery *self)
 
 static void write_rest(struct delivery *self, uint64_t now_us)
 {
-    const struct parcel *parcel = &self->parcel;
+    const struct pending_update *pending = &self->pending;
     if (!self->streaming)
-        write_head(self, parcel->lead.count + parcel->tail.count + (parcel->video != NULL) +
-                             (parcel->pixels ? update_rect_count(parcel->pixels) : 0));
+        write_head(self, pending->lead.count + pending->tail.count + (pending->video != NULL) +
+                             (pending->pixels ? update_rect_count(pending->pixels) : 0));
     write_finished_pieces(self);
-    if (parcel->video)
-        write_piece(self, parcel->video->pieces);
-    buffer_put(&self->outbox.tail, parcel->tail.bytes.data, parcel->tail.bytes.length);
-    self->bytes_sent += parcel->tail.bytes.length;
+    if (pending->video)
+        write_piece(self, pending->video->pieces);
+    buffer_put(&self->outbox.tail, pending->tail.bytes.data, pending->tail.bytes.length);
+    self->bytes_sent += pending->tail.bytes.length;
     if (self->streaming)
         rfb_write_rect_head(&self->outbox.tail, (box_t){0}, RFB_ENCODING_LAST_RECT);
 
-    if (parcel->pixels)
-        congestion_on_spare(&self->congestion, update_refined_bytes(parcel->pixels));
-    if (congestion_on_sent(&self->congestion, self->bytes_sent, now_us) && parcel->uses_fences)
+    if (pending->pixels)
+        congestion_on_spare(&self->congestion, update_refined_bytes(pending->pixels));
+    if (congestion_on_sent(&self->congestion, self->bytes_sent, now_us) && pending->uses_fences)
         write_ping(self);
     buffer_put(&self->outbox.tail, self->held.data, self->held.length);
 }
 
 void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us)
 {
-    const struct parcel *parcel = &self->parcel;
-    const struct update *pixels = parcel->pixels;
+    const struct pending_update *pending = &self->pending;
+    const struct update *pixels = pending->pixels;
     if (pixels && !update_is_finished(pixels)) {
         /* With LastRect the viewer decodes the first pieces while we encode the others. */
-        if (!self->streaming && parcel->may_use_last_rect && pixels->pieces[0].bytes) {
+        if (!self->streaming && pending->may_use_last_rect && pixels->pieces[0].bytes) {
             write_head(self, RFB_UNTIL_LAST_RECT);
             self->streaming = true;
         }
@@ -149,13 +149,13 @@ void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us)
             write_finished_pieces(self);
         return;
     }
-    if (parcel->video && !update_is_finished(parcel->video))
+    if (pending->video && !update_is_finished(pending->video))
         return;
 
     write_rest(self, now_us);
     if (pixels)
         update_track_lossy(pixels, lossy);
-    if (parcel->video)
-        update_track_lossy(parcel->video, lossy);
-    drop_parcel(self);
+    if (pending->video)
+        update_track_lossy(pending->video, lossy);
+    drop_pending(self);
 }

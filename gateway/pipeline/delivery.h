@@ -12,7 +12,7 @@
 #include "rfb/features.h"
 
 /* An update on its way into the outbox. */
-struct parcel {
+struct pending_update {
     struct rects lead;     /* the viewer's own rectangles: size, cursor, copies */
     struct update *pixels; /* may be NULL */
     struct update *video;  /* the same */
@@ -26,12 +26,12 @@ struct delivery {
     struct congestion congestion;
     uint64_t frames_sent;
 
-    struct parcel parcel; /* while it is being encoded */
-    bool streaming;       /* its head has gone, and pieces follow as they are finished */
+    struct pending_update pending; /* while it is being encoded */
+    bool streaming;                /* its head has gone, and pieces follow as they are finished */
     int pieces_sent;
     size_t bytes_sent;
     struct buffer held;  /* messages that must wait for its end */
-    struct blob *letter; /* see delivery_post */
+    struct blob *posted; /* see delivery_post */
 };
 
 void delivery_init(struct delivery *self);
@@ -57,12 +57,12 @@ void delivery_ping(struct delivery *self, uint64_t now_us);
 bool delivery_is_ready(const struct delivery *self, uint64_t now_us);
 
 /* Only while ready. Takes what the parcel holds. Follow it with delivery_advance. */
-void delivery_start(struct delivery *self, struct parcel parcel);
+void delivery_start(struct delivery *self, struct pending_update pending);
 
 /* Moves what has been encoded to the outbox, and at the end corrects `lossy` for it. */
 void delivery_advance(struct delivery *self, region_t *lossy, uint64_t now_us);
 
 static inline bool delivery_is_encoding(const struct delivery *self)
 {
-    return self->parcel.pixels || self->parcel.video;
+    return self->pending.pixels || self->pending.video;
 }

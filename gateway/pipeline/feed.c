@@ -12,7 +12,7 @@ enum {
 void feed_init(struct feed *self, void (*on_output)(struct feed *self))
 {
     *self = (struct feed){.lossy = region_empty(), .on_output = on_output};
-    wishes_init(&self->wishes);
+    client_params_init(&self->params);
     delivery_init(&self->delivery);
     delta_init(&self->owed);
     feed_on_new_picture(self);
@@ -20,9 +20,9 @@ void feed_init(struct feed *self, void (*on_output)(struct feed *self))
 
 void feed_destroy(struct feed *self)
 {
-    wishes_destroy(&self->wishes);
+    client_params_destroy(&self->params);
     delivery_clear(&self->delivery);
-    classic_session_unref(self->classic);
+    libvnc_session_unref(self->libvnc);
     region_destroy(&self->lossy);
     delta_destroy(&self->owed);
 }
@@ -36,88 +36,88 @@ void feed_on_new_picture(struct feed *self)
 {
     delta_clear(&self->owed);
     region_add_box(&self->owed.dirty, box_at(0, 0, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
-    self->wishes.needs_cursor = true;
-    self->video_seat.reel = NULL; /* the frames that it missed may not be for its eyes */
+    self->params.needs_cursor = true;
+    self->video_position.ring = NULL; /* the frames that it missed may not be for its eyes */
 }
 
 bool feed_is_ready(const struct feed *self, uint64_t now_us)
 {
-    return !self->is_paused && !box_is_empty(wishes_area(&self->wishes)) &&
+    return !self->is_paused && !box_is_empty(client_params_area(&self->params)) &&
            delivery_is_ready(&self->delivery, now_us);
 }
 
-static void send_parcel(struct feed *self, struct parcel parcel, uint64_t now_us)
+static void send_pending(struct feed *self, struct pending_update pending, uint64_t now_us)
 {
-    parcel.may_use_last_rect = self->wishes.features.last_rect;
-    parcel.uses_fences = self->wishes.features.fence;
-    delivery_start(&self->delivery, parcel);
+    pending.may_use_last_rect = self->params.features.last_rect;
+    pending.uses_fences = self->params.features.fence;
+    delivery_start(&self->delivery, pending);
     delivery_advance(&self->delivery, &self->lossy, now_us);
 }
 
 /* The protocol wants a size in an update without pixels. */
 static void send_size(struct feed *self, enum rfb_size_cause cause, uint64_t now_us)
 {
-    struct parcel parcel = {.lead.count = 1};
-    if (self->wishes.features.extended_desktop_size)
-        rfb_write_extended_size_rect(&parcel.lead.bytes, self->screen.x2, self->screen.y2, cause);
+    struct pending_update pending = {.lead.count = 1};
+    if (self->params.features.extended_desktop_size)
+        rfb_write_extended_size_rect(&pending.lead.bytes, self->screen.x2, self->screen.y2, cause);
     else
-        rfb_write_rect_head(&parcel.lead.bytes, self->screen, RFB_ENCODING_DESKTOP_SIZE);
-    send_parcel(self, parcel, now_us);
+        rfb_write_rect_head(&pending.lead.bytes, self->screen, RFB_ENCODING_DESKTOP_SIZE);
+    send_pending(self, pending, now_us);
 }
 
 static void resize(struct feed *self, box_t screen, uint64_t now_us)
 {
-    struct wishes *wishes = &self->wishes;
-    if (!wishes->features.desktop_size && !wishes->features.extended_desktop_size) {
+    struct client_params *params = &self->params;
+    if (!params->features.desktop_size && !params->features.extended_desktop_size) {
         self->cannot_resize = true;
         return;
     }
-    if (box_contains(wishes->continuous, self->screen))
-        wishes->continuous = screen;
-    wishes->requested = (box_t){0};
-    wishes->wants_layout = false;
+    if (box_contains(params->continuous, self->screen))
+        params->continuous = screen;
+    params->requested = (box_t){0};
+    params->wants_layout = false;
     self->screen = screen;
     region_clear(&self->lossy);
     feed_on_new_picture(self);
     send_size(self,
-              wishes->resize == RESIZE_UNDER_WAY ? RFB_SIZE_REQUEST_GRANTED : RFB_SIZE_FROM_SERVER,
+              params->resize == RESIZE_UNDER_WAY ? RFB_SIZE_REQUEST_GRANTED : RFB_SIZE_FROM_SERVER,
               now_us);
-    if (wishes->resize == RESIZE_UNDER_WAY)
-        wishes->resize = RESIZE_NOT_ASKED;
+    if (params->resize == RESIZE_UNDER_WAY)
+        params->resize = RESIZE_NOT_ASKED;
 }
 
 static bool answer_about_size(struct feed *self, uint64_t now_us)
 {
-    struct wishes *wishes = &self->wishes;
-    enum rfb_size_cause cause = wishes->resize == RESIZE_REFUSED    ? RFB_SIZE_REQUEST_REFUSED
-                                : wishes->resize == RESIZE_NEEDLESS ? RFB_SIZE_REQUEST_GRANTED
+    struct client_params *params = &self->params;
+    enum rfb_size_cause cause = params->resize == RESIZE_REFUSED    ? RFB_SIZE_REQUEST_REFUSED
+                                : params->resize == RESIZE_NEEDLESS ? RFB_SIZE_REQUEST_GRANTED
                                                                     : RFB_SIZE_FROM_SERVER;
-    bool answers = wishes->features.extended_desktop_size &&
-                   (wishes->wants_layout || cause != RFB_SIZE_FROM_SERVER);
+    bool answers = params->features.extended_desktop_size &&
+                   (params->wants_layout || cause != RFB_SIZE_FROM_SERVER);
     if (answers)
         send_size(self, cause, now_us);
-    wishes->wants_layout = false;
-    if (wishes->resize != RESIZE_UNDER_WAY)
-        wishes->resize = RESIZE_NOT_ASKED;
+    params->wants_layout = false;
+    if (params->resize != RESIZE_UNDER_WAY)
+        params->resize = RESIZE_NOT_ASKED;
     return answers;
 }
 
 static void add_cursor(struct feed *self, const struct cursor *cursor, struct rects *lead)
 {
-    struct wishes *wishes = &self->wishes;
-    if (wishes->features.cursor_encoding == RFB_ENCODING_RAW || cursor->width == 0 ||
-        (cursor->serial == self->cursor_serial && !wishes->needs_cursor))
+    struct client_params *params = &self->params;
+    if (params->features.cursor_encoding == RFB_ENCODING_RAW || cursor->width == 0 ||
+        (cursor->serial == self->cursor_serial && !params->needs_cursor))
         return;
-    rfb_write_cursor_rect(&lead->bytes, cursor, wishes->features.cursor_encoding, &wishes->format);
+    rfb_write_cursor_rect(&lead->bytes, cursor, params->features.cursor_encoding, &params->format);
     lead->count++;
     self->cursor_serial = cursor->serial;
-    wishes->needs_cursor = false;
+    params->needs_cursor = false;
 }
 
 /* The desktop's name is the one way to tell a stock viewer why the picture stands still. */
 static void add_note(struct feed *self, const char *note, struct rects *lead)
 {
-    if (!self->wishes.features.desktop_name || note == self->note)
+    if (!self->params.features.desktop_name || note == self->note)
         return;
     rfb_write_name_rect(&lead->bytes, note ? note : FEED_NAME);
     lead->count++;
@@ -127,12 +127,12 @@ static void add_note(struct feed *self, const char *note, struct rects *lead)
 /* Afterwards only pixels are owed. */
 static void add_copies(struct feed *self, box_t area, struct rects *lead)
 {
-    struct wishes *wishes = &self->wishes;
-    if (!wishes->features.copy_rect || !box_contains(area, self->screen) ||
-        !region_is_empty(&wishes->repaint))
+    struct client_params *params = &self->params;
+    if (!params->features.copy_rect || !box_contains(area, self->screen) ||
+        !region_is_empty(&params->repaint))
         delta_drop_moves(&self->owed);
-    region_add(&self->owed.dirty, &wishes->repaint);
-    region_clear(&wishes->repaint);
+    region_add(&self->owed.dirty, &params->repaint);
+    region_clear(&params->repaint);
 
     struct copy copies[DELTA_MAX_COPIES];
     int count = delta_order_copies(&self->owed, copies);
@@ -146,58 +146,59 @@ static void add_copies(struct feed *self, box_t area, struct rects *lead)
 }
 
 /* Where it was drawn, and wherever the moves that are owed will take those pixels. */
-static void erase_marker(struct feed *self)
+static void erase_overlay(struct feed *self)
 {
-    if (box_is_empty(self->marked))
+    if (box_is_empty(self->overlay_box))
         return;
-    region_t stain = region_of_box(self->marked);
-    delta_carry(&self->owed, &stain);
-    region_add(&self->owed.dirty, &stain);
-    region_add_box(&self->owed.dirty, self->marked);
-    region_destroy(&stain);
-    self->marked = (box_t){0};
+    region_t stale = region_of_box(self->overlay_box);
+    delta_carry(&self->owed, &stale);
+    region_add(&self->owed.dirty, &stale);
+    region_add_box(&self->owed.dirty, self->overlay_box);
+    region_destroy(&stale);
+    self->overlay_box = (box_t){0};
 }
 
-static void add_marker(struct feed *self, const struct picture *picture, struct marker marker,
-                       box_t area, struct rects *tail)
+static void add_overlay(struct feed *self, const struct picture *picture,
+                        struct pointer_overlay overlay, box_t area, struct rects *tail)
 {
-    box_t box = box_intersection(marker_box(marker, picture->cursor), area);
-    self->marker_serial = marker.serial;
-    self->marker_cursor = picture->cursor->serial;
+    box_t box = box_intersection(pointer_overlay_box(overlay, picture->cursor), area);
+    self->overlay_serial = overlay.serial;
+    self->overlay_cursor = picture->cursor->serial;
     if (box_is_empty(box))
         return;
-    marker_write(tail, marker, box, picture->cursor, picture->frame, &self->wishes.format);
-    self->marked = box_around(self->marked, box);
+    pointer_overlay_write(tail, overlay, box, picture->cursor, picture->frame,
+                          &self->params.format);
+    self->overlay_box = box_around(self->overlay_box, box);
 }
 
 static bool send_picture(struct feed *self, const struct picture *picture, struct encoder *encoder,
                          uint64_t now_us)
 {
-    struct wishes *wishes = &self->wishes;
-    enum rfb_encoding encoding = rfb_features_choose(&wishes->features, &wishes->format);
+    struct client_params *params = &self->params;
+    enum rfb_encoding encoding = rfb_features_choose(&params->features, &params->format);
     if (!encoder_can_start(encoder, picture->frame, encoding))
         return false;
 
-    box_t area = box_intersection(wishes_area(wishes), self->screen);
-    struct parcel parcel = {0};
-    add_cursor(self, picture->cursor, &parcel.lead);
-    add_note(self, picture->note, &parcel.lead);
-    bool draws_own = self->is_driving && wishes->features.cursor_encoding != RFB_ENCODING_RAW;
-    struct marker marker = draws_own ? (struct marker){0} : picture->marker;
-    bool is_marker_new =
-        marker.serial != self->marker_serial || self->marker_cursor != picture->cursor->serial;
-    if (is_marker_new || self->owed.move_count > 0)
-        erase_marker(self);
-    add_copies(self, area, &parcel.lead);
-    paint_owed(self, picture, area, encoder, &parcel, now_us);
-    bool has_pixels = parcel.pixels || parcel.video;
-    if (is_marker_new || parcel.lead.count > 0 || has_pixels)
-        add_marker(self, picture, marker, area, &parcel.tail);
-    if (parcel.lead.count + parcel.tail.count == 0 && !has_pixels)
+    box_t area = box_intersection(client_params_area(params), self->screen);
+    struct pending_update pending = {0};
+    add_cursor(self, picture->cursor, &pending.lead);
+    add_note(self, picture->note, &pending.lead);
+    bool draws_own = self->is_driving && params->features.cursor_encoding != RFB_ENCODING_RAW;
+    struct pointer_overlay overlay = draws_own ? (struct pointer_overlay){0} : picture->overlay;
+    bool is_overlay_new =
+        overlay.serial != self->overlay_serial || self->overlay_cursor != picture->cursor->serial;
+    if (is_overlay_new || self->owed.move_count > 0)
+        erase_overlay(self);
+    add_copies(self, area, &pending.lead);
+    paint_owed(self, picture, area, encoder, &pending, now_us);
+    bool has_pixels = pending.pixels || pending.video;
+    if (is_overlay_new || pending.lead.count > 0 || has_pixels)
+        add_overlay(self, picture, overlay, area, &pending.tail);
+    if (pending.lead.count + pending.tail.count == 0 && !has_pixels)
         return false;
 
-    wishes->requested = (box_t){0};
-    send_parcel(self, parcel, now_us);
+    params->requested = (box_t){0};
+    send_pending(self, pending, now_us);
     return true;
 }
 
@@ -208,7 +209,7 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
     bool sent = screen.x2 != self->screen.x2 || screen.y2 != self->screen.y2;
     if (sent)
         resize(self, screen, now_us);
-    if (!self->cannot_resize && !box_is_empty(wishes_area(&self->wishes))) {
+    if (!self->cannot_resize && !box_is_empty(client_params_area(&self->params))) {
         sent |= answer_about_size(self, now_us);
         sent |= send_picture(self, picture, encoder, now_us);
     }

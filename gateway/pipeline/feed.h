@@ -2,10 +2,10 @@
 #pragma once
 
 #include "encode/encoder.h"
+#include "pipeline/client_params.h"
 #include "pipeline/curtain.h"
-#include "pipeline/marker.h"
+#include "pipeline/pointer_overlay.h"
 #include "pipeline/video.h"
-#include "pipeline/wishes.h"
 #include "screen/cursor.h"
 #include "screen/delta.h"
 
@@ -17,26 +17,26 @@ struct picture {
     const struct cursor *cursor;
     const region_t *moving; /* changed so lately that making it exact would be wasted */
     const char *note;       /* a literal in place of FEED_NAME, or NULL */
-    struct marker marker;
-    box_t film;          /* where video is playing; may be empty */
+    struct pointer_overlay overlay;
+    box_t video_box;     /* where video is playing; may be empty */
     struct video *video; /* of it, as H.264; or NULL */
 };
 
 struct feed {
-    struct wishes wishes;
+    struct client_params params;
     struct delivery delivery;
     struct tiering tiering;
-    struct video_seat video_seat;
-    struct classic_session *classic; /* made when first needed */
+    struct video_position video_position;
+    struct libvnc_session *libvnc; /* made when first needed */
 
     /* The picture that the viewer has, once it has read what was sent. */
     box_t screen;
     unsigned cursor_serial;
     const char *note;
     region_t lossy;
-    unsigned marker_serial;
-    unsigned marker_cursor; /* the serial of the cursor that it was drawn with */
-    box_t marked;
+    unsigned overlay_serial;
+    unsigned overlay_cursor; /* the serial of the cursor that it was drawn with */
+    box_t overlay_box;
 
     struct delta owed; /* from there to the newest frame */
     enum curtain curtain;

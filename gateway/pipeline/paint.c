@@ -15,7 +15,7 @@ static const enum tight_quality best_in_tier[TIER_COUNT] = {TIGHT_HIGH, TIGHT_LO
  */
 static enum tight_quality choose_quality(const struct feed *feed)
 {
-    enum tight_quality asked = tight_quality_for(feed->wishes.features.quality);
+    enum tight_quality asked = tight_quality_for(feed->params.features.quality);
 
     return asked == TIGHT_EXACT ? asked : MAX(asked, best_in_tier[feed->tiering.tier]);
 }
@@ -47,55 +47,55 @@ static region_t choose_refined(const struct feed *feed, const struct picture *pi
 }
 
 /* Takes the video's box out of what the recipe has to paint, if H.264 does or soon will. */
-static void start_video(struct feed *feed, const struct picture *picture, struct recipe *recipe,
-                        struct parcel *parcel, uint64_t now_us)
+static void start_video(struct feed *feed, const struct picture *picture, struct update_spec *spec,
+                        struct pending_update *pending, uint64_t now_us)
 {
     box_t box = picture->video->box;
-    if (!region_touches(&recipe->changed, box))
+    if (!region_touches(&spec->changed, box))
         return;
-    struct video_order order = {.seat = &feed->video_seat,
+    struct video_order order = {.position = &feed->video_position,
                                 .frame = picture->frame,
                                 .max_missed = MAX(feed->delivery.congestion.window, MIN_CATCH_UP),
                                 .now_us = now_us,
-                                .missed = &parcel->lead};
-    while (order.tier + 1 < TIER_COUNT && best_in_tier[order.tier + 1] <= recipe->quality)
+                                .missed = &pending->lead};
+    while (order.tier + 1 < TIER_COUNT && best_in_tier[order.tier + 1] <= spec->quality)
         order.tier++;
     enum video_answer answer = video_serve(picture->video, &order);
-    parcel->video = order.newest;
+    pending->video = order.newest;
     if (answer != VIDEO_REFUSED)
-        region_subtract_box(&recipe->changed, box);
+        region_subtract_box(&spec->changed, box);
     if (answer == VIDEO_SERVED)
         region_subtract_box(&feed->owed.dirty, box);
 }
 
 void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
-                struct encoder *encoder, struct parcel *parcel, uint64_t now_us)
+                struct encoder *encoder, struct pending_update *pending, uint64_t now_us)
 {
-    const struct wishes *wishes = &feed->wishes;
+    const struct client_params *params = &feed->params;
     tiering_update(&feed->tiering, feed->delivery.congestion.busy_us,
-                   box_is_empty(wishes->continuous), now_us);
-    struct recipe recipe = {
+                   box_is_empty(params->continuous), now_us);
+    struct update_spec spec = {
         .changed = region_copy(&feed->owed.dirty),
         .refined = choose_refined(feed, picture, area),
-        .encoding = rfb_features_choose(&wishes->features, &wishes->format),
+        .encoding = rfb_features_choose(&params->features, &params->format),
         .quality = choose_quality(feed),
-        .film = picture->film,
+        .video_box = picture->video_box,
     };
-    region_clip(&recipe.changed, area);
-    if (recipe.encoding != RFB_ENCODING_TIGHT) {
-        if (!feed->classic)
-            feed->classic = classic_session_new(encoder->classic);
-        recipe.session = feed->classic;
-        recipe.format = wishes->format;
-    } else if (picture->video && wishes->features.h264 && box_contains(area, picture->video->box)) {
-        start_video(feed, picture, &recipe, parcel, now_us);
+    region_clip(&spec.changed, area);
+    if (spec.encoding != RFB_ENCODING_TIGHT) {
+        if (!feed->libvnc)
+            feed->libvnc = libvnc_session_new(encoder->libvnc);
+        spec.session = feed->libvnc;
+        spec.format = params->format;
+    } else if (picture->video && params->features.h264 && box_contains(area, picture->video->box)) {
+        start_video(feed, picture, &spec, pending, now_us);
     }
-    region_subtract(&feed->owed.dirty, &recipe.changed);
+    region_subtract(&feed->owed.dirty, &spec.changed);
     region_clip(&feed->owed.dirty, feed->screen);
     region_simplify(&feed->owed.dirty, MAX_UNASKED_BOXES);
 
-    if (!region_is_empty(&recipe.changed) || !region_is_empty(&recipe.refined))
-        parcel->pixels = encoder_start(encoder, picture->frame, &recipe);
-    region_destroy(&recipe.changed);
-    region_destroy(&recipe.refined);
+    if (!region_is_empty(&spec.changed) || !region_is_empty(&spec.refined))
+        pending->pixels = encoder_start(encoder, picture->frame, &spec);
+    region_destroy(&spec.changed);
+    region_destroy(&spec.refined);
 }

@@ -5,4 +5,4 @@
 
 /* Once the copies are in the parcel. Starts its `pixels` and its `video`, if any are due. */
 void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
-                struct encoder *encoder, struct parcel *parcel, uint64_t now_us);
+                struct encoder *encoder, struct pending_update *pending, uint64_t now_us);

@@ -11,12 +11,12 @@
 #include "rfb/tiering.h"
 
 enum {
-    REEL_LENGTH = 32 /* half a second */
+    FRAME_RING_LENGTH = 32 /* half a second */
 };
 
-struct reel {
+struct frame_ring {
     struct h264 *codec; /* NULL while nobody is in this tier */
-    struct update *frames[REEL_LENGTH];
+    struct update *frames[FRAME_RING_LENGTH];
     uint64_t first; /* frames are numbered on from one codec to the next */
     uint64_t end;
     uint64_t serial; /* of the newest frame's picture */
@@ -30,12 +30,12 @@ struct video {
     struct encoder *encoder;
     box_t box;
     uint64_t serial; /* changes with the pixels in the box */
-    struct reel reels[TIER_COUNT];
+    struct frame_ring rings[TIER_COUNT];
 };
 
 /* One viewer's place. All zero is none. */
-struct video_seat {
-    struct reel *reel;
+struct video_position {
+    struct frame_ring *ring;
     uint64_t next;     /* the frame that it needs */
     box_t decoder_box; /* that it has a decoder for */
     unsigned
@@ -50,7 +50,7 @@ void video_set_box(struct video *self, box_t box);
 bool video_prune(struct video *self, uint64_t now_us);
 
 struct video_order {
-    struct video_seat *seat;
+    struct video_position *position;
     unsigned tier;
     struct frame *frame;
     size_t max_missed; /* bytes that it may be sent to catch up */

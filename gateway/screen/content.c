@@ -4,7 +4,7 @@ enum {
     CELL = 32,          /* two of JPEG's blocks each way */
     SAMPLE_STEP = 4,    /* rows; what kind of picture a cell holds shows in a few of them */
     MAX_GAP = 3 * CELL, /* of sky or shadow within a photograph, that still is part of it */
-    FILM_ROWS = 23,
+    VIDEO_ROWS = 23,
     MIN_PHOTO_AREA = 1024, /* under this, JPEG's 600 bytes of tables eat the gain */
 };
 
@@ -50,12 +50,12 @@ void content_find_photos(const struct kernels *kernels, const struct frame *fram
     }
 }
 
-bool content_is_film(const struct kernels *kernels, const struct frame *frame, box_t box)
+bool content_is_video(const struct kernels *kernels, const struct frame *frame, box_t box)
 {
     struct texture texture = {0};
     unsigned sampled = 0;
-    for (int i = 0; i < FILM_ROWS; i++) {
-        int y = box.y1 + 1 + i * (box_height(box) - 1) / FILM_ROWS;
+    for (int i = 0; i < VIDEO_ROWS; i++) {
+        int y = box.y1 + 1 + i * (box_height(box) - 1) / VIDEO_ROWS;
         kernels->measure_texture(frame_at(frame, box.x1, y), frame_at(frame, box.x1, y - 1),
                                  box_width(box), &texture);
         sampled += (unsigned)box_width(box) - 1;

@@ -10,4 +10,4 @@ void content_find_photos(const struct kernels *kernels, const struct frame *fram
 
 /* Whether the box as a whole looks like a frame of video, which is far smoother than a photograph.
  */
-bool content_is_film(const struct kernels *kernels, const struct frame *frame, box_t box);
+bool content_is_video(const struct kernels *kernels, const struct frame *frame, box_t box);

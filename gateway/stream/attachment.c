@@ -54,7 +54,7 @@ static void on_lost(void *context)
     self->display = self->broadcast.display = NULL;
     clipboard_forget(&self->clipboard);
     self->why_not_open = (struct error){""};
-    x11_opener_start(self->opener);
+    x11_reconnect_start(self->reconnect);
 }
 
 static void on_open(void *context, struct x11_display *display)
@@ -65,7 +65,7 @@ static void on_open(void *context, struct x11_display *display)
                       (struct x11_display_listener){on_frame, on_news, on_tree, on_copy,
                                                     on_clipboard_fetched, on_lost, self});
     if (self->description)
-        x11_claim_describe(&display->claim, self->description);
+        x11_instance_lock_describe(&display->instance_lock, self->description);
     if (self->was_open)
         events_add(&self->events, "display_restored",
                    FIELDS(text_field("display", self->settings.display)));
@@ -85,7 +85,7 @@ static void on_open_failure(void *context, enum x11_failure failure, const char 
     error_set(&self->why_not_open, "%s", why);
 }
 
-struct x11_opener_listener attachment_listener(struct stream *self)
+struct x11_reconnect_listener attachment_listener(struct stream *self)
 {
-    return (struct x11_opener_listener){on_open, on_open_failure, self};
+    return (struct x11_reconnect_listener){on_open, on_open_failure, self};
 }

@@ -3,8 +3,8 @@
 #include <assert.h>
 
 #include "stream/attachment.h"
-#include "stream/crowd.h"
 #include "stream/target.h"
+#include "stream/viewer_limits.h"
 #include "util/clock.h"
 #include "util/log.h"
 
@@ -42,7 +42,7 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
     TAILQ_INIT(&self->viewers);
     links_init(&self->links, loop, on_expiry, self);
     sessions_init(&self->sessions, loop, &self->links);
-    timer_init(&self->shedding, loop, crowd_shed, self);
+    timer_init(&self->shedding, loop, viewer_limits_close_stalest, self);
     turns_init(self);
     batches_init(&self->batches, self);
     if (settings->signer.secret &&
@@ -52,9 +52,9 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
         goto destroy_revocations;
     if (!broadcast_init(&self->broadcast, loop, &settings->broadcast, error))
         goto destroy_screenshots;
-    self->opener = x11_opener_new(loop, settings->display, attachment_listener(self), error);
-    if (self->opener) {
-        x11_opener_start(self->opener);
+    self->reconnect = x11_reconnect_new(loop, settings->display, attachment_listener(self), error);
+    if (self->reconnect) {
+        x11_reconnect_start(self->reconnect);
         return true;
     }
     broadcast_destroy(&self->broadcast);
@@ -69,7 +69,7 @@ void stream_destroy(struct stream *self)
 {
     assert(!self->running && TAILQ_EMPTY(&self->viewers));
     timer_stop(&self->shedding);
-    x11_opener_free(self->opener);
+    x11_reconnect_free(self->reconnect);
     broadcast_destroy(&self->broadcast);
     screenshots_destroy(&self->screenshots);
     if (self->display)
@@ -84,7 +84,7 @@ void stream_describe_gateway(struct stream *self, const char *description)
 {
     self->description = description;
     if (self->display)
-        x11_claim_describe(&self->display->claim, description);
+        x11_instance_lock_describe(&self->display->instance_lock, description);
 }
 
 struct link *stream_add_link(struct stream *self, struct link_terms terms, const char *key)
@@ -94,7 +94,7 @@ struct link *stream_add_link(struct stream *self, struct link_terms terms, const
     return links_add(&self->links, &terms, key);
 }
 
-void stream_start(struct stream *self, struct stream_rules rules, const struct x11_window *window)
+void stream_start(struct stream *self, struct stream_rules rules, const struct window *window)
 {
     assert(!self->running);
     rules.view_only |= self->settings.defaults.view_only;

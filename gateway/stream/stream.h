@@ -9,10 +9,10 @@
 #include "agent/launches.h"
 #include "agent/screenshots.h"
 #include "pipeline/broadcast.h"
-#include "stream/clipboard.h"
 #include "stream/metrics.h"
 #include "stream/viewer.h"
-#include "x11/opener.h"
+#include "stream/viewer_clipboard.h"
+#include "x11/reconnect.h"
 
 /* Chosen for each stream. */
 struct stream_rules {
@@ -41,7 +41,7 @@ struct stream {
     struct stream_settings settings;
     const char *description; /* of this gateway, for a second one to name it by */
 
-    struct x11_opener *opener;
+    struct x11_reconnect *reconnect;
     struct x11_display *display; /* NULL while it is away */
     bool was_open;
     enum x11_failure failure; /* of the last try to open it */
@@ -85,14 +85,14 @@ void stream_destroy(struct stream *self);
 void stream_describe_gateway(struct stream *self, const char *description);
 
 /* The open application window that the id stands for, in the display's newest tree. */
-const struct x11_window *stream_find_window(const struct stream *self, uint32_t id,
-                                            struct error *error);
+const struct window *stream_find_window(const struct stream *self, uint32_t id,
+                                        struct error *error);
 
 /* Only while none is running. The window is one just found, or NULL for the desktop. */
-void stream_start(struct stream *self, struct stream_rules rules, const struct x11_window *window);
+void stream_start(struct stream *self, struct stream_rules rules, const struct window *window);
 
 /* Only while one is running. Viewers stay connected. */
-void stream_switch(struct stream *self, const struct x11_window *window);
+void stream_switch(struct stream *self, const struct window *window);
 
 enum stream_ending {
     ENDED_BY_REQUEST,
@@ -125,7 +125,7 @@ box_t stream_screen(const struct stream *self);
 enum curtain stream_curtain_for(const struct stream *self, struct person person);
 
 /* That may have changed for some viewers. */
-void stream_hang_curtains(struct stream *self);
+void stream_update_curtains(struct stream *self);
 
 /* How many have finished their handshake. */
 unsigned stream_count_watching(const struct stream *self);

@@ -6,13 +6,12 @@
 
 #define MINIMISED_NAME FEED_NAME " (the window is minimised)"
 
-const struct x11_window *stream_find_window(const struct stream *self, uint32_t id,
-                                            struct error *error)
+const struct window *stream_find_window(const struct stream *self, uint32_t id, struct error *error)
 {
-    const struct x11_window *window = x11_tree_find_app(self->display->surveyor.tree, id);
-    if (window && x11_window_is_open(window))
+    const struct window *window = window_tree_find_app(self->display->watcher.tree, id);
+    if (window && window_is_open(window))
         return window;
-    if (id == X11_ACTIVE_WINDOW)
+    if (id == WINDOW_ID_ACTIVE)
         error_set(error, "no window is active; `porthole windows` lists those that are open");
     else
         error_set(error, "window 0x%x (%u) is not open; `porthole windows` lists those that are",
@@ -20,7 +19,7 @@ const struct x11_window *stream_find_window(const struct stream *self, uint32_t 
     return NULL;
 }
 
-void target_set(struct stream *self, const struct x11_window *window)
+void target_set(struct stream *self, const struct window *window)
 {
     self->window = window ? window->id : 0;
     self->is_minimised = window && !window->is_viewable;
@@ -30,14 +29,14 @@ void target_set(struct stream *self, const struct x11_window *window)
 
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &self->viewers, entry)
-        viewer->hands = (struct hands){.owner = viewer->person};
+        viewer->held = (struct held_input){.owner = viewer->person};
     if (stream_curtain_for(self, self->turns.driver) == CURTAIN_OTHER_WINDOW)
         turns_cancel(self, "stream_switched");
-    stream_hang_curtains(self);
+    stream_update_curtains(self);
     broadcast_set_note(&self->broadcast, self->is_minimised ? MINIMISED_NAME : NULL);
 }
 
-void stream_switch(struct stream *self, const struct x11_window *window)
+void stream_switch(struct stream *self, const struct window *window)
 {
     assert(self->running);
     if (self->window == (window ? window->id : 0))
@@ -48,10 +47,10 @@ void stream_switch(struct stream *self, const struct x11_window *window)
 
 void target_follow(struct stream *self)
 {
-    const struct x11_family *family = &self->display->family;
-    if (family->is_closed) {
+    const struct x11_window_group *group = &self->display->group;
+    if (group->is_closed) {
         stream_stop(self, ENDED_WITH_WINDOW);
-    } else if (self->is_minimised == family->members[0].is_viewable) {
+    } else if (self->is_minimised == group->members[0].is_viewable) {
         self->is_minimised = !self->is_minimised;
         events_add(&self->events, self->is_minimised ? "window_minimised" : "window_restored",
                    FIELDS(id_field("window", self->window)));
@@ -69,7 +68,7 @@ enum curtain stream_curtain_for(const struct stream *self, struct person person)
 }
 
 /* The newest frame goes too: if a private turn has ended, it may show what is no longer there. */
-void stream_hang_curtains(struct stream *self)
+void stream_update_curtains(struct stream *self)
 {
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &self->viewers, entry)

@@ -5,7 +5,7 @@
 #include "stream/stream.h"
 
 /* NULL for the desktop. */
-void target_set(struct stream *self, const struct x11_window *window);
+void target_set(struct stream *self, const struct window *window);
 
 /* Only with a window: notices that it has been minimised, restored or closed. */
 void target_follow(struct stream *self);

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "rfb/messages.h"
-#include "stream/crowd.h"
-#include "stream/gate.h"
 #include "stream/stream.h"
+#include "stream/viewer_input.h"
+#include "stream/viewer_limits.h"
 #include "util/clock.h"
 
 #define HANDSHAKE_DEADLINE_US (10 * SECOND_US)
@@ -19,7 +19,7 @@
 static void poll_socket(struct viewer *self)
 {
     struct congestion *congestion = &self->feed.delivery.congestion;
-    if (self->state != VIEWER_WATCHING || self->feed.wishes.features.fence ||
+    if (self->state != VIEWER_WATCHING || self->feed.params.features.fence ||
         congestion->count == 0)
         return;
     uint64_t now_us = clock_now_us();
@@ -54,7 +54,7 @@ static void on_feed_output(struct feed *feed)
                      "the screen changed size, and this viewer does not offer DesktopSize");
     else
         flush(self);
-    crowd_limit_unread(self->stream);
+    viewer_limits_check_unread(self->stream);
 }
 
 static void on_deadline(void *context)
@@ -66,7 +66,7 @@ static void on_deadline(void *context)
         viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
 }
 
-static void take_seat(struct viewer *self, const struct admission *admission)
+static void mark_admitted(struct viewer *self, const struct admission *admission)
 {
     self->is_admitted = true;
     self->stream->viewer_count++;
@@ -78,7 +78,7 @@ static void take_seat(struct viewer *self, const struct admission *admission)
         self->session->viewer = self;
 }
 
-static void give_up_seat(struct viewer *self)
+static void release_admission(struct viewer *self)
 {
     self->is_admitted = false;
     self->stream->viewer_count--;
@@ -102,7 +102,7 @@ struct viewer *viewer_new(struct stream *stream, struct transport *transport,
     timer_start(&self->deadline, asks_password ? PASSWORD_DEADLINE_US : HANDSHAKE_DEADLINE_US);
 
     if (admission->verdict == ADMITTED) {
-        take_seat(self, admission);
+        mark_admitted(self, admission);
     } else if (asks_password) {
         self->handshake.security = RFB_SECURITY_PASSWORD;
         secret_random_bytes(self->handshake.challenge, sizeof self->handshake.challenge);
@@ -110,7 +110,7 @@ struct viewer *viewer_new(struct stream *stream, struct transport *transport,
         self->handshake.refusal = verdict_text(admission->verdict);
     }
     if (!self->is_admitted)
-        crowd_limit_unproven(stream);
+        viewer_limits_check_unproven(stream);
     TAILQ_INSERT_TAIL(&stream->viewers, self, entry);
     return self;
 }
@@ -131,7 +131,7 @@ static void join(struct viewer *self)
     self->person = self->session ? self->session->person : ++stream->sessions.last_person;
     turns_on_join(self);
     self->state = VIEWER_WATCHING;
-    self->hands.owner = self->person;
+    self->held.owner = self->person;
     self->joined_wall_us = clock_wall_us();
     timer_stop(&self->deadline);
 
@@ -153,7 +153,7 @@ static void leave(struct viewer *self, const char *reason)
     bool was_watching = self->state == VIEWER_WATCHING;
     self->state = VIEWER_CLOSED;
     if (was_watching) {
-        gate_release(self);
+        viewer_input_release(self);
         broadcast_remove(&self->stream->broadcast, &self->feed);
         delivery_clear(&self->feed.delivery);
         announce(self, "viewer_left", text_field("reason", reason));
@@ -161,7 +161,7 @@ static void leave(struct viewer *self, const char *reason)
         turns_on_leave(self);
     }
     if (self->is_admitted)
-        give_up_seat(self);
+        release_admission(self);
     timer_stop(&self->deadline);
     timer_stop(&self->socket_poll);
     TAILQ_REMOVE(&self->stream->viewers, self, entry);
@@ -172,7 +172,7 @@ void viewer_close(struct viewer *self, enum close_code code, const char *reason)
     if (self->state == VIEWER_CLOSED)
         return;
     if (self->state == VIEWER_WATCHING)
-        gate_withdraw(self);
+        viewer_input_withdraw(self);
     leave(self, reason);
     self->transport->close(self->transport, code, reason);
 }
@@ -201,7 +201,7 @@ static void check_password(struct viewer *self)
     if (refusal)
         viewer_close(self, verdict_close_code(admission.verdict), refusal);
     else
-        take_seat(self, &admission);
+        mark_admitted(self, &admission);
 }
 
 static void read_handshake(struct viewer *self, struct rfb_input *input)
@@ -225,20 +225,20 @@ static void read_handshake(struct viewer *self, struct rfb_input *input)
 
 static void take_message(struct viewer *self, const struct rfb_message *message, uint64_t now_us)
 {
-    const struct rfb_features *features = &self->feed.wishes.features;
+    const struct rfb_features *features = &self->feed.params.features;
     bool had_extended_clipboard = features->extended_clipboard;
     const struct congestion *congestion = &self->feed.delivery.congestion;
     unsigned pings = congestion->count;
-    wishes_on_message(&self->feed.wishes, message, &self->feed.delivery, now_us);
+    client_params_on_message(&self->feed.params, message, &self->feed.delivery, now_us);
     if (message->type == RFB_CLIENT_FENCE && congestion->count < pings)
         histogram_add(&self->stream->metrics.round_trips, congestion->last_rtt_us);
 
     if (delivery_backlog(&self->feed.delivery) > MAX_BACKLOG)
         viewer_close(self, CLOSE_TOO_SLOW, "viewer too slow");
     else if (message->type == RFB_KEY_EVENT || message->type == RFB_POINTER_EVENT)
-        gate_take(self, message);
+        viewer_input_take(self, message);
     else if (message->type == RFB_SET_DESKTOP_SIZE)
-        gate_resize(self, message->size);
+        viewer_input_resize(self, message->size);
     else if (message->type == RFB_CLIENT_CUT_TEXT)
         clipboard_on_message(self, &message->cut_text);
     else if (features->extended_clipboard && !had_extended_clipboard)
@@ -283,7 +283,7 @@ void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length)
         return;
 
     if (self->state == VIEWER_WATCHING)
-        gate_send(self->stream);
+        viewer_input_send(self->stream);
     flush(self);
     viewer_on_drained(self);
 }

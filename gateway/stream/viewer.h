@@ -5,7 +5,7 @@
 #include "access/turns.h"
 #include "pipeline/feed.h"
 #include "rfb/handshake.h"
-#include "stream/hands.h"
+#include "stream/held_input.h"
 #include "stream/meter.h"
 
 struct viewer {
@@ -32,7 +32,7 @@ struct viewer {
     struct rfb_handshake handshake;
     struct rfb_parser parser;
     struct feed feed;
-    struct hands hands;
+    struct held_input held;
     unsigned buttons;         /* that it last said were down, whether or not that was delivered */
     uint64_t offer;           /* of the clipboard, that it may still ask for; or 0 */
     struct timer deadline;    /* for the handshake, and then for reading what waits */

@@ -10,19 +10,19 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         free(self);
         return NULL;
     }
-    TAILQ_INIT(&self->shots);
-    x11_family_init(&self->family, &self->connection, &self->surveyor);
-    self->layout = (struct x11_layout){.family = &self->family, .capture = &self->capture};
+    TAILQ_INIT(&self->snapshots);
+    x11_window_group_init(&self->group, &self->connection, &self->watcher);
+    self->layout = (struct x11_layout){.group = &self->group, .capture = &self->capture};
     self->has_composite = x11_composite_works(&self->connection);
-    if (x11_claim_init(&self->claim, &self->connection, error) &&
-        x11_surveyor_init(&self->surveyor, name, error) &&
-        x11_input_init(&self->input, &self->family, &self->capture, error) &&
+    if (x11_instance_lock_init(&self->instance_lock, &self->connection, error) &&
+        x11_tree_watcher_init(&self->watcher, name, error) &&
+        x11_input_init(&self->input, &self->group, &self->capture, error) &&
         x11_cursor_init(&self->cursor, &self->connection, error) &&
         x11_capture_init(&self->capture, &self->connection, error)) {
-        x11_clipboard_init(&self->clipboard, &self->connection, self->surveyor.atoms);
+        x11_clipboard_init(&self->clipboard, &self->connection, self->watcher.atoms);
         x11_pointer_init(&self->pointer, &self->connection);
         x11_resizer_init(&self->resizer, &self->connection);
-        self->input.offer = &self->clipboard.offer;
+        self->input.selection = &self->clipboard.selection;
         return self;
     }
 
@@ -39,9 +39,9 @@ static void on_event(void *context, const xcb_generic_event_t *event)
 {
     struct x11_display *self = context;
     x11_capture_on_event(&self->capture, event);
-    struct x11_shot *shot;
-    TAILQ_FOREACH (shot, &self->shots, entry)
-        x11_capture_on_event(&shot->capture, event);
+    struct x11_snapshot *snapshot;
+    TAILQ_FOREACH (snapshot, &self->snapshots, entry)
+        x11_capture_on_event(&snapshot->capture, event);
     x11_cursor_on_event(&self->cursor, event);
     x11_pointer_on_event(&self->pointer, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
@@ -49,16 +49,16 @@ static void on_event(void *context, const xcb_generic_event_t *event)
     if (x11_clipboard_on_event(&self->clipboard, event))
         self->listener.on_copy(self->listener.context);
 
-    bool had_focus = self->family.has_focus;
-    x11_family_on_event(&self->family, event);
-    if (had_focus && !self->family.has_focus) /* or a held key would repeat into another program */
+    bool had_focus = self->group.has_focus;
+    x11_window_group_on_event(&self->group, event);
+    if (had_focus && !self->group.has_focus) /* or a held key would repeat into another program */
         x11_keyboard_release_typing(&self->input.keyboard);
 }
 
 static void on_quiet(void *context)
 {
     struct x11_display *self = context;
-    if (self->family.has_shrunk)
+    if (self->group.has_shrunk)
         x11_layout_update(&self->layout);
     x11_keyboard_refresh(&self->input.keyboard);
     x11_input_send(&self->input);
@@ -68,7 +68,7 @@ static void on_quiet(void *context)
 static void on_tree(void *context)
 {
     struct x11_display *self = context;
-    x11_family_on_tree(&self->family);
+    x11_window_group_on_tree(&self->group);
     x11_layout_update(&self->layout);
     self->listener.on_tree(self->listener.context);
     self->listener.on_news(self->listener.context);
@@ -88,14 +88,14 @@ void x11_display_start(struct x11_display *self, struct loop *loop,
     self->capture.context = listener.context;
     self->clipboard.on_fetched = listener.on_clipboard_fetched;
     self->clipboard.context = listener.context;
-    x11_surveyor_start(&self->surveyor, loop, on_tree, self);
+    x11_tree_watcher_start(&self->watcher, loop, on_tree, self);
     x11_connection_start(&self->connection, loop,
                          (struct x11_connection_listener){on_event, on_quiet, on_lost, self});
 }
 
 void x11_display_close(struct x11_display *self)
 {
-    x11_surveyor_destroy(&self->surveyor);
+    x11_tree_watcher_destroy(&self->watcher);
     x11_input_destroy(&self->input);
     x11_clipboard_destroy(&self->clipboard);
     x11_cursor_destroy(&self->cursor);
@@ -104,12 +104,12 @@ void x11_display_close(struct x11_display *self)
     free(self);
 }
 
-void x11_display_aim(struct x11_display *self, const struct x11_window *window)
+void x11_display_aim(struct x11_display *self, const struct window *window)
 {
     x11_input_reset(&self->input);
     x11_capture_rest(&self->capture);
-    x11_family_found(&self->family, window);
-    x11_family_on_tree(&self->family);
+    x11_window_group_set_leader(&self->group, window);
+    x11_window_group_on_tree(&self->group);
     if (!window)
         x11_capture_show_desktop(&self->capture);
     x11_layout_update(&self->layout);
@@ -117,11 +117,11 @@ void x11_display_aim(struct x11_display *self, const struct x11_window *window)
 
 bool x11_display_find_pointer(const struct x11_display *self, int *x, int *y)
 {
-    bool is_desktop = self->family.count == 0;
+    bool is_desktop = self->group.count == 0;
     *x = self->pointer.x - (is_desktop ? 0 : self->layout.bounds.x1);
     *y = self->pointer.y - (is_desktop ? 0 : self->layout.bounds.y1);
-    for (int i = 0; i < self->family.count; i++)
-        if (self->family.members[i].top == self->pointer.top)
+    for (int i = 0; i < self->group.count; i++)
+        if (self->group.members[i].top == self->pointer.top)
             return true;
     return is_desktop;
 }

@@ -5,14 +5,14 @@
 #include "x11/capture/cursor.h"
 #include "x11/capture/pointer.h"
 #include "x11/capture/resizer.h"
-#include "x11/claim.h"
 #include "x11/clipboard/clipboard.h"
 #include "x11/input/input.h"
+#include "x11/instance_lock.h"
 #include "x11/window/layout.h"
-#include "x11/window/shot.h"
+#include "x11/window/snapshot.h"
 
 struct x11_display_listener {
-    x11_frame_callback *on_frame;
+    frame_callback *on_frame;
     loop_callback *on_news; /* there may be damage, a new cursor, or a change of the family */
     loop_callback *on_tree; /* the surveyor has a new one */
     loop_callback *on_copy; /* the clipboard has a new owner */
@@ -23,12 +23,12 @@ struct x11_display_listener {
 
 struct x11_display {
     struct x11_connection connection;
-    struct x11_claim claim;
+    struct x11_instance_lock instance_lock;
     struct x11_capture capture;
-    TAILQ_HEAD(, x11_shot) shots;
+    TAILQ_HEAD(, x11_snapshot) snapshots;
     bool has_composite;
-    struct x11_surveyor surveyor;
-    struct x11_family family;
+    struct x11_tree_watcher watcher;
+    struct x11_window_group group;
     struct x11_layout layout;
     struct x11_cursor cursor;
     struct x11_pointer pointer;
@@ -49,7 +49,7 @@ void x11_display_close(struct x11_display *self);
  * From now on frames show this window of the newest tree, or the desktop for NULL, and input
  * reaches nothing else. No frame of the old target follows, and no input that was meant for it.
  */
-void x11_display_aim(struct x11_display *self, const struct x11_window *window);
+void x11_display_aim(struct x11_display *self, const struct window *window);
 
 /* Where the pointer is in the picture. False if it is over a window that the picture leaves out. */
 bool x11_display_find_pointer(const struct x11_display *self, int *x, int *y);

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "api/actions.h"
-#include "api/input.h"
+#include "api/fields.h"
 #include "util/chunked.h"
 
 static void read_body(const uint8_t *bytes, size_t length)

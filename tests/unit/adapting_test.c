@@ -3,14 +3,14 @@
 
 #include "pipeline/pace.h"
 #include "scene.h"
-#include "screen/footage.h"
+#include "screen/video_detector.h"
 #include "util/clock.h"
 
 #define FRAME_US UINT64_C(33333)
 
 struct cinema {
     struct frame *frame;
-    struct footage footage;
+    struct video_detector detector;
     uint64_t now_us;
 };
 
@@ -28,8 +28,8 @@ static void play(struct cinema *self, box_t box, scene *source, int frames, uint
     struct delta change = {.dirty = region_of_box(box)};
     region_add_box(&change.dirty, box_at(600, 560, 60, 16)); /* a clock that runs beside it */
     for (int i = 0; i < frames; i++)
-        footage_on_change(&self->footage, kernels_best(), self->frame, &change,
-                          self->now_us += interval_us);
+        video_detector_on_change(&self->detector, kernels_best(), self->frame, &change,
+                                 self->now_us += interval_us);
     delta_destroy(&change);
 }
 
@@ -44,15 +44,15 @@ TEST(the_box_is_the_video_alone_even_if_it_begins_with_a_new_page)
     struct cinema cinema = open_cinema();
     play(&cinema, screen, scene_photo, 1, FRAME_US);
     play(&cinema, player, scene_smooth, 10, FRAME_US);
-    assert_true(footage_is_playing(&cinema.footage, cinema.now_us));
-    assert_memory_equal(&cinema.footage.box, &player, sizeof player);
+    assert_true(video_detector_is_playing(&cinema.detector, cinema.now_us));
+    assert_memory_equal(&cinema.detector.box, &player, sizeof player);
 
-    assert_false(footage_is_playing(&cinema.footage, cinema.now_us += SECOND_US));
+    assert_false(video_detector_is_playing(&cinema.detector, cinema.now_us += SECOND_US));
     play(&cinema, player, scene_smooth, 1, FRAME_US);
-    assert_true(footage_is_playing(&cinema.footage, cinema.now_us));
+    assert_true(video_detector_is_playing(&cinema.detector, cinema.now_us));
 
     play(&cinema, screen, scene_smooth, 20, FRAME_US);
-    assert_memory_equal(&cinema.footage.box, &screen, sizeof screen);
+    assert_memory_equal(&cinema.detector.box, &screen, sizeof screen);
     frame_unref(cinema.frame);
 }
 
@@ -60,15 +60,16 @@ TEST(text_and_slides_and_scrolls_are_not_video)
 {
     struct cinema cinema = open_cinema();
     play(&cinema, player, scene_text, 60, FRAME_US);
-    assert_false(footage_is_playing(&cinema.footage, cinema.now_us));
+    assert_false(video_detector_is_playing(&cinema.detector, cinema.now_us));
     play(&cinema, player, scene_photo, 20, SECOND_US / 4);
-    assert_false(footage_is_playing(&cinema.footage, cinema.now_us));
+    assert_false(video_detector_is_playing(&cinema.detector, cinema.now_us));
 
     play(&cinema, player, scene_photo, 10, FRAME_US);
     struct delta scroll = {{{region_of_box(screen), 0, -9}}, 1, region_of_box(player)};
-    assert_true(footage_is_playing(&cinema.footage, cinema.now_us));
-    footage_on_change(&cinema.footage, kernels_best(), cinema.frame, &scroll, cinema.now_us);
-    assert_false(footage_is_playing(&cinema.footage, cinema.now_us));
+    assert_true(video_detector_is_playing(&cinema.detector, cinema.now_us));
+    video_detector_on_change(&cinema.detector, kernels_best(), cinema.frame, &scroll,
+                             cinema.now_us);
+    assert_false(video_detector_is_playing(&cinema.detector, cinema.now_us));
     delta_destroy(&scroll);
     frame_unref(cinema.frame);
 }
@@ -77,10 +78,10 @@ TEST(video_is_found_though_a_slow_link_holds_the_captures_back)
 {
     struct cinema cinema = open_cinema();
     for (int i = 0; i < 6; i++) {
-        footage_on_delay(&cinema.footage, SECOND_US / 2 - FRAME_US);
+        video_detector_on_delay(&cinema.detector, SECOND_US / 2 - FRAME_US);
         play(&cinema, player, scene_photo, 1, SECOND_US / 2);
     }
-    assert_true(footage_is_playing(&cinema.footage, cinema.now_us));
+    assert_true(video_detector_is_playing(&cinema.detector, cinema.now_us));
     frame_unref(cinema.frame);
 }
 

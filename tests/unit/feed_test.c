@@ -13,7 +13,7 @@ enum {
     SEEDS = 24
 };
 
-struct audience {
+struct test_viewer {
     struct feed feed;
     struct decoder decoder;
     int skip_percent;
@@ -27,7 +27,7 @@ struct world {
     struct differ differ;
     struct activity activity;
     struct frame *frame;
-    struct audience viewers[VIEWERS];
+    struct test_viewer viewers[VIEWERS];
 };
 
 static void ignore_output(struct feed *feed)
@@ -42,12 +42,12 @@ static void on_progress(void *context)
         feed_advance(&world->viewers[i].feed, world->now_us);
 }
 
-static void say(struct world *world, struct audience *viewer, struct rfb_message message)
+static void say(struct world *world, struct test_viewer *viewer, struct rfb_message message)
 {
-    wishes_on_message(&viewer->feed.wishes, &message, &viewer->feed.delivery, world->now_us);
+    client_params_on_message(&viewer->feed.params, &message, &viewer->feed.delivery, world->now_us);
 }
 
-static void add_viewer(struct world *world, struct audience *viewer, int kind)
+static void add_viewer(struct world *world, struct test_viewer *viewer, int kind)
 {
     feed_init(&viewer->feed, ignore_output);
     viewer->feed.screen = frame_box(world->frame);
@@ -169,7 +169,7 @@ static void resize_picture(struct world *world)
         feed_on_new_picture(&world->viewers[i].feed);
 }
 
-static void read_everything(struct world *world, struct audience *viewer)
+static void read_everything(struct world *world, struct test_viewer *viewer)
 {
     struct delivery *delivery = &viewer->feed.delivery;
     while (delivery_is_encoding(delivery))
@@ -183,7 +183,7 @@ static void read_everything(struct world *world, struct audience *viewer)
 }
 
 /* It reads what it was sent the last time, so that pictures change while updates are under way. */
-static bool take_turn(struct world *world, struct audience *viewer, box_t area, bool incremental)
+static bool take_turn(struct world *world, struct test_viewer *viewer, box_t area, bool incremental)
 {
     read_everything(world, viewer);
     say(world, viewer, (struct rfb_message){RFB_UPDATE_REQUEST, .request = {incremental, area}});
@@ -195,7 +195,8 @@ static bool take_turn(struct world *world, struct audience *viewer, box_t area, 
     return feed_send(&viewer->feed, &picture, &world->encoder, world->now_us);
 }
 
-static void check_picture(const struct world *world, const struct audience *viewer, uint32_t seed)
+static void check_picture(const struct world *world, const struct test_viewer *viewer,
+                          uint32_t seed)
 {
     const struct frame *frame = world->frame;
     if (viewer->decoder.width != frame->width || viewer->decoder.height != frame->height ||
@@ -211,7 +212,8 @@ static void run_seed(uint32_t seed, struct decoder_totals *totals)
     for (int step = 0; step < STEPS; step++) {
         world.now_us += random_between(&world.seed, 0, 9) ? 16000 : 150000;
         (random_between(&world.seed, 0, 49) ? change_picture : resize_picture)(&world);
-        for (struct audience *viewer = world.viewers; viewer < world.viewers + VIEWERS; viewer++) {
+        for (struct test_viewer *viewer = world.viewers; viewer < world.viewers + VIEWERS;
+             viewer++) {
             bool is_odd = viewer->skip_percent > 0 && random_between(&world.seed, 0, 9) == 0;
             box_t area = is_odd ? random_box(&world, world.frame) : viewer->feed.screen;
             if (random_between(&world.seed, 0, 99) >= viewer->skip_percent)
@@ -220,7 +222,7 @@ static void run_seed(uint32_t seed, struct decoder_totals *totals)
     }
 
     world.now_us += (uint64_t)2 * ACTIVITY_PERIOD_US;
-    for (struct audience *viewer = world.viewers; viewer < world.viewers + VIEWERS; viewer++) {
+    for (struct test_viewer *viewer = world.viewers; viewer < world.viewers + VIEWERS; viewer++) {
         for (int turns = 0; take_turn(&world, viewer, frame_box(world.frame), true); turns++)
             assert_true(turns < 100);
         check_picture(&world, viewer, seed);
@@ -247,10 +249,10 @@ TEST(viewers_in_the_same_position_share_the_same_bytes)
     world_init(&world, 2);
     for (int i = 0; i < 3; i++)
         take_turn(&world, &world.viewers[i], frame_box(world.frame), true);
-    const struct update *update = world.viewers[0].feed.delivery.parcel.pixels;
+    const struct update *update = world.viewers[0].feed.delivery.pending.pixels;
     assert_non_null(update);
-    assert_ptr_equal(world.viewers[1].feed.delivery.parcel.pixels, update);
-    assert_ptr_equal(world.viewers[2].feed.delivery.parcel.pixels, update);
+    assert_ptr_equal(world.viewers[1].feed.delivery.pending.pixels, update);
+    assert_ptr_equal(world.viewers[2].feed.delivery.pending.pixels, update);
     world_destroy(&world);
 }
 

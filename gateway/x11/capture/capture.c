@@ -134,7 +134,7 @@ bool x11_capture_init(struct x11_capture *self, struct x11_connection *connectio
 }
 
 void x11_capture_init_like(struct x11_capture *self, const struct x11_capture *other,
-                           x11_frame_callback *on_frame, void *context)
+                           frame_callback *on_frame, void *context)
 {
     *self = (struct x11_capture){
         .connection = other->connection,

@@ -15,13 +15,13 @@ enum {
  * Outside `read`, the frame equals the one before. The first frame, and the first at a new size,
  * is read whole. Take a reference to keep it.
  */
-typedef void x11_frame_callback(void *context, struct frame *frame, const region_t *read);
+typedef void frame_callback(void *context, struct frame *frame, const region_t *read);
 
 struct x11_capture {
     struct x11_connection *connection;
     struct x11_pool pool;
     struct x11_reader reader;
-    x11_frame_callback *on_frame;
+    frame_callback *on_frame;
     void *context;
     box_t screen;
 
@@ -45,7 +45,7 @@ bool x11_capture_init(struct x11_capture *self, struct x11_connection *connectio
 
 /* A further one on the same connection, which shows nothing yet. It does not block. */
 void x11_capture_init_like(struct x11_capture *self, const struct x11_capture *other,
-                           x11_frame_callback *on_frame, void *context);
+                           frame_callback *on_frame, void *context);
 
 void x11_capture_destroy(struct x11_capture *self);
 void x11_capture_on_event(struct x11_capture *self, const xcb_generic_event_t *event);

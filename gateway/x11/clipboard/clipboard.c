@@ -5,7 +5,7 @@
 #include "util/clock.h"
 #include "util/text.h"
 
-#define PATIENCE_US (2 * SECOND_US) /* for each answer or piece */
+#define ANSWER_TIMEOUT_US (2 * SECOND_US) /* for each answer or piece */
 
 void x11_clipboard_init(struct x11_clipboard *self, struct x11_connection *connection,
                         const xcb_atom_t *atoms)
@@ -13,7 +13,7 @@ void x11_clipboard_init(struct x11_clipboard *self, struct x11_connection *conne
     *self = (struct x11_clipboard){.connection = connection, .atoms = atoms};
     self->owner_event = (uint8_t)(x11_extension(connection, &xcb_xfixes_id)->first_event +
                                   XCB_XFIXES_SELECTION_NOTIFY);
-    x11_offer_init(&self->offer, connection, atoms);
+    x11_selection_owner_init(&self->selection, connection, atoms);
     xcb_xfixes_select_selection_input(connection->xcb, connection->screen->root,
                                       atoms[ATOM_CLIPBOARD],
                                       XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER |
@@ -33,7 +33,7 @@ static void forget(struct x11_clipboard *self)
     self->requestor = XCB_NONE;
     self->request = 0;
     self->is_in_pieces = false;
-    timer_stop(&self->patience);
+    timer_stop(&self->timeout);
     buffer_destroy(&self->received);
     blob_unref(self->text);
     self->text = NULL;
@@ -42,27 +42,27 @@ static void forget(struct x11_clipboard *self)
 void x11_clipboard_destroy(struct x11_clipboard *self)
 {
     forget(self);
-    x11_offer_destroy(&self->offer);
+    x11_selection_owner_destroy(&self->selection);
 }
 
 void x11_clipboard_wipe(struct x11_clipboard *self, bool whoever_owns_it)
 {
     xcb_connection_t *xcb = self->connection->xcb;
-    x11_offer_withdraw(&self->offer);
+    x11_selection_owner_withdraw(&self->selection);
     if (whoever_owns_it) {
         xcb_set_selection_owner(xcb, XCB_NONE, self->atoms[ATOM_CLIPBOARD], XCB_CURRENT_TIME);
         xcb_set_selection_owner(xcb, XCB_NONE, XCB_ATOM_PRIMARY, XCB_CURRENT_TIME);
     }
     forget(self);
-    self->state = X11_CLIPBOARD_UNKNOWN;
+    self->state = CLIPBOARD_UNKNOWN;
 }
 
-static void finish(struct x11_clipboard *self, enum x11_clipboard_state state)
+static void finish(struct x11_clipboard *self, enum clipboard_state state)
 {
     struct buffer text = {0};
-    if (state == X11_CLIPBOARD_KNOWN && self->target == XCB_ATOM_STRING)
+    if (state == CLIPBOARD_KNOWN && self->target == XCB_ATOM_STRING)
         text_put_latin1(&text, buffer_text(&self->received), self->received.length);
-    else if (state == X11_CLIPBOARD_KNOWN)
+    else if (state == CLIPBOARD_KNOWN)
         text_put_valid(&text, buffer_text(&self->received), self->received.length);
     forget(self);
     self->text = blob_from_buffer(&text);
@@ -70,9 +70,9 @@ static void finish(struct x11_clipboard *self, enum x11_clipboard_state state)
     self->on_fetched(self->context);
 }
 
-static void lose_patience(void *context)
+static void on_timeout(void *context)
 {
-    finish(context, X11_CLIPBOARD_STUCK);
+    finish(context, CLIPBOARD_STUCK);
 }
 
 static void ask_owner(struct x11_clipboard *self, xcb_atom_t target)
@@ -80,17 +80,17 @@ static void ask_owner(struct x11_clipboard *self, xcb_atom_t target)
     self->target = target;
     xcb_convert_selection(self->connection->xcb, self->requestor, self->atoms[ATOM_CLIPBOARD],
                           target, self->atoms[ATOM_CLIPBOARD], XCB_CURRENT_TIME);
-    timer_start(&self->patience, PATIENCE_US);
+    timer_start(&self->timeout, ANSWER_TIMEOUT_US);
 }
 
 void x11_clipboard_fetch(struct x11_clipboard *self)
 {
-    if (self->state != X11_CLIPBOARD_UNKNOWN && self->state != X11_CLIPBOARD_STUCK)
+    if (self->state != CLIPBOARD_UNKNOWN && self->state != CLIPBOARD_STUCK)
         return;
     forget(self);
-    self->state = X11_CLIPBOARD_FETCHING;
+    self->state = CLIPBOARD_FETCHING;
     self->requestor = x11_make_hidden_window(self->connection, XCB_EVENT_MASK_PROPERTY_CHANGE);
-    timer_init(&self->patience, self->connection->watch.loop, lose_patience, self);
+    timer_init(&self->timeout, self->connection->watch.loop, on_timeout, self);
     ask_owner(self, self->atoms[ATOM_UTF8_STRING]);
     x11_flush(self->connection);
 }
@@ -102,16 +102,16 @@ static void on_piece(void *context, const void *reply)
     if (self->request != self->connection->answering || !piece)
         return;
     size_t length = piece->format == 8 ? piece->value_len : 0;
-    timer_start(&self->patience, PATIENCE_US);
+    timer_start(&self->timeout, ANSWER_TIMEOUT_US);
 
     if (piece->type == self->atoms[ATOM_INCR]) {
         self->is_in_pieces = true;
     } else if (piece->bytes_after > 0 || self->received.length + length > CLIPBOARD_MAX_TEXT) {
-        finish(self, X11_CLIPBOARD_TOO_LONG);
+        finish(self, CLIPBOARD_TOO_LONG);
     } else {
         buffer_put(&self->received, xcb_get_property_value(piece), length);
         if (!self->is_in_pieces || length == 0)
-            finish(self, X11_CLIPBOARD_KNOWN);
+            finish(self, CLIPBOARD_KNOWN);
     }
 }
 
@@ -134,13 +134,13 @@ static void on_answer(struct x11_clipboard *self, const xcb_selection_notify_eve
     else if (self->target != XCB_ATOM_STRING)
         ask_owner(self, XCB_ATOM_STRING);
     else
-        finish(self, X11_CLIPBOARD_KNOWN);
+        finish(self, CLIPBOARD_KNOWN);
 }
 
 bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event)
 {
     const xcb_property_notify_event_t *change = (const void *)event;
-    x11_offer_on_event(&self->offer, event);
+    x11_selection_owner_on_event(&self->selection, event);
 
     if ((event->response_type & ~X11_SENT_BY_A_CLIENT) == XCB_SELECTION_NOTIFY) {
         on_answer(self, (const void *)event);
@@ -151,8 +151,8 @@ bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_
         const xcb_xfixes_selection_notify_event_t *notice = (const void *)event;
         forget(self);
         self->owner = notice->owner;
-        self->state = X11_CLIPBOARD_UNKNOWN;
-        x11_offer_on_owner(&self->offer, notice->owner, notice->selection_timestamp);
+        self->state = CLIPBOARD_UNKNOWN;
+        x11_selection_owner_on_change(&self->selection, notice->owner, notice->selection_timestamp);
         return true;
     }
     return false;

@@ -2,30 +2,30 @@
  * ever waiting. */
 #pragma once
 
-#include "x11/clipboard/offer.h"
+#include "x11/clipboard/selection_owner.h"
 
 enum {
     CLIPBOARD_MAX_TEXT = 8 * 1024 * 1024
 };
 
-enum x11_clipboard_state {
-    X11_CLIPBOARD_UNKNOWN, /* it has changed, and nobody has asked since */
-    X11_CLIPBOARD_FETCHING,
-    X11_CLIPBOARD_KNOWN,
-    X11_CLIPBOARD_TOO_LONG,
-    X11_CLIPBOARD_STUCK, /* its owner does not answer */
+enum clipboard_state {
+    CLIPBOARD_UNKNOWN, /* it has changed, and nobody has asked since */
+    CLIPBOARD_FETCHING,
+    CLIPBOARD_KNOWN,
+    CLIPBOARD_TOO_LONG,
+    CLIPBOARD_STUCK, /* its owner does not answer */
 };
 
 struct x11_clipboard {
     struct x11_connection *connection;
     const xcb_atom_t *atoms;
     uint8_t owner_event;
-    struct x11_offer offer;
+    struct x11_selection_owner selection;
     loop_callback *on_fetched; /* with or without the text */
     void *context;
 
     xcb_window_t owner; /* XCB_NONE if it has none, or had one before we came */
-    enum x11_clipboard_state state;
+    enum clipboard_state state;
     struct blob *text; /* valid UTF-8, once known; empty if the clipboard holds no text */
 
     xcb_window_t requestor; /* a new one for each fetch, so that a late answer goes nowhere */
@@ -34,7 +34,7 @@ struct x11_clipboard {
     unsigned request;
     bool is_in_pieces;
     struct buffer received;
-    struct timer patience;
+    struct timer timeout;
 };
 
 /* Blocks. After x11_cursor_init, which has greeted XFixes. */

@@ -12,7 +12,7 @@
 #include "util/clock.h"
 
 enum {
-    FAREWELL_MS = 200,         /* a server that takes longer to answer is frozen */
+    SHUTDOWN_TIMEOUT_MS = 200, /* a server that takes longer to answer is frozen */
     MAX_EVENTS_AT_ONCE = 4096, /* an X client that floods us must leave time for the viewers */
 };
 
@@ -141,13 +141,13 @@ void x11_connection_start(struct x11_connection *self, struct loop *loop,
 static void wait_for_server(struct x11_connection *self)
 {
     struct pollfd socket = {.fd = xcb_get_file_descriptor(self->xcb), .events = POLLIN};
-    uint64_t deadline_us = clock_now_us() + FAREWELL_MS * MILLISECOND_US;
+    uint64_t deadline_us = clock_now_us() + SHUTDOWN_TIMEOUT_MS * MILLISECOND_US;
     unsigned sequence = xcb_get_input_focus(self->xcb).sequence;
     xcb_flush(self->xcb);
 
     void *reply = NULL;
     while (!xcb_poll_for_reply(self->xcb, sequence, &reply, NULL) && clock_now_us() < deadline_us)
-        poll(&socket, 1, FAREWELL_MS);
+        poll(&socket, 1, SHUTDOWN_TIMEOUT_MS);
     free(reply);
 }
 

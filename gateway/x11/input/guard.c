@@ -2,13 +2,13 @@
 
 #include "util/clock.h"
 #include "x11/input/shortcuts.h"
-#include "x11/window/summon.h"
+#include "x11/window/activate.h"
 
 #define RETRY_US (15 * MILLISECOND_US)
 
 static void conclude(struct x11_guard *self, enum x11_verdict verdict)
 {
-    struct x11_action action = self->action;
+    struct input_action action = self->action;
     action.x = (int16_t)self->found.x;
     action.y = (int16_t)self->found.y;
     self->state = X11_GUARD_IDLE;
@@ -22,7 +22,7 @@ static bool take_aim(struct x11_guard *self)
     for (int i = capture->layer_count - 1; i >= 0; i--) {
         const struct x11_layer *layer = &capture->layers[i];
         if (i > 0 ? region_has_point(&layer->area, self->action.x, self->action.y)
-                  : box_contains(self->family->members[0].shown,
+                  : box_contains(self->group->members[0].shown,
                                  box_at(self->action.x, self->action.y, 1, 1))) {
             self->aim = layer->window;
             self->action.x = (int16_t)(self->action.x - layer->x);
@@ -56,7 +56,7 @@ static void on_key_grab(void *context, const void *reply)
 
 static void ask_about_point(struct x11_guard *self)
 {
-    struct x11_connection *connection = self->family->connection;
+    struct x11_connection *connection = self->group->connection;
     xcb_connection_t *xcb = connection->xcb;
     x11_await(connection,
               xcb_translate_coordinates(xcb, self->aim, connection->screen->root, self->action.x,
@@ -65,7 +65,8 @@ static void ask_about_point(struct x11_guard *self)
               on_place, self);
 
     /* A drag, or a menu of the family's own, has the pointer by right. */
-    if (self->action.type == X11_MOTION || self->is_dragging || x11_family_has_popup(self->family))
+    if (self->action.type == INPUT_MOTION || self->is_dragging ||
+        x11_window_group_has_popup(self->group))
         return;
     x11_await(connection,
               xcb_grab_pointer(xcb, false, self->aim, 0, XCB_GRAB_MODE_ASYNC, XCB_GRAB_MODE_ASYNC,
@@ -78,7 +79,7 @@ static void ask_about_point(struct x11_guard *self)
 /* Whatever its configuration, a program that has this shortcut makes our own claim to it fail. */
 static void ask_about_key(struct x11_guard *self)
 {
-    struct x11_connection *connection = self->family->connection;
+    struct x11_connection *connection = self->group->connection;
     xcb_window_t root = connection->screen->root;
     struct x11_stroke stroke = x11_keyboard_stroke(self->keyboard, self->action.code);
     if (!stroke.code)
@@ -100,70 +101,72 @@ static bool is_on_screen(const struct x11_guard *self, int margin)
 
 static bool would_land(const struct x11_guard *self, bool has_focus)
 {
-    const struct x11_family *family = self->family;
-    if (self->action.type == X11_KEY)
-        return has_focus && (!family->keyboard_is_grabbed || x11_family_has_popup(family));
+    const struct x11_window_group *group = self->group;
+    if (self->action.type == INPUT_KEY)
+        return has_focus && (!group->keyboard_is_grabbed || x11_window_group_has_popup(group));
 
-    const struct x11_member *member = x11_family_find(family, self->aim);
+    const struct x11_member *member = x11_window_group_find(group, self->aim);
     bool hits =
         member && self->found.top == member->top && is_on_screen(self, 0) && !self->found.is_taken;
     /* A click waits for the focus, since that is what makes the menu that it opens the family's. */
-    return hits && (has_focus || self->action.type == X11_MOTION ||
-                    clock_now_us() - self->started_us > X11_FOCUS_PATIENCE_US);
+    return hits && (has_focus || self->action.type == INPUT_MOTION ||
+                    clock_now_us() - self->started_us > X11_FOCUS_TIMEOUT_US);
 }
 
-static void summon(struct x11_guard *self)
+static void activate(struct x11_guard *self)
 {
-    const struct x11_family *family = self->family;
-    bool insists = clock_now_us() - self->started_us > X11_FOCUS_PATIENCE_US / 2;
+    const struct x11_window_group *group = self->group;
+    bool insists = clock_now_us() - self->started_us > X11_FOCUS_TIMEOUT_US / 2;
     const struct x11_member *member =
-        self->action.type == X11_KEY ? NULL : x11_family_find(family, self->aim);
+        self->action.type == INPUT_KEY ? NULL : x11_window_group_find(group, self->aim);
     bool is_under_panel = member && insists && self->found.top != member->top &&
                           !is_on_screen(self, X11_PANEL_MARGIN);
     if (member && member->is_viewable && (is_under_panel || !is_on_screen(self, 0))) {
-        x11_bring_on_screen(family->connection, family->surveyor, x11_family_window(family, member),
-                            self->capture->screen, self->found.x, self->found.y, self->action.x,
-                            self->action.y);
+        x11_bring_on_screen(group->connection, group->watcher,
+                            x11_window_group_window(group, member), self->capture->screen,
+                            self->found.x, self->found.y, self->action.x, self->action.y);
     }
     /* Keys are for the dialog that is drawn on top, if there is one. */
     for (int i = self->capture->layer_count - 1; i > 0 && (!member || member->is_popup); i--)
-        member = x11_family_find(family, self->capture->layers[i].window);
-    x11_summon(family->connection, family->surveyor,
-               x11_family_window(family, member && !member->is_popup ? member : family->members),
-               insists);
+        member = x11_window_group_find(group, self->capture->layers[i].window);
+    x11_activate(
+        group->connection, group->watcher,
+        x11_window_group_window(group, member && !member->is_popup ? member : group->members),
+        insists);
 }
 
 static void on_focus(void *context, const void *reply)
 {
     struct x11_guard *self = context;
     const xcb_get_input_focus_reply_t *focus = reply;
-    bool is_shortcut = self->action.type == X11_KEY && self->found.is_taken;
+    bool is_shortcut = self->action.type == INPUT_KEY && self->found.is_taken;
     if (self->is_cancelled) {
         self->state = X11_GUARD_IDLE;
     } else if (!is_shortcut &&
-               would_land(self, focus && x11_family_find(self->family, focus->focus))) {
+               would_land(self, focus && x11_window_group_find(self->group, focus->focus))) {
         conclude(self, X11_GO);
-    } else if (is_shortcut || self->action.type == X11_MOTION) { /* hovering rearranges nothing */
+    } else if (is_shortcut || self->action.type == INPUT_MOTION) { /* hovering rearranges nothing */
         conclude(self, X11_DROP);
-    } else if (clock_now_us() - self->started_us > X11_SUMMON_PATIENCE_US) {
+    } else if (clock_now_us() - self->started_us > X11_ACTIVATE_TIMEOUT_US) {
         conclude(self, X11_UNREACHABLE);
     } else {
-        summon(self);
-        x11_surveyor_ask(self->family->surveyor); /* the focus may be in a part that is new to us */
+        activate(self);
+        x11_tree_watcher_scan(
+            self->group->watcher); /* the focus may be in a part that is new to us */
         self->state = X11_GUARD_WAITING;
         timer_start(&self->retry, RETRY_US);
     }
-    x11_ungrab_server(self->family->connection);
+    x11_ungrab_server(self->group->connection);
 }
 
 static void ask(void *context)
 {
     struct x11_guard *self = context;
-    struct x11_connection *connection = self->family->connection;
+    struct x11_connection *connection = self->group->connection;
     self->state = X11_GUARD_ASKING;
     self->found = (struct x11_findings){0};
     x11_grab_server(connection);
-    if (self->action.type == X11_KEY)
+    if (self->action.type == INPUT_KEY)
         ask_about_key(self);
     else
         ask_about_point(self);
@@ -171,20 +174,21 @@ static void ask(void *context)
     x11_flush(connection);
 }
 
-void x11_guard_check(struct x11_guard *self, const struct x11_action *action, bool is_dragging)
+void x11_guard_check(struct x11_guard *self, const struct input_action *action, bool is_dragging)
 {
     self->action = *action;
     self->is_dragging = is_dragging;
     self->is_cancelled = false;
     self->started_us = clock_now_us();
-    timer_init(&self->retry, self->family->connection->watch.loop, ask, self);
+    timer_init(&self->retry, self->group->connection->watch.loop, ask, self);
 
     /* With Alt, a window manager takes a button to move or resize the window. */
     unsigned modifiers = x11_keyboard_held(self->keyboard);
-    bool is_possible = action->type == X11_KEY
-                           ? !x11_is_desktop_shortcut(action->code, modifiers)
-                           : take_aim(self) && !(action->type == X11_BUTTON && modifiers & X11_ALT);
-    if (is_possible && !self->family->is_closed)
+    bool is_possible =
+        action->type == INPUT_KEY
+            ? !x11_is_desktop_shortcut(action->code, modifiers)
+            : take_aim(self) && !(action->type == INPUT_BUTTON && modifiers & X11_ALT);
+    if (is_possible && !self->group->is_closed)
         ask(self);
     else
         conclude(self, X11_DROP);

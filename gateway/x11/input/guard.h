@@ -8,10 +8,10 @@
  */
 #pragma once
 
-#include "display/action.h"
+#include "display/input_action.h"
 #include "x11/capture/capture.h"
 #include "x11/input/keyboard.h"
-#include "x11/window/family.h"
+#include "x11/window/window_group.h"
 
 enum x11_verdict {
     X11_GO,
@@ -20,12 +20,12 @@ enum x11_verdict {
 };
 
 struct x11_guard {
-    struct x11_family *family;
+    struct x11_window_group *group;
     const struct x11_keyboard *keyboard;
     const struct x11_capture *capture;
 
     /* For X11_GO, the action's point is on the screen, and it must be made during the call. */
-    void (*on_verdict)(void *context, enum x11_verdict verdict, const struct x11_action *action);
+    void (*on_verdict)(void *context, enum x11_verdict verdict, const struct input_action *action);
     void *context;
 
     enum {
@@ -34,7 +34,7 @@ struct x11_guard {
         X11_GUARD_WAITING
     } state;
     bool is_cancelled;
-    struct x11_action action;
+    struct input_action action;
     bool is_dragging;
     xcb_window_t aim; /* the member that a pointer action is for; its point is relative to that */
     uint64_t started_us;
@@ -50,7 +50,7 @@ struct x11_guard {
 
 /* Only while idle. `is_dragging` says that a button is down. The verdict may come during the call.
  */
-void x11_guard_check(struct x11_guard *self, const struct x11_action *action, bool is_dragging);
+void x11_guard_check(struct x11_guard *self, const struct input_action *action, bool is_dragging);
 
 /* No verdict will come for the action being checked. */
 void x11_guard_cancel(struct x11_guard *self);

@@ -6,7 +6,7 @@
 #include "util/log.h"
 
 #define MAX_QUEUED_TEXT (32 * MIB)
-#define TEXT_PATIENCE_US (5 * SECOND_US)
+#define TEXT_TIMEOUT_US (5 * SECOND_US)
 
 /* A program asks for the text some time after the Ctrl+V, and must still find it there. */
 #define PASTE_WINDOW_US (2 * SECOND_US)
@@ -28,12 +28,12 @@ static void fake_button(struct x11_input *self, uint32_t button, bool down)
     x11_xtest_button(&self->xtest, button, down);
 }
 
-static struct x11_action *action_at(const struct x11_input *self, size_t offset)
+static struct input_action *action_at(const struct x11_input *self, size_t offset)
 {
-    return (struct x11_action *)(self->queue.data + offset);
+    return (struct input_action *)(self->queue.data + offset);
 }
 
-static void drop_text(struct x11_input *self, const struct x11_action *action)
+static void drop_text(struct x11_input *self, const struct input_action *action)
 {
     self->queued_text -= action->text ? action->text->length : 0;
     blob_unref(action->text);
@@ -41,12 +41,12 @@ static void drop_text(struct x11_input *self, const struct x11_action *action)
 
 /* Returns how many it dropped. */
 static size_t drop_unless(struct x11_input *self,
-                          bool (*stays)(const struct x11_action *action, unsigned owner),
+                          bool (*stays)(const struct input_action *action, unsigned owner),
                           unsigned owner)
 {
     size_t kept = self->queue_start;
-    for (size_t at = kept; at < self->queue.length; at += sizeof(struct x11_action)) {
-        const struct x11_action *action = action_at(self, at);
+    for (size_t at = kept; at < self->queue.length; at += sizeof(struct input_action)) {
+        const struct input_action *action = action_at(self, at);
         if (stays(action, owner)) {
             memmove(self->queue.data + kept, action, sizeof *action);
             kept += sizeof *action;
@@ -54,24 +54,24 @@ static size_t drop_unless(struct x11_input *self,
             drop_text(self, action);
         }
     }
-    size_t count = (self->queue.length - kept) / sizeof(struct x11_action);
+    size_t count = (self->queue.length - kept) / sizeof(struct input_action);
     self->queue.length = kept;
     self->text_deadline_us = 0;
     return count;
 }
 
-static bool is_on_desktop(const struct x11_action *action, unsigned owner)
+static bool is_on_desktop(const struct input_action *action, unsigned owner)
 {
     (void)owner;
     return action->on_desktop;
 }
 
-static bool is_anothers(const struct x11_action *action, unsigned owner)
+static bool is_anothers(const struct input_action *action, unsigned owner)
 {
     return action->owner != owner;
 }
 
-static bool is_own(const struct x11_action *action, unsigned owner)
+static bool is_own(const struct input_action *action, unsigned owner)
 {
     return action->owner == owner;
 }
@@ -129,11 +129,11 @@ bool x11_input_is_confirmed(const struct x11_input *self)
 
 bool x11_input_is_full(const struct x11_input *self)
 {
-    return self->queue.length - self->queue_start >= MAX_QUEUED * sizeof(struct x11_action) ||
+    return self->queue.length - self->queue_start >= MAX_QUEUED * sizeof(struct input_action) ||
            self->queued_text >= MAX_QUEUED_TEXT;
 }
 
-void x11_input_add(struct x11_input *self, struct x11_action action)
+void x11_input_add(struct x11_input *self, struct input_action action)
 {
     buffer_put(&self->queue, &action, sizeof action);
 }
@@ -142,48 +142,48 @@ void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text)
 {
     self->queued_text += text ? blob_ref(text)->length : 0;
     for (size_t at = self->queue_start; text && at < self->queue.length;
-         at += sizeof(struct x11_action)) {
-        struct x11_action *action = action_at(self, at);
-        if (action->type == X11_PASTE && action->owner == owner && !action->text) {
+         at += sizeof(struct input_action)) {
+        struct input_action *action = action_at(self, at);
+        if (action->type == INPUT_PASTE && action->owner == owner && !action->text) {
             action->text = text;
             return;
         }
     }
-    x11_input_add(self, (struct x11_action){.type = X11_PASTE, .owner = owner, .text = text});
+    x11_input_add(self, (struct input_action){.type = INPUT_PASTE, .owner = owner, .text = text});
 }
 
-static bool is_release(const struct x11_action *action)
+static bool is_release(const struct input_action *action)
 {
-    return (action->type == X11_KEY || action->type == X11_BUTTON) && !action->down;
+    return (action->type == INPUT_KEY || action->type == INPUT_BUTTON) && !action->down;
 }
 
-static void perform(struct x11_input *self, const struct x11_action *action)
+static void perform(struct x11_input *self, const struct input_action *action)
 {
-    if (action->type == X11_MOTION ||
-        (action->type == X11_BUTTON && action->down && !action->on_desktop))
+    if (action->type == INPUT_MOTION ||
+        (action->type == INPUT_BUTTON && action->down && !action->on_desktop))
         x11_xtest_move(&self->xtest, action->x, action->y);
-    if (action->type == X11_BUTTON)
+    if (action->type == INPUT_BUTTON)
         fake_button(self, action->code, action->down);
-    else if (action->type == X11_KEY && action->down)
+    else if (action->type == INPUT_KEY && action->down)
         x11_keyboard_press(&self->keyboard, action->code, action->as_key);
-    else if (action->type == X11_KEY)
+    else if (action->type == INPUT_KEY)
         x11_keyboard_release(&self->keyboard, action->code);
     self->unconfirmed++;
     if (action->down && self->pasted_us && clock_now_us() - self->pasted_us < PASTE_WINDOW_US)
         self->next_paste_us = clock_now_us() + PASTE_LINGER_US;
 }
 
-static void paste(struct x11_input *self, const struct x11_action *action)
+static void paste(struct x11_input *self, const struct input_action *action)
 {
     if (action->text)
-        x11_offer_set(self->offer, action->text);
+        x11_selection_owner_set(self->selection, action->text);
     drop_text(self, action);
     self->pasted_us = clock_now_us();
     self->text_deadline_us = 0;
     self->unconfirmed++;
 }
 
-static void on_verdict(void *context, enum x11_verdict verdict, const struct x11_action *action)
+static void on_verdict(void *context, enum x11_verdict verdict, const struct input_action *action)
 {
     struct x11_input *self = context;
     if (verdict == X11_GO) {
@@ -194,11 +194,11 @@ static void on_verdict(void *context, enum x11_verdict verdict, const struct x11
     }
 }
 
-bool x11_input_init(struct x11_input *self, struct x11_family *family,
+bool x11_input_init(struct x11_input *self, struct x11_window_group *group,
                     const struct x11_capture *capture, struct error *error)
 {
-    *self = (struct x11_input){.connection = family->connection,
-                               .guard = {family, &self->keyboard, capture, on_verdict, self}};
+    *self = (struct x11_input){.connection = group->connection,
+                               .guard = {group, &self->keyboard, capture, on_verdict, self}};
     return x11_xtest_init(&self->xtest, self->connection, error) &&
            x11_keyboard_init(&self->keyboard, &self->xtest, error);
 }
@@ -208,20 +208,20 @@ static void resume(void *context)
     x11_input_send(context);
 }
 
-static uint64_t wait_to_paste_us(struct x11_input *self, const struct x11_action *action)
+static uint64_t wait_to_paste_us(struct x11_input *self, const struct input_action *action)
 {
     uint64_t now_us = clock_now_us();
     if (!action->text && !self->text_deadline_us)
-        self->text_deadline_us = now_us + TEXT_PATIENCE_US;
+        self->text_deadline_us = now_us + TEXT_TIMEOUT_US;
     uint64_t due_us = action->text ? self->next_paste_us : self->text_deadline_us;
     return due_us - MIN(due_us, now_us);
 }
 
 static bool next_is_ready(struct x11_input *self)
 {
-    const struct x11_action *action = action_at(self, self->queue_start);
-    uint64_t wait_us = action->type == X11_PASTE ? wait_to_paste_us(self, action) : 0;
-    bool is_ready = action->type == X11_KEY && action->down
+    const struct input_action *action = action_at(self, self->queue_start);
+    uint64_t wait_us = action->type == INPUT_PASTE ? wait_to_paste_us(self, action) : 0;
+    bool is_ready = action->type == INPUT_KEY && action->down
                         ? x11_keyboard_prepare(&self->keyboard, action->code, &wait_us)
                         : wait_us == 0;
     if (wait_us) {
@@ -234,11 +234,11 @@ static bool next_is_ready(struct x11_input *self)
 
 static void start_next(struct x11_input *self)
 {
-    struct x11_action action = *action_at(self, self->queue_start);
+    struct input_action action = *action_at(self, self->queue_start);
     self->queue_start += sizeof action;
-    if (action.type == X11_PASTE)
+    if (action.type == INPUT_PASTE)
         paste(self, &action);
-    else if (self->guard.family->count > 0 && !action.on_desktop && !is_release(&action))
+    else if (self->guard.group->count > 0 && !action.on_desktop && !is_release(&action))
         x11_guard_check(&self->guard, &action, self->buttons_down != 0);
     else
         perform(self, &action);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "util/buffer.h"
-#include "x11/clipboard/offer.h"
+#include "x11/clipboard/selection_owner.h"
 #include "x11/input/guard.h"
 
 struct x11_input {
@@ -17,13 +17,13 @@ struct x11_input {
     struct x11_guard guard; /* has a say while the family has members */
     uint32_t buttons_down;
 
-    struct x11_offer *offer;   /* set by the owner */
-    size_t queued_text;        /* bytes */
-    uint64_t pasted_us;        /* when the clipboard was last set */
-    uint64_t next_paste_us;    /* and when it may be again */
+    struct x11_selection_owner *selection; /* set by the owner */
+    size_t queued_text;                    /* bytes */
+    uint64_t pasted_us;                    /* when the clipboard was last set */
+    uint64_t next_paste_us;                /* and when it may be again */
     uint64_t text_deadline_us; /* while the next action is a paste without its text; or 0 */
 
-    struct buffer queue; /* of struct x11_action */
+    struct buffer queue; /* of struct input_action */
     size_t queue_start;  /* in bytes */
     struct timer resume; /* when the next action has to wait for the clock */
     unsigned unconfirmed;
@@ -32,7 +32,7 @@ struct x11_input {
 };
 
 /* Blocks. */
-bool x11_input_init(struct x11_input *self, struct x11_family *family,
+bool x11_input_init(struct x11_input *self, struct x11_window_group *group,
                     const struct x11_capture *capture, struct error *error);
 
 void x11_input_destroy(struct x11_input *self);
@@ -51,7 +51,7 @@ bool x11_input_is_confirmed(const struct x11_input *self);
 
 /* Callers stop taking new input while this holds; only releases may still be added. */
 bool x11_input_is_full(const struct x11_input *self);
-void x11_input_add(struct x11_input *self, struct x11_action action);
+void x11_input_add(struct x11_input *self, struct input_action action);
 
 /*
  * Sets the clipboard in its turn, taking a reference. NULL reserves the turn for the owner's next

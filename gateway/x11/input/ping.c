@@ -4,7 +4,7 @@
 #include "x11/window/properties.h"
 
 #define BUSY_PROGRAM_US (10 * SECOND_US)
-#define GRAB_PATIENCE_US (3 * SECOND_US) /* a longer one is a menu or a drag */
+#define GRAB_TIMEOUT_US (3 * SECOND_US) /* a longer one is a menu or a drag */
 #define GRAB_POLL_US (10 * MILLISECOND_US)
 
 void x11_ping_init(struct x11_ping *self, struct x11_connection *connection)
@@ -17,7 +17,7 @@ void x11_ping_init(struct x11_ping *self, struct x11_connection *connection)
 
 static bool is_held_up(const struct x11_ping *self)
 {
-    return self->grabbed_since_us && clock_now_us() - self->grabbed_since_us < GRAB_PATIENCE_US;
+    return self->grabbed_since_us && clock_now_us() - self->grabbed_since_us < GRAB_TIMEOUT_US;
 }
 
 static void on_grab(void *context, const void *reply)
@@ -113,7 +113,7 @@ uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t gues
     if (sent_us < self->handled_until_us || now_us - sent_us > BUSY_PROGRAM_US)
         return 0;
     bool looks_again = self->grabbed_since_us &&
-                       self->asked_us < self->grabbed_since_us + GRAB_PATIENCE_US &&
+                       self->asked_us < self->grabbed_since_us + GRAB_TIMEOUT_US &&
                        now_us - self->asked_us >= GRAB_POLL_US;
     if (self->awaited == 0 && (self->asked_us <= sent_us || looks_again))
         send_ping(self);

@@ -56,12 +56,11 @@ static void wipe(const struct x11_backing *self, const xcb_get_geometry_reply_t 
     xcb_free_gc(xcb, gc);
 }
 
-static void ask_to_repaint(const struct x11_backing *self, const struct x11_tree *tree)
+static void ask_to_repaint(const struct x11_backing *self, const struct window_tree *tree)
 {
     xcb_clear_area(self->connection->xcb, true, self->window, 0, 0, 0, 0);
-    for (const struct x11_window *part = tree->windows; part < tree->windows + tree->count;
-         part++) {
-        const struct x11_window *above = part->parent;
+    for (const struct window *part = tree->windows; part < tree->windows + tree->count; part++) {
+        const struct window *above = part->parent;
         while (above && above->id != self->window)
             above = above->parent;
         if (above && !part->is_input_only)
@@ -70,7 +69,7 @@ static void ask_to_repaint(const struct x11_backing *self, const struct x11_tree
 }
 
 void x11_backing_renew(struct x11_backing *self, const xcb_get_geometry_reply_t *geometry,
-                       const struct x11_tree *tree)
+                       const struct window_tree *tree)
 {
     if (geometry && tree) {
         wipe(self, geometry);

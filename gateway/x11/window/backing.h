@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "display/tree.h"
+#include "display/window_tree.h"
 #include "x11/core/connection.h"
 
 struct x11_backing {
@@ -35,4 +35,4 @@ void x11_backing_ask(struct x11_backing *self);
 
 /* `geometry` is NULL if the window was not showing after all. With no `tree`, nothing is wiped. */
 void x11_backing_renew(struct x11_backing *self, const xcb_get_geometry_reply_t *geometry,
-                       const struct x11_tree *tree);
+                       const struct window_tree *tree);

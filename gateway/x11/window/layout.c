@@ -4,25 +4,26 @@
 
 struct placed {
     struct x11_member *member;
-    const struct x11_window *window;
+    const struct window *window;
 };
 
 /* Tops come in the tree from the bottom up. */
 static int by_stacking(const void *left, const void *right)
 {
-    const struct x11_window *a = ((const struct placed *)left)->window->top;
-    const struct x11_window *b = ((const struct placed *)right)->window->top;
+    const struct window *a = ((const struct placed *)left)->window->top;
+    const struct window *b = ((const struct placed *)right)->window->top;
     return (a > b) - (a < b);
 }
 
 /* The streamed window first, since whatever belongs to it is drawn over it. 0 if it is not in the
  * tree. */
-static int find_shown(struct x11_family *family, struct placed placed[static X11_FAMILY_MAX])
+static int find_shown(struct x11_window_group *group,
+                      struct placed placed[static X11_WINDOW_GROUP_MAX])
 {
     int count = 0;
-    for (int i = 0; i < family->count; i++) {
-        struct x11_member *member = &family->members[i];
-        const struct x11_window *window = x11_family_window(family, member);
+    for (int i = 0; i < group->count; i++) {
+        struct x11_member *member = &group->members[i];
+        const struct window *window = x11_window_group_window(group, member);
         if (i == 0 && !window)
             return 0;
         member->shown = (box_t){0};
@@ -37,10 +38,10 @@ static int find_shown(struct x11_family *family, struct placed placed[static X11
 /* On the screen. What lies so far off that no frame could hold it is left out. */
 static box_t find_bounds(const struct placed *placed, int count)
 {
-    box_t bounds = x11_window_content(placed[0].window);
+    box_t bounds = window_content(placed[0].window);
     bounds = box_intersection(bounds, box_at(bounds.x1, bounds.y1, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
     for (int i = 1; i < count; i++) {
-        box_t grown = box_around(bounds, x11_window_content(placed[i].window));
+        box_t grown = box_around(bounds, window_content(placed[i].window));
         if (box_width(grown) <= FRAME_MAX_SIDE && box_height(grown) <= FRAME_MAX_SIDE)
             bounds = grown;
     }
@@ -50,12 +51,12 @@ static box_t find_bounds(const struct placed *placed, int count)
 static struct x11_layer place(struct placed placed, box_t bounds)
 {
     struct x11_member *member = placed.member;
-    const struct x11_window *window = placed.window;
+    const struct window *window = placed.window;
     const struct x11_backing *backing = &member->backing;
     int x = window->box.x1 - bounds.x1;
     int y = window->box.y1 - bounds.y1;
     member->shown =
-        box_shifted(box_intersection(x11_window_content(window), bounds), -bounds.x1, -bounds.y1);
+        box_shifted(box_intersection(window_content(window), bounds), -bounds.x1, -bounds.y1);
 
     box_t pixmap = box_at(x - window->border, y - window->border, backing->width, backing->height);
     struct x11_layer layer = {
@@ -74,12 +75,12 @@ static struct x11_layer place(struct placed placed, box_t bounds)
 
 static void arrange(struct x11_layout *self)
 {
-    struct placed placed[X11_FAMILY_MAX];
-    int count = find_shown(self->family, placed);
+    struct placed placed[X11_WINDOW_GROUP_MAX];
+    int count = find_shown(self->group, placed);
     if (count == 0)
         return;
     box_t bounds = self->bounds = find_bounds(placed, count);
-    struct x11_layer layers[X11_FAMILY_MAX];
+    struct x11_layer layers[X11_WINDOW_GROUP_MAX];
     for (int i = 0; i < count; i++)
         layers[i] = place(placed[i], bounds);
     x11_capture_show(self->capture, layers, count, box_width(bounds), box_height(bounds));
@@ -88,29 +89,29 @@ static void arrange(struct x11_layout *self)
 static void on_named(void *context, const void *reply)
 {
     struct x11_layout *self = context;
-    struct x11_family *family = self->family;
-    for (int i = 0; i < family->count; i++)
-        if (family->members[i].backing.request == family->connection->answering)
-            x11_backing_renew(&family->members[i].backing, reply, family->surveyor->tree);
+    struct x11_window_group *group = self->group;
+    for (int i = 0; i < group->count; i++)
+        if (group->members[i].backing.request == group->connection->answering)
+            x11_backing_renew(&group->members[i].backing, reply, group->watcher->tree);
     if (--self->awaited_count == 0)
         x11_layout_update(self);
 }
 
 void x11_layout_update(struct x11_layout *self)
 {
-    struct x11_family *family = self->family;
+    struct x11_window_group *group = self->group;
     bool is_naming = self->awaited_count > 0;
-    for (int i = 0; i < family->count && !is_naming; i++) {
-        struct x11_backing *backing = &family->members[i].backing;
-        if (!backing->is_outdated || !family->members[i].is_viewable)
+    for (int i = 0; i < group->count && !is_naming; i++) {
+        struct x11_backing *backing = &group->members[i].backing;
+        if (!backing->is_outdated || !group->members[i].is_viewable)
             continue;
         x11_backing_ask(backing);
-        x11_await(family->connection, backing->request, on_named, self);
+        x11_await(group->connection, backing->request, on_named, self);
         self->awaited_count++;
     }
-    family->has_shrunk = false;
+    group->has_shrunk = false;
     arrange(self);
     self->capture->is_paused =
-        family->count > 0 && self->awaited_count > 0; /* its pixels are a round trip away */
-    x11_flush(family->connection);
+        group->count > 0 && self->awaited_count > 0; /* its pixels are a round trip away */
+    x11_flush(group->connection);
 }

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "x11/capture/capture.h"
-#include "x11/window/family.h"
+#include "x11/window/window_group.h"
 
 struct x11_layout {
-    struct x11_family *family;
+    struct x11_window_group *group;
     struct x11_capture *capture;
     box_t bounds;      /* of the picture, on the screen */
     int awaited_count; /* of pixmaps being named */

@@ -63,7 +63,7 @@ static box_t content_of(box_t box, const xcb_get_property_reply_t *shadow)
     return box_is_empty(content) ? box_at(0, 0, box_width(box), box_height(box)) : content;
 }
 
-static void take_shape(struct x11_window *window, xcb_shape_get_rectangles_reply_t *reply)
+static void take_shape(struct window *window, xcb_shape_get_rectangles_reply_t *reply)
 {
     for (uint32_t i = 0;
          reply && reply->rectangles_len <= MAX_SHAPE_BOXES && i < reply->rectangles_len; i++) {
@@ -76,7 +76,7 @@ static void take_shape(struct x11_window *window, xcb_shape_get_rectangles_reply
     free(reply);
 }
 
-static void take_answers(struct x11_window *window, xcb_connection_t *xcb,
+static void take_answers(struct window *window, xcb_connection_t *xcb,
                          const struct questions *asked, const xcb_atom_t *atoms)
 {
     xcb_get_property_reply_t *replies[PROPERTY_COUNT];
@@ -102,7 +102,7 @@ static void take_answers(struct x11_window *window, xcb_connection_t *xcb,
         take_shape(window, xcb_shape_get_rectangles_reply(xcb, asked->shape, NULL));
 }
 
-void x11_read_properties(struct x11_tree *tree, struct x11_connection *connection,
+void x11_read_properties(struct window_tree *tree, struct x11_connection *connection,
                          const xcb_atom_t *atoms)
 {
     const xcb_atom_t names[PROPERTY_COUNT] = {
@@ -120,7 +120,7 @@ void x11_read_properties(struct x11_tree *tree, struct x11_connection *connectio
     struct questions *asked = must_calloc((size_t)tree->count, sizeof *asked);
 
     for (int i = 0; i < tree->count; i++) {
-        const struct x11_window *window = &tree->windows[i];
+        const struct window *window = &tree->windows[i];
         if (window->app != window)
             continue;
         for (int p = 0; p < PROPERTY_COUNT; p++)

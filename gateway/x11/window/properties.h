@@ -2,11 +2,11 @@
  */
 #pragma once
 
-#include "display/tree.h"
+#include "display/window_tree.h"
 #include "x11/core/atoms.h"
 
 /* Blocks, for one round trip. */
-void x11_read_properties(struct x11_tree *tree, struct x11_connection *connection,
+void x11_read_properties(struct window_tree *tree, struct x11_connection *connection,
                          const xcb_atom_t *atoms);
 
 /* 0 if there is no such number in it. `property` may be NULL. */

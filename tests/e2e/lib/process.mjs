@@ -9,8 +9,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 
-/** Generous, for a busy machine. PATIENCE_MS=5000 makes a failing test fail sooner. */
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+/** Generous, for a busy machine. WAIT_TIMEOUT_MS=5000 makes a failing test fail sooner. */
+const WAIT_TIMEOUT_MS = Number(process.env.WAIT_TIMEOUT_MS ?? 30_000);
 
 const cleanUps = new WeakMap();
 
@@ -41,7 +41,7 @@ export async function withScope(body) {
 }
 
 /** Resolves to the condition's first truthy result. `what` may be a function, asked at the end. */
-export async function until(what, condition, timeoutMs = PATIENCE_MS) {
+export async function until(what, condition, timeoutMs = WAIT_TIMEOUT_MS) {
   const deadline = Date.now() + timeoutMs;
   for (let delay = 1; ; delay = Math.min(2 * delay, 50)) {
     const result = await condition();

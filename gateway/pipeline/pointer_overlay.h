@@ -1,0 +1,26 @@
+/*
+ * pipeline/pointer_overlay.h: the pointer, drawn into one viewer's picture while someone else moves
+ * it.
+ *
+ * noVNC has no message for where the pointer is, so pixels are the only way to show it. They go in
+ * a small rectangle after the shared ones, and are painted over again once the pointer has rested.
+ */
+#pragma once
+
+#include "encode/rects.h"
+#include "rfb/format.h"
+#include "screen/frame.h"
+
+struct pointer_overlay {
+    unsigned serial; /* changes when it moves; 0 for no marker */
+    int x;           /* of the hot spot, in the picture */
+    int y;
+};
+
+/* Empty for no marker. */
+box_t pointer_overlay_box(struct pointer_overlay overlay, const struct cursor *cursor);
+
+/* The frame's pixels in the box, with the cursor over them. */
+void pointer_overlay_write(struct rects *out, struct pointer_overlay overlay, box_t box,
+                           const struct cursor *cursor, const struct frame *frame,
+                           const struct rfb_format *format);

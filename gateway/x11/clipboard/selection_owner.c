@@ -1,0 +1,165 @@
+#include "x11/clipboard/selection_owner.h"
+
+#include "util/text.h"
+
+enum {
+    PIECE_SIZE = 64 * 1024
+}; /* the socket takes it without waiting */
+
+void x11_selection_owner_init(struct x11_selection_owner *self, struct x11_connection *connection,
+                              const xcb_atom_t *atoms)
+{
+    *self = (struct x11_selection_owner){
+        .connection = connection, .atoms = atoms, .window = x11_make_hidden_window(connection, 0)};
+}
+
+static void end_transfer(struct x11_transfer *transfer)
+{
+    blob_unref(transfer->bytes);
+    *transfer = (struct x11_transfer){0};
+}
+
+void x11_selection_owner_destroy(struct x11_selection_owner *self)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(self->transfers); i++)
+        end_transfer(&self->transfers[i]);
+    blob_unref(self->text);
+}
+
+void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text)
+{
+    blob_ref(text);
+    blob_unref(self->text);
+    self->text = text;
+    /* Terminals paste from the primary selection. */
+    xcb_set_selection_owner(self->connection->xcb, self->window, self->atoms[ATOM_CLIPBOARD],
+                            XCB_CURRENT_TIME);
+    xcb_set_selection_owner(self->connection->xcb, self->window, XCB_ATOM_PRIMARY,
+                            XCB_CURRENT_TIME);
+}
+
+/* A window takes its selections with it, which spares asking which are still ours. */
+void x11_selection_owner_withdraw(struct x11_selection_owner *self)
+{
+    x11_selection_owner_destroy(self);
+    self->text = NULL;
+    xcb_destroy_window(self->connection->xcb, self->window);
+    self->window = x11_make_hidden_window(self->connection, 0);
+}
+
+/* Chromium keeps using the text that it has until the timestamp changes. */
+void x11_selection_owner_on_change(struct x11_selection_owner *self, xcb_window_t owner,
+                                   xcb_timestamp_t since)
+{
+    if (owner == self->window)
+        self->timestamp = since == self->timestamp ? since + 1 : since;
+}
+
+static void put(const struct x11_selection_owner *self, const struct x11_transfer *to,
+                xcb_atom_t type, uint8_t format, size_t count, const void *items)
+{
+    xcb_change_property(self->connection->xcb, XCB_PROP_MODE_REPLACE, to->requestor, to->property,
+                        type, format, (uint32_t)count, items);
+}
+
+static void on_attributes(void *context, const void *reply)
+{
+    struct x11_selection_owner *self = context;
+    const xcb_get_window_attributes_reply_t *attributes = reply;
+    for (struct x11_transfer *transfer = self->transfers;
+         transfer < self->transfers + X11_MAX_TRANSFERS; transfer++) {
+        if (!transfer->bytes || transfer->request != self->connection->answering || !attributes)
+            continue;
+        /* On top of what else we hear from that window: it may be one that is being streamed. */
+        uint32_t events = attributes->your_event_mask | XCB_EVENT_MASK_PROPERTY_CHANGE;
+        xcb_change_window_attributes(self->connection->xcb, transfer->requestor, XCB_CW_EVENT_MASK,
+                                     &events);
+        put(self, transfer, self->atoms[ATOM_INCR], 32, 1,
+            &(uint32_t){(uint32_t)transfer->bytes->length});
+        x11_send_event(self->connection, transfer->requestor, &transfer->notice,
+                       sizeof transfer->notice);
+    }
+}
+
+/* Takes `transfer.bytes`. Returns whether the requestor can be told now. */
+static bool send_text(struct x11_selection_owner *self, struct x11_transfer transfer)
+{
+    if (transfer.bytes->length <= PIECE_SIZE) {
+        put(self, &transfer, transfer.type, 8, transfer.bytes->length, transfer.bytes->data);
+        end_transfer(&transfer);
+        return true;
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(self->transfers); i++)
+        if (self->transfers[i].requestor == transfer.requestor &&
+            self->transfers[i].property == transfer.property)
+            end_transfer(&self->transfers[i]);
+    struct x11_transfer *slot = &self->transfers[self->next_transfer++ % X11_MAX_TRANSFERS];
+    end_transfer(slot);
+    *slot = transfer;
+    slot->request = xcb_get_window_attributes(self->connection->xcb, slot->requestor).sequence;
+    x11_await(self->connection, slot->request, on_attributes, self);
+    return false;
+}
+
+static struct blob *as_latin1(const struct blob *text)
+{
+    struct buffer bytes = {0};
+    text_put_as_latin1(&bytes, (const char *)text->data, text->length);
+    return blob_from_buffer(&bytes);
+}
+
+static void on_request(struct x11_selection_owner *self,
+                       const xcb_selection_request_event_t *request)
+{
+    const xcb_atom_t *atoms = self->atoms;
+    const xcb_atom_t targets[] = {atoms[ATOM_TARGETS], atoms[ATOM_TIMESTAMP],
+                                  atoms[ATOM_UTF8_STRING], XCB_ATOM_STRING};
+    xcb_atom_t target = request->target;
+    xcb_atom_t property = request->property ? request->property : target;
+    struct x11_transfer transfer = {
+        .requestor = request->requestor,
+        .property = property,
+        .type = target,
+        .notice = {XCB_SELECTION_NOTIFY, 0, 0, request->time, request->requestor,
+                   request->selection, target, property},
+    };
+    bool is_text = self->text && (target == atoms[ATOM_UTF8_STRING] || target == XCB_ATOM_STRING);
+
+    if (is_text) {
+        transfer.bytes = target == XCB_ATOM_STRING ? as_latin1(self->text) : blob_ref(self->text);
+        if (!send_text(self, transfer))
+            return;
+    } else if (target == atoms[ATOM_TARGETS]) {
+        put(self, &transfer, XCB_ATOM_ATOM, 32, ARRAY_LENGTH(targets), targets);
+    } else if (target == atoms[ATOM_TIMESTAMP]) {
+        put(self, &transfer, XCB_ATOM_INTEGER, 32, 1, &self->timestamp);
+    } else {
+        transfer.notice.property = XCB_NONE;
+    }
+    x11_send_event(self->connection, request->requestor, &transfer.notice, sizeof transfer.notice);
+}
+
+/* The requestor deletes the property to ask for the next piece. An empty one ends the text. */
+static void on_property(struct x11_selection_owner *self, const xcb_property_notify_event_t *event)
+{
+    for (struct x11_transfer *transfer = self->transfers;
+         transfer < self->transfers + X11_MAX_TRANSFERS; transfer++) {
+        if (!transfer->bytes || event->state != XCB_PROPERTY_DELETE ||
+            event->window != transfer->requestor || event->atom != transfer->property)
+            continue;
+        size_t count = MIN(transfer->bytes->length - transfer->sent, PIECE_SIZE);
+        put(self, transfer, transfer->type, 8, count, transfer->bytes->data + transfer->sent);
+        transfer->sent += count;
+        if (count == 0)
+            end_transfer(transfer);
+    }
+}
+
+void x11_selection_owner_on_event(struct x11_selection_owner *self,
+                                  const xcb_generic_event_t *event)
+{
+    if (event->response_type == XCB_SELECTION_REQUEST)
+        on_request(self, (const void *)event);
+    else if (event->response_type == XCB_PROPERTY_NOTIFY)
+        on_property(self, (const void *)event);
+}

@@ -1,0 +1,47 @@
+/* x11/clipboard/selection_owner.h: text that we have put on the sandbox's clipboard, given to
+ * whichever program asks.
+ */
+#pragma once
+
+#include "util/buffer.h"
+#include "x11/core/atoms.h"
+
+enum {
+    X11_MAX_TRANSFERS = 4
+}; /* a program that stops half-way loses its place to the next */
+
+struct x11_selection_owner {
+    struct x11_connection *connection;
+    const xcb_atom_t *atoms;
+    xcb_window_t window; /* ours, which owns the selection */
+    struct blob *text;   /* UTF-8; NULL until something is offered */
+    xcb_timestamp_t timestamp;
+
+    /* Text that is too long for one request goes piece by piece (INCR). */
+    struct x11_transfer {
+        xcb_selection_notify_event_t notice; /* for the requestor, once we listen to it */
+        unsigned request;
+        xcb_window_t requestor;
+        xcb_atom_t property;
+        xcb_atom_t type;
+        struct blob *bytes; /* NULL while the slot is free */
+        size_t sent;
+    } transfers[X11_MAX_TRANSFERS];
+    unsigned next_transfer;
+};
+
+void x11_selection_owner_init(struct x11_selection_owner *self, struct x11_connection *connection,
+                              const xcb_atom_t *atoms);
+void x11_selection_owner_destroy(struct x11_selection_owner *self);
+void x11_selection_owner_on_event(struct x11_selection_owner *self,
+                                  const xcb_generic_event_t *event);
+
+/* The server has told who owns the clipboard now, and since when. */
+void x11_selection_owner_on_change(struct x11_selection_owner *self, xcb_window_t owner,
+                                   xcb_timestamp_t since);
+
+/* Takes a reference of its own. The caller flushes. */
+void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text);
+
+/* Forgets the text, and gives up the selections that are still ours. The caller flushes. */
+void x11_selection_owner_withdraw(struct x11_selection_owner *self);

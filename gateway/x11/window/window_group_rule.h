@@ -1,0 +1,26 @@
+/* x11/window/window_group_rule.h: the rule for which other windows belong to a streamed one.
+ * docs/windows.md gives it in words. */
+#pragma once
+
+#include "display/window_tree.h"
+
+struct x11_group_members {
+    const struct window_tree *tree;
+    const struct window *const *members; /* so far */
+    int count;
+    uint32_t id_mask; /* the bits in which the ids of one X connection differ */
+};
+
+/* `had_focus` is whether a member had the keyboard's focus when the window appeared. */
+bool x11_belongs_to_group(const struct x11_group_members *group, const struct window *window,
+                          bool had_focus);
+
+/* What lies over a window's content, on the screen. */
+struct x11_cover {
+    region_t by_own; /* its own menus and dialogs, taking it to have had the focus */
+    region_t by_others;
+};
+
+struct x11_cover x11_find_cover(const struct window_tree *tree, const struct window *window,
+                                uint32_t id_mask);
+void x11_cover_destroy(struct x11_cover *self);
