@@ -24,7 +24,7 @@ enum verdict admission_note_wrong_key(struct stream *stream)
 static struct admission with_room(const struct stream *stream, struct admission admission)
 {
     bool replaces_viewer = admission.session && admission.session->viewer;
-    if (!stream->display)
+    if (!stream->display->is_open)
         admission.verdict = NO_DISPLAY;
     else if (stream->viewer_count >= ADMISSION_MAX_VIEWERS && !replaces_viewer)
         admission.verdict = NO_ROOM;

@@ -115,7 +115,7 @@ static void end_once_drained(void *context)
     struct turns *self = &stream->turns;
     const struct viewer *viewer = turns_find_driver(stream);
     if ((viewer && viewer->received < self->ending_after) ||
-        !x11_input_is_drained(&stream->display->input)) {
+        !stream->display->input.is_drained(&stream->display->input)) {
         timer_start(&self->drain, DRAIN_POLL_US);
         return;
     }

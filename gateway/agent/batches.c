@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "stream/stream.h"
-#include "x11/window/prepare_for_input.h"
+#include "util/clock.h"
 
 #define STALL_US (15 * SECOND_US) /* a busy program can hold a key up for ten */
 
@@ -11,11 +10,6 @@ enum {
     AGENT = 0,  /* as the owner of input */
     CHUNK = 64, /* steps to a round trip */
 };
-
-static struct x11_input *input_of(const struct batches *self)
-{
-    return &self->stream->display->input;
-}
 
 static void note_progress(struct batch *batch, size_t performed)
 {
@@ -33,14 +27,12 @@ static void note_progress(struct batch *batch, size_t performed)
 static void finish(struct batch *batch, enum batch_outcome outcome)
 {
     struct batches *self = batch->owner;
-    struct x11_input *input = input_of(self);
+    struct display_input *input = self->input;
     if (batch == TAILQ_FIRST(&self->waiting)) {
-        note_progress(batch, batch->sent - x11_input_withdraw(input, AGENT));
-        if (outcome != BATCH_DONE && batch->sent > 0) {
-            x11_input_release_all(input);
-            x11_flush(input->connection);
-        }
-        input->confirms_all = false;
+        note_progress(batch, batch->sent - input->withdraw(input, AGENT));
+        if (outcome != BATCH_DONE && batch->sent > 0)
+            input->release_all(input);
+        input->confirm_all(input, false);
         timer_stop(&self->pause);
         timer_stop(&self->stall);
     }
@@ -48,18 +40,16 @@ static void finish(struct batch *batch, enum batch_outcome outcome)
     TAILQ_REMOVE(&self->waiting, batch, entry);
     self->step_count -= script_length(&batch->script);
     buffer_destroy(&batch->script.steps);
-    events_wake(&self->stream->events);
+    callback_run(self->on_ended);
 }
 
 /* Brings the batch's window forward, and then makes its points the screen's. */
 static void prepare_window(struct batches *self, struct batch *batch)
 {
-    struct x11_display *display = self->stream->display;
-    if (!batch->scan)
-        batch->scan = x11_tree_watcher_scan(&display->watcher);
-    if (display->watcher.finished < batch->scan)
+    struct display_windows *windows = self->windows;
+    if (!windows->await_scan(windows, &batch->scan))
         return;
-    const struct window *window = window_tree_find_open(display->watcher.tree, batch->window);
+    const struct window *window = window_tree_find_open(windows->tree(windows), batch->window);
     if (!window) {
         finish(batch, BATCH_WINDOW_CLOSED);
         return;
@@ -71,12 +61,13 @@ static void prepare_window(struct batches *self, struct batch *batch)
         if (step->action.type == INPUT_MOTION)
             reach = box_around(reach, box_at(step->action.x, step->action.y, 1, 1));
 
-    enum window_readiness result = x11_prepare_for_input(
-        display, window, reach, batch->script.has_keys, clock_now_us() - batch->started_us);
+    enum window_readiness result = windows->prepare_for_input(
+        windows, window, reach, batch->script.has_keys, clock_now_us() - batch->started_us);
     if (result == WINDOW_UNREACHABLE) {
         finish(batch, BATCH_WINDOW_UNREACHABLE);
     } else if (result == WINDOW_NOT_READY_YET) {
-        batch->scan = x11_tree_watcher_scan(&display->watcher);
+        batch->scan = 0;
+        windows->await_scan(windows, &batch->scan);
     } else {
         box_t content = window_content(window);
         for (struct step *step = first; step < end; step++) {
@@ -87,7 +78,7 @@ static void prepare_window(struct batches *self, struct batch *batch)
     }
 }
 
-/* Only once the server has acted on all that was sent before. */
+/* Sends the next steps, up to a pause. The display has acted on all that was sent before. */
 static void send_chunk(struct batches *self, struct batch *batch)
 {
     struct step *step = script_step(&batch->script, batch->sent);
@@ -98,23 +89,23 @@ static void send_chunk(struct batches *self, struct batch *batch)
     }
     size_t end = MIN(batch->sent + CHUNK, script_length(&batch->script));
     for (; batch->sent < end && !step->pause_ms; batch->sent++, step++)
-        x11_input_add(input_of(self), step->action);
+        self->input->add(self->input, step->action);
     timer_start(&self->stall, STALL_US);
-    x11_input_send(input_of(self));
+    self->input->send(self->input);
 }
 
 static void run(struct batches *self, struct batch *batch)
 {
-    struct x11_input *input = input_of(self);
+    struct display_input *input = self->input;
     if (!batch->started_us) {
         batch->started_us = clock_now_us();
         timer_start(&self->stall, STALL_US);
-        input->confirms_all = true;
-        x11_input_send(input);
+        input->confirm_all(input, true);
+        input->send(input);
     }
     if (batch->window)
         prepare_window(self, batch);
-    if (batch->window || timer_is_running(&self->pause) || !x11_input_is_confirmed(input))
+    if (batch->window || timer_is_running(&self->pause) || !input->is_confirmed(input))
         return;
     if (batch->sent < script_length(&batch->script))
         send_chunk(self, batch);
@@ -141,12 +132,13 @@ static void on_stall(void *context)
     batches_interrupt(context, BATCH_STALLED);
 }
 
-void batches_init(struct batches *self, struct stream *stream)
+void batches_init(struct batches *self, struct loop *loop, struct display_input *input,
+                  struct display_windows *windows, struct callback on_ended)
 {
-    *self = (struct batches){.stream = stream};
+    *self = (struct batches){.input = input, .windows = windows, .on_ended = on_ended};
     TAILQ_INIT(&self->waiting);
-    timer_init(&self->pause, stream->loop, on_pause_over, self);
-    timer_init(&self->stall, stream->loop, on_stall, self);
+    timer_init(&self->pause, loop, on_pause_over, self);
+    timer_init(&self->stall, loop, on_stall, self);
 }
 
 struct batch *batches_add(struct batches *self, struct script script, uint32_t window)

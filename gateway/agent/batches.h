@@ -2,6 +2,8 @@
 #pragma once
 
 #include "agent/script.h"
+#include "display/input.h"
+#include "display/windows.h"
 #include "util/loop.h"
 
 enum {
@@ -30,30 +32,33 @@ struct batch {
     uint32_t typed;     /* and characters of the next, took effect */
 
     uint64_t started_us;
-    uint64_t scan; /* that is awaited, while the window is being brought forward */
+    uint64_t scan; /* the ticket that is awaited, while the window is being brought forward */
     size_t sent;   /* steps */
     TAILQ_ENTRY(batch) entry;
 };
 
 struct batches {
-    struct stream *stream;
+    struct display_input *input;
+    struct display_windows *windows;
+    struct callback on_ended;
     TAILQ_HEAD(, batch) waiting; /* the first is running */
     size_t step_count;
     struct timer pause;
     struct timer stall;
 };
 
-void batches_init(struct batches *self, struct stream *stream);
+/* `on_ended` is called whenever a batch has got its outcome. */
+void batches_init(struct batches *self, struct loop *loop, struct display_input *input,
+                  struct display_windows *windows, struct callback on_ended);
 
-/* Only while the agent drives. Takes the script. The stream's events are woken when it has ended.
- */
+/* Queues a batch, and takes the script. The caller has checked the right to send input. */
 struct batch *batches_add(struct batches *self, struct script script, uint32_t window);
 
-/* The display has news, or a new tree. */
+/* Goes on with the first batch as far as it can. Call it after any activity of the display. */
 void batches_advance(struct batches *self);
 
-/* Ends them all. */
+/* Ends every batch with this outcome, and releases what the running one holds down. */
 void batches_interrupt(struct batches *self, enum batch_outcome outcome);
 
-/* Stops it first, if it has not ended. */
+/* Frees the batch, and stops it first if it has not ended. */
 void batch_free(struct batch *self);

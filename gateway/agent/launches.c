@@ -6,14 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "stream/stream.h"
+#include "access/secret.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 /* For a running browser to open a new window, before its old one is taken to have a new tab. */
 #define NEW_WINDOW_TIMEOUT_US (1500 * MILLISECOND_US)
 
 struct old_window {
-    xcb_window_t id;
+    uint32_t id;
     struct digest title;
 };
 
@@ -24,7 +25,7 @@ static void on_report(void *context)
     watch_stop(&self->report);
     bool is_loaded = process_read_report(fd, self->program, &self->failure);
     self->state = is_loaded ? LAUNCH_RUNNING : LAUNCH_NOT_STARTED;
-    events_wake(&self->stream->events);
+    callback_run(self->owner->on_change);
 }
 
 static void close_watched(struct watch *watch)
@@ -50,7 +51,14 @@ static void on_errors(void *context)
     self->stderr_tail[kept] = '\0';
 }
 
-struct launch *launch_start(struct stream *stream, const char *const *argv,
+void launches_init(struct launches *self, struct loop *loop, const char *display,
+                   enum process_fate fate, struct callback on_change)
+{
+    *self =
+        (struct launches){.loop = loop, .display = display, .fate = fate, .on_change = on_change};
+}
+
+struct launch *launch_start(struct launches *owner, const char *const *argv,
                             const struct window_tree *tree, struct error *error)
 {
     int errors[2];
@@ -59,9 +67,8 @@ struct launch *launch_start(struct stream *stream, const char *const *argv,
         return NULL;
     }
     struct process_spec spec = {.argv = argv,
-                                .display = stream->settings.display,
-                                .fate = stream->settings.owns_display ? PROCESS_IS_ASKED_TO_END
-                                                                      : PROCESS_LIVES_ON,
+                                .display = owner->display,
+                                .fate = owner->fate,
                                 .quiet = true,
                                 .error_fd = errors[1]};
     int report_fd;
@@ -73,17 +80,17 @@ struct launch *launch_start(struct stream *stream, const char *const *argv,
     }
 
     struct launch *self = must_calloc(1, sizeof *self);
-    *self = (struct launch){.stream = stream, .program = must_have(strdup(argv[0])), .pid = pid};
+    *self = (struct launch){.owner = owner, .program = must_have(strdup(argv[0])), .pid = pid};
     fcntl(errors[0], F_SETFL, O_NONBLOCK);
-    watch_start(&self->errors, stream->loop, errors[0], on_errors, self);
-    watch_start(&self->report, stream->loop, report_fd, on_report, self);
+    watch_start(&self->errors, owner->loop, errors[0], on_errors, self);
+    watch_start(&self->report, owner->loop, report_fd, on_report, self);
     for (const struct window *window = tree->windows; window < tree->windows + tree->count;
          window++)
         if (window_tree_lists(tree, window))
             buffer_put(&self->old_windows,
                        &(struct old_window){window->id, digest_of(window->title)},
                        sizeof(struct old_window));
-    LIST_INSERT_HEAD(&stream->launches, self, entry);
+    LIST_INSERT_HEAD(&owner->all, self, entry);
     return self;
 }
 
@@ -113,7 +120,7 @@ void launch_free(struct launch *self)
     free(self);
 }
 
-static const struct old_window *find_old(const struct launch *self, xcb_window_t id)
+static const struct old_window *find_old(const struct launch *self, uint32_t id)
 {
     const struct old_window *all = (const void *)self->old_windows.data;
     for (size_t i = 0; i < self->old_windows.length / sizeof *all; i++)
@@ -151,7 +158,7 @@ const struct window *launch_find_window(const struct launch *self, const struct 
 void launches_on_exit(struct launches *self, pid_t pid, int status)
 {
     struct launch *launch;
-    LIST_FOREACH (launch, self, entry) {
+    LIST_FOREACH (launch, &self->all, entry) {
         if (launch->pid != pid || launch->state == LAUNCH_ENDED)
             continue;
         if (launch->state == LAUNCH_STARTING)
@@ -162,6 +169,6 @@ void launches_on_exit(struct launches *self, pid_t pid, int status)
             launch->state = LAUNCH_ENDED;
         launch->status = status;
         launch->ended_us = clock_now_us();
-        events_wake(&launch->stream->events);
+        callback_run(self->on_change);
     }
 }

@@ -7,10 +7,8 @@
 #include "util/loop.h"
 #include "util/process.h"
 
-struct stream;
-
 struct launch {
-    struct stream *stream;
+    struct launches *owner;
     char *program;
     pid_t pid;
     enum {
@@ -30,17 +28,27 @@ struct launch {
     LIST_ENTRY(launch) entry;
 };
 
-LIST_HEAD(launches, launch);
+struct launches {
+    struct loop *loop;
+    const char *display; /* the programs' $DISPLAY */
+    enum process_fate fate;
+    struct callback on_change; /* one has been loaded, has failed to be, or has ended */
+    LIST_HEAD(, launch) all;
+};
 
-/* `tree` has the windows that cannot be its own. NULL if the system has no process to spare. */
-struct launch *launch_start(struct stream *stream, const char *const *argv,
+void launches_init(struct launches *self, struct loop *loop, const char *display,
+                   enum process_fate fate, struct callback on_change);
+
+/* Starts a program. `tree` has the windows that cannot be its own. NULL if the system has no
+ * process to spare. */
+struct launch *launch_start(struct launches *owner, const char *const *argv,
                             const struct window_tree *tree, struct error *error);
 
-/* The program goes on. */
+/* Stops following the program, which goes on. */
 void launch_free(struct launch *self);
 
 /* The window that it opened, or had a running program open or use; or NULL so far. */
 const struct window *launch_find_window(const struct launch *self, const struct window_tree *tree);
 
-/* For every child that is reaped. */
+/* Call it for every child that is reaped, with what waitpid gave. */
 void launches_on_exit(struct launches *self, pid_t pid, int status);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stream/stream.h"
+#include "util/clock.h"
 
 #define CAPTURE_INTERVAL_US (15 * MILLISECOND_US)
 
@@ -17,18 +17,13 @@ enum {
     MAX_AT_ONCE = 8 /* each holds up to three frames; the others wait for their turn */
 };
 
-static struct x11_display *display_of(const struct screenshot *self)
-{
-    return self->owner->stream->display;
-}
-
 static void stop_watching(struct screenshot *self)
 {
-    if (self->state != SCREENSHOT_WATCHING && self->state != SCREENSHOT_FINDING_POINTER)
+    if (!self->snapshot)
         return;
     timer_stop(&self->timer);
-    x11_forget(&display_of(self)->connection, self);
-    x11_snapshot_destroy(&self->snapshot, display_of(self));
+    self->snapshot->close(self->snapshot);
+    self->snapshot = NULL;
 }
 
 static void finish(struct screenshot *self, enum screenshot_state state)
@@ -39,7 +34,7 @@ static void finish(struct screenshot *self, enum screenshot_state state)
     frame_unref(self->frame);
     self->frame = NULL;
     TAILQ_REMOVE(&owner->unfinished, self, entry);
-    events_wake(&owner->stream->events);
+    callback_run(owner->on_ended);
 
     struct screenshot *next;
     TAILQ_FOREACH (next, &owner->unfinished, entry)
@@ -78,37 +73,25 @@ static void on_encoded(struct job *job)
         destroy(self);
 }
 
-static void start_encoding(struct screenshot *self)
+static void start_encoding(void *context)
 {
+    struct screenshot *self = context;
     stop_watching(self);
     self->state = SCREENSHOT_ENCODING;
     self->job = (struct job){.run = encode, .done = on_encoded};
     workers_submit(&self->owner->worker, &self->job);
 }
 
-static void on_pointer(void *context, const void *reply)
-{
-    struct screenshot *self = context;
-    const xcb_query_pointer_reply_t *pointer = reply;
-    if (pointer)
-        frame_draw_cursor(self->frame, &display_of(self)->cursor.cursor,
-                          pointer->root_x - self->snapshot.box.x1,
-                          pointer->root_y - self->snapshot.box.y1);
-    start_encoding(self);
-}
-
 static void take_newest_frame(struct screenshot *self)
 {
-    struct x11_connection *connection = &display_of(self)->connection;
+
     if (!self->order.with_pointer) {
         start_encoding(self);
         return;
     }
     self->state = SCREENSHOT_FINDING_POINTER;
-    x11_cursor_refresh(&display_of(self)->cursor);
-    x11_await(connection, xcb_query_pointer(connection->xcb, connection->screen->root).sequence,
-              on_pointer, self);
-    x11_flush(connection);
+    self->snapshot->draw_pointer(self->snapshot, self->frame,
+                                 (struct callback){start_encoding, self});
 }
 
 static void on_frame(void *context, struct frame *frame, const region_t *read)
@@ -122,19 +105,19 @@ static void on_frame(void *context, struct frame *frame, const region_t *read)
     self->frame = frame_ref(frame);
 }
 
-/* Never from inside the capture's callback, since it may destroy the capture. */
+/* Captures, waits or takes the picture. It may close the snapshot, so on_frame must not call it. */
 static void watch(struct screenshot *self)
 {
-    struct x11_capture *capture = &self->snapshot.capture;
-    if (x11_capture_is_busy(capture))
+    struct snapshot *snapshot = self->snapshot;
+    if (snapshot->is_capturing(snapshot))
         return;
-    bool repaints = x11_snapshot_needs_repaint(&self->snapshot);
+    bool repaints = snapshot->needs_repaint(snapshot);
     uint64_t quiet_us = MAX(self->order.quiet_us, repaints ? REPAINT_QUIET_US : 0);
     uint64_t quiet_at_us = self->settle.quiet_since_us + quiet_us;
     uint64_t give_up_us =
         self->ordered_us + (self->order.quiet_us ? self->order.timeout_us : REPAINT_TIMEOUT_US);
     uint64_t now_us = clock_now_us();
-    bool is_damaged = x11_capture_can_start(capture);
+    bool is_damaged = snapshot->can_capture(snapshot);
 
     self->has_settled = (is_damaged ? self->captured_us : now_us) >= quiet_at_us;
     if (self->frame && (self->has_settled || now_us >= give_up_us)) {
@@ -143,14 +126,14 @@ static void watch(struct screenshot *self)
         return;
     }
     if (self->order.window) /* it may move, or open a menu */
-        x11_tree_watcher_scan_later(&display_of(self)->watcher);
+        self->owner->windows->scan_later(self->owner->windows);
     uint64_t due_us =
         is_damaged ? self->captured_us + CAPTURE_INTERVAL_US : MIN(quiet_at_us, give_up_us);
     if (due_us > now_us) {
         timer_start(&self->timer, due_us - now_us);
     } else if (is_damaged) {
         self->captured_us = now_us;
-        x11_capture_start(capture);
+        snapshot->capture(snapshot);
     }
 }
 
@@ -168,8 +151,9 @@ static void advance(void *context)
     struct screenshot *self = context;
     if (self->state == SCREENSHOT_QUEUED && has_room(self->owner)) {
         self->state = SCREENSHOT_WATCHING;
-        x11_snapshot_init(&self->snapshot, display_of(self), self->order.window, on_frame, self);
-        if (!x11_snapshot_aim(&self->snapshot))
+        struct display_frames *frames = self->owner->frames;
+        self->snapshot = frames->open_snapshot(frames, self->order.window, on_frame, self);
+        if (!self->snapshot->aim(self->snapshot))
             finish(self, SCREENSHOT_WINDOW_GONE);
     }
     if (self->state == SCREENSHOT_WATCHING)
@@ -181,7 +165,7 @@ struct screenshot *screenshots_add(struct screenshots *self, struct screenshot_o
     struct screenshot *screenshot = must_calloc(1, sizeof *screenshot);
     order.known_tags = must_have(strdup(order.known_tags));
     *screenshot = (struct screenshot){.owner = self, .order = order, .ordered_us = clock_now_us()};
-    timer_init(&screenshot->timer, self->stream->loop, advance, screenshot);
+    timer_init(&screenshot->timer, self->loop, advance, screenshot);
     TAILQ_INSERT_TAIL(&self->unfinished, screenshot, entry);
     advance(screenshot);
     return screenshot;
@@ -199,7 +183,7 @@ void screenshot_free(struct screenshot *self)
     destroy(self);
 }
 
-void screenshots_on_news(struct screenshots *self)
+void screenshots_on_activity(struct screenshots *self)
 {
     struct screenshot *screenshot;
     TAILQ_FOREACH (screenshot, &self->unfinished, entry)
@@ -212,7 +196,8 @@ void screenshots_on_tree(struct screenshots *self)
     for (struct screenshot *screenshot = TAILQ_FIRST(&self->unfinished), *next; screenshot;
          screenshot = next) {
         next = TAILQ_NEXT(screenshot, entry);
-        if (screenshot->state == SCREENSHOT_WATCHING && !x11_snapshot_aim(&screenshot->snapshot))
+        if (screenshot->state == SCREENSHOT_WATCHING &&
+            !screenshot->snapshot->aim(screenshot->snapshot))
             finish(screenshot, SCREENSHOT_WINDOW_GONE);
     }
 }
@@ -227,11 +212,14 @@ void screenshots_on_lost(struct screenshots *self)
     }
 }
 
-bool screenshots_init(struct screenshots *self, struct stream *stream, struct error *error)
+bool screenshots_init(struct screenshots *self, struct loop *loop, struct display_frames *frames,
+                      struct display_windows *windows, struct callback on_ended,
+                      struct error *error)
 {
-    self->stream = stream;
+    *self = (struct screenshots){
+        .loop = loop, .frames = frames, .windows = windows, .on_ended = on_ended};
     TAILQ_INIT(&self->unfinished);
-    return workers_init(&self->worker, stream->loop, 1, error);
+    return workers_init(&self->worker, loop, 1, error);
 }
 
 void screenshots_destroy(struct screenshots *self)

@@ -2,10 +2,11 @@
  */
 #pragma once
 
+#include "display/frames.h"
+#include "display/windows.h"
 #include "encode/still.h"
 #include "screen/settle.h"
 #include "util/workers.h"
-#include "x11/window/snapshot.h"
 
 struct screenshot_order {
     uint32_t window; /* showing in the newest tree; 0 for the desktop */
@@ -33,7 +34,7 @@ struct screenshot {
     enum screenshot_state state;
     bool is_abandoned;
 
-    struct x11_snapshot snapshot;
+    struct snapshot *snapshot; /* while it is watching, or finding the pointer */
     struct settle settle;
     struct frame *frame; /* the newest */
     uint64_t ordered_us;
@@ -49,20 +50,27 @@ struct screenshot {
 };
 
 struct screenshots {
-    struct stream *stream;
+    struct loop *loop;
+    struct display_frames *frames;
+    struct display_windows *windows;
+    struct callback on_ended;
     struct workers worker; /* not the stream's, whose bands would wait behind a whole screen */
     TAILQ_HEAD(, screenshot) unfinished;
 };
 
-bool screenshots_init(struct screenshots *self, struct stream *stream, struct error *error);
+/* `on_ended` is called whenever a screenshot is done, or has failed. */
+bool screenshots_init(struct screenshots *self, struct loop *loop, struct display_frames *frames,
+                      struct display_windows *windows, struct callback on_ended,
+                      struct error *error);
 void screenshots_destroy(struct screenshots *self);
 
-/* Only with a display. The stream's events are woken when it has ended. */
+/* Starts a screenshot, or queues it. The display is open. */
 struct screenshot *screenshots_add(struct screenshots *self, struct screenshot_order order);
 
-/* In any state. */
+/* Frees the screenshot in any state, and stops the work on it. */
 void screenshot_free(struct screenshot *self);
 
-void screenshots_on_news(struct screenshots *self);
+/* These pass on what the display's listener is told. */
+void screenshots_on_activity(struct screenshots *self);
 void screenshots_on_tree(struct screenshots *self);
 void screenshots_on_lost(struct screenshots *self);

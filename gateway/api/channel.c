@@ -51,8 +51,9 @@ static json_t *describe_control(struct stream *stream, struct person person, enu
 static const char *find_title(const struct stream *stream)
 {
     const struct window *window =
-        stream->window && stream->display
-            ? window_tree_find_open(stream->display->watcher.tree, stream->window)
+        stream->window && stream->display->is_open
+            ? window_tree_find_open(stream->display->windows.tree(&stream->display->windows),
+                                    stream->window)
             : NULL;
     return window ? window->title : NULL;
 }

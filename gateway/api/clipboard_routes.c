@@ -13,19 +13,20 @@ void handle_get_clipboard(struct api_call *call)
         api_answer(call, 200, json_pack("{ss}", "text", ""));
         return;
     }
-    struct x11_clipboard *clipboard = &call->stream->display->clipboard;
-    if (clipboard->state == CLIPBOARD_UNKNOWN || !call->has_started)
-        x11_clipboard_fetch(clipboard);
+    struct display_clipboard *clipboard = &call->stream->display->clipboard;
+    if (clipboard->content(clipboard).state == CLIPBOARD_UNKNOWN || !call->has_started)
+        clipboard->fetch(clipboard);
     call->has_started = true;
 
-    if (clipboard->state == CLIPBOARD_KNOWN)
-        api_answer(call, 200,
-                   json_pack("{ss%}", "text", (const char *)clipboard->text->data,
-                             clipboard->text->length));
-    else if (clipboard->state == CLIPBOARD_TOO_LONG)
+    struct clipboard_content content = clipboard->content(clipboard);
+    if (content.state == CLIPBOARD_KNOWN)
+        api_answer(
+            call, 200,
+            json_pack("{ss%}", "text", (const char *)content.text->data, content.text->length));
+    else if (content.state == CLIPBOARD_TOO_LONG)
         api_fail(call, 413, "clipboard_too_large",
                  "the clipboard's text is over the limit of %d bytes", CLIPBOARD_MAX_TEXT);
-    else if (clipboard->state == CLIPBOARD_STUCK || call->is_overdue)
+    else if (content.state == CLIPBOARD_STUCK || call->is_overdue)
         api_fail(call, 504, "clipboard_stuck",
                  "the program that owns the clipboard does not answer; copy again, or set the "
                  "clipboard");

@@ -28,13 +28,13 @@ bool require_stream(struct api_call *call)
 
 bool require_display(struct api_call *call)
 {
+    struct display *display = call->stream->display;
     /* The size is on its way back after a person's turn, and the agent's coordinates with it. */
-    if (call->stream->display && call->stream->display->resizer.awaited > 0 && !call->is_overdue) {
-        x11_tree_watcher_scan_later(&call->stream->display->watcher);
+    if (display->is_open && display->resizer.is_busy(&display->resizer) && !call->is_overdue) {
+        display->windows.scan_later(&display->windows);
         return false;
     }
-    return call->stream->display ||
-           api_fail(call, 503, "display_lost",
-                    "display %s is away; try again when its X server is back",
-                    call->stream->settings.display);
+    return display->is_open || api_fail(call, 503, "display_lost",
+                                        "display %s is away; try again when its X server is back",
+                                        call->stream->settings.display);
 }

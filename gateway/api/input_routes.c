@@ -12,7 +12,8 @@ static void free_batch(void *work)
 static bool check_script(struct api_call *call, const struct window *window, struct script *script)
 {
     struct error error;
-    box_t bounds = window ? window_content(window) : call->stream->display->capture.screen;
+    box_t bounds = window ? window_content(window)
+                          : call->stream->display->frames.screen(&call->stream->display->frames);
     if (!actions_read(json_object_get(call->input, "actions"), bounds, window ? "window" : "screen",
                       script, &error))
         return api_fail(call, 400, "bad_request", "%s", error.text);

@@ -37,7 +37,7 @@ static void start_launch(struct api_call *call)
     if (!argv)
         return;
     struct error error;
-    call->work = launch_start(call->stream, argv, tree, &error);
+    call->work = launch_start(&call->stream->launches, argv, tree, &error);
     call->free_work = free_launch;
     free(argv);
     if (call->work)
@@ -60,9 +60,9 @@ static void explain_exit(struct api_call *call, const struct launch *launch)
 static void follow_launch(struct api_call *call, const struct launch *launch)
 {
     bool wants_window = api_number(call, "wait_s") > 0;
-    struct x11_tree_watcher *watcher = &call->stream->display->watcher;
-    const struct window *window =
-        wants_window && watcher->tree ? launch_find_window(launch, watcher->tree) : NULL;
+    struct display_windows *windows = &call->stream->display->windows;
+    const struct window_tree *tree = windows->tree(windows);
+    const struct window *window = wants_window && tree ? launch_find_window(launch, tree) : NULL;
     bool has_ended = launch->state == LAUNCH_ENDED;
 
     if (launch->state == LAUNCH_NOT_STARTED)
@@ -77,7 +77,7 @@ static void follow_launch(struct api_call *call, const struct launch *launch)
             call, 201,
             json_pack("{si so}", "pid", launch->pid, "window", api_id(window ? window->id : 0)));
     else if (wants_window)
-        x11_tree_watcher_scan_later(watcher);
+        windows->scan_later(windows);
 }
 
 void handle_launch(struct api_call *call)

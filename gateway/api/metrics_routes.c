@@ -40,7 +40,7 @@ void handle_metrics(struct api_call *call)
     const struct stream *stream = call->stream;
     const struct broadcast *broadcast = &stream->broadcast;
     struct buffer *out = must_calloc(1, sizeof *out);
-    put_number(out, "display_up", "Whether the display is connected.", stream->display != NULL);
+    put_number(out, "display_up", "Whether the display is connected.", stream->display->is_open);
     put_number(out, "viewers", "Viewers that are watching.", stream_count_watching(stream));
     put_number(out, "human_in_control", "Whether a person is driving.",
                stream->turns.driver.id != 0);

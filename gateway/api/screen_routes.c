@@ -15,7 +15,7 @@ void handle_get_screen(struct api_call *call)
     const struct window_tree *tree = require_windows(call);
     if (!tree)
         return;
-    box_t screen = call->stream->display->capture.screen;
+    box_t screen = call->stream->display->frames.screen(&call->stream->display->frames);
     json_t *pointer = call->stream->turns.control.is_private
                           ? json_null()
                           : json_pack("{si si}", "x", tree->pointer_x, "y", tree->pointer_y);

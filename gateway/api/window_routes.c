@@ -9,12 +9,9 @@ const struct window_tree *require_windows(struct api_call *call)
 {
     if (!require_display(call))
         return NULL;
-    struct x11_tree_watcher *watcher = &call->stream->display->watcher;
-    /* A number beyond what was asked for is from before the display was lost. */
-    if (call->scan == 0 || call->scan > watcher->wanted)
-        call->scan = x11_tree_watcher_scan(watcher);
-    if (watcher->finished >= call->scan)
-        return watcher->tree;
+    struct display_windows *windows = &call->stream->display->windows;
+    if (windows->await_scan(windows, &call->scan))
+        return windows->tree(windows);
     if (call->is_overdue)
         api_fail(call, 503, "display_lost",
                  "the X server does not answer; some program may have grabbed it");
@@ -30,7 +27,7 @@ bool require_window(struct api_call *call, const struct window **window)
     struct error error;
     if (!require_no_private_turn(call) || !require_windows(call))
         return false;
-    if (!call->stream->display->has_composite)
+    if (!call->stream->display->windows.can_capture_one)
         return api_fail(
             call, 409, "no_composite",
             "the X server lacks the Composite extension, which working with one window needs");
@@ -68,7 +65,7 @@ void handle_list_windows(struct api_call *call)
             json_array_append_new(list, describe_window(window, window == active));
 
     if (json_array_size(list) == 0 && call->may_wait)
-        x11_tree_watcher_scan_later(&call->stream->display->watcher);
+        call->stream->display->windows.scan_later(&call->stream->display->windows);
     else
         api_answer(call, 200, json_pack("{sO}", "windows", list));
     json_decref(list);

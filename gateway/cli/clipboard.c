@@ -1,5 +1,5 @@
 /* `porthole clipboard` */
-#include "x11/clipboard/clipboard.h"
+#include "display/clipboard.h"
 #include "cli/remote.h"
 
 /* As it is, since it is likely to be piped on. */

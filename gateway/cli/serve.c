@@ -14,6 +14,7 @@
 #include "display/window_id.h"
 #include "net/webhook.h"
 #include "util/log.h"
+#include "x11/backend.h"
 
 #define DISPLAY_DEADLINE_US (5 * SECOND_US) /* for one that was started along with us */
 #define WINDOW_DEADLINE_US (30 * SECOND_US)
@@ -33,6 +34,8 @@ struct gateway {
     struct loop loop;
     struct watch signals;
     struct timer idle;
+    struct display display;
+    struct x11_backend x11;
     struct stream stream;
     struct api api;
     struct server server;
@@ -139,12 +142,12 @@ static bool await_display(struct gateway *self, struct error *error)
     const struct stream *stream = &self->stream;
     uint64_t deadline_us = clock_now_us() + DISPLAY_DEADLINE_US;
     uint64_t now_us;
-    while (!stream->display && stream->failure == X11_NOT_THERE && !self->stopping &&
+    while (!self->display.is_open && self->x11.failure == X11_NOT_THERE && !self->stopping &&
            (now_us = clock_now_us()) < deadline_us)
         loop_dispatch(&self->loop, (int)((deadline_us - now_us) / MILLISECOND_US) + 1);
-    return stream->display || self->stopping ||
+    return self->display.is_open || self->stopping ||
            error_set(error, "cannot open display %s: %s", stream->settings.display,
-                     stream->why_not_open.text);
+                     self->x11.why_not_open.text);
 }
 
 /* With a desktop, its program has only just been started, and is given time to open the window. */
@@ -157,14 +160,15 @@ static bool find_window(struct gateway *self, const struct window **window, stru
         clock_now_us() + (self->desktop ? WINDOW_DEADLINE_US : DISPLAY_DEADLINE_US);
     error_set(error, "the X server does not answer");
 
-    while (stream->display && !self->stopping && clock_now_us() < deadline_us) {
-        if (!stream->display->has_composite)
+    struct display_windows *windows = &self->display.windows;
+    while (self->display.is_open && !self->stopping && clock_now_us() < deadline_us) {
+        if (!windows->can_capture_one)
             return error_set(error,
                              "the X server lacks the Composite extension, which --window needs");
-        if (stream->display->watcher.tree &&
+        if (windows->tree(windows) &&
             ((*window = stream_find_window(stream, id, error)) || !self->desktop))
             break;
-        x11_tree_watcher_scan_later(&stream->display->watcher);
+        windows->scan_later(windows);
         loop_dispatch(&self->loop, 100);
     }
     return *window != NULL;
@@ -180,7 +184,7 @@ static bool register_gateway(struct gateway *self, struct error *error)
     gethostname(host, sizeof host - 1);
     snprintf(self->description, sizeof self->description, "process %d on %s, listening on %s",
              getpid(), host, address);
-    stream_describe_gateway(&self->stream, self->description);
+    x11_backend_describe_gateway(&self->x11, self->description);
 
     if (registry_open(&self->registry, settings->stream.display, error) &&
         (!settings->token_is_generated ||
@@ -284,9 +288,15 @@ static bool run(struct gateway *self, const sigset_t *signals, struct error *err
     watch_start(&self->signals, &self->loop, signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC),
                 on_signal, self);
 
-    bool done = stream_init(&self->stream, &self->loop, &self->settings.stream, error);
+    self->display.name = self->settings.stream.display;
+    bool done =
+        stream_init(&self->stream, &self->loop, &self->display, &self->settings.stream, error);
     if (done) {
-        done = await_display(self, error) && (self->stopping || run_server(self, error));
+        done = x11_backend_init(&self->x11, &self->loop, &self->display, error);
+        if (done) {
+            done = await_display(self, error) && (self->stopping || run_server(self, error));
+            x11_backend_destroy(&self->x11);
+        }
         stream_destroy(&self->stream);
     }
     close(self->signals.fd);

@@ -18,7 +18,7 @@ void window_tree_free(struct window_tree *self)
     free(self);
 }
 
-const struct window *window_tree_find(const struct window_tree *self, xcb_window_t id)
+const struct window *window_tree_find(const struct window_tree *self, uint32_t id)
 {
     for (int i = 0; i < self->count; i++)
         if (self->windows[i].id == id)
@@ -26,11 +26,11 @@ const struct window *window_tree_find(const struct window_tree *self, xcb_window
     return NULL;
 }
 
-const struct window *window_tree_find_app(const struct window_tree *self, xcb_window_t id)
+const struct window *window_tree_find_app(const struct window_tree *self, uint32_t id)
 {
     /* With no window manager, keys usually go to whatever is under the pointer. */
     if (id == WINDOW_ID_ACTIVE)
-        id = self->focus == XCB_INPUT_FOCUS_POINTER_ROOT ? self->top_under_pointer : self->focus;
+        id = self->focus == FOCUS_FOLLOWS_POINTER ? self->top_under_pointer : self->focus;
     const struct window *window = window_tree_find(self, id);
     return window ? window->app : NULL;
 }
@@ -52,7 +52,7 @@ box_t window_content(const struct window *self)
     return box_shifted(self->content, self->box.x1, self->box.y1);
 }
 
-const struct window *window_tree_find_open(const struct window_tree *self, xcb_window_t id)
+const struct window *window_tree_find_open(const struct window_tree *self, uint32_t id)
 {
     const struct window *window = window_tree_find_app(self, id);
     return window && window->id == id && window_is_open(window) ? window : NULL;

@@ -3,16 +3,19 @@
  */
 #pragma once
 
-#include <xcb/xproto.h>
-
 #include "screen/region.h"
 
 enum {
     WINDOW_TREE_MAX_WINDOWS = 4096
 }; /* the shallowest are kept */
 
+/* In place of a window's id in a tree's `focus`. X has the same number for it. */
+enum {
+    FOCUS_FOLLOWS_POINTER = 1
+};
+
 struct window {
-    xcb_window_t id;
+    uint32_t id;
     struct window *parent; /* NULL for a child of the root */
     struct window *top;    /* that child of the root: its frame, or itself */
     struct window *app;    /* the application window that it is, is part of, or frames; or NULL */
@@ -30,7 +33,7 @@ struct window {
     char *class_name;
     char *instance_name;
     uint32_t pid; /* as it claims; 0 if it does not */
-    xcb_window_t transient_for;
+    uint32_t transient_for;
     bool has_pop_up_role;
     bool is_notification;
     box_t content; /* relative to `box`: all of it but a shadow that it draws around itself */
@@ -41,19 +44,19 @@ struct window {
 struct window_tree {
     struct window *windows; /* parents before children, and siblings from the bottom up */
     int count;
-    xcb_window_t focus;
+    uint32_t focus;
     int pointer_x;
     int pointer_y;
-    xcb_window_t top_under_pointer;
+    uint32_t top_under_pointer;
     bool has_window_manager;
 };
 
 void window_tree_free(struct window_tree *self);
 
-const struct window *window_tree_find(const struct window_tree *self, xcb_window_t id);
+const struct window *window_tree_find(const struct window_tree *self, uint32_t id);
 
 /* The application window for the id of itself, a child or its frame, or for WINDOW_ID_ACTIVE. */
-const struct window *window_tree_find_app(const struct window_tree *self, xcb_window_t id);
+const struct window *window_tree_find_app(const struct window_tree *self, uint32_t id);
 
 /* Whether it is showing or minimised, rather than withdrawn or never shown. */
 bool window_is_open(const struct window *self);
@@ -65,4 +68,4 @@ bool window_tree_lists(const struct window_tree *self, const struct window *wind
 box_t window_content(const struct window *self);
 
 /* The application window that has exactly this id, if it is open; or NULL. */
-const struct window *window_tree_find_open(const struct window_tree *self, xcb_window_t id);
+const struct window *window_tree_find_open(const struct window_tree *self, uint32_t id);

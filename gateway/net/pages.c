@@ -81,7 +81,7 @@ void pages_answer(struct connection *connection, const char *path)
 {
     const char *method = http_method(connection);
     const struct asset *asset = find_asset(path);
-    bool healthy = connection->server->stream->display != NULL;
+    bool healthy = connection->server->stream->display->is_open;
     struct error error;
 
     if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)

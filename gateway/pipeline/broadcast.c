@@ -10,15 +10,15 @@
 /* Some feed is ready. Starts a capture if there is damage, now or when the pace allows. */
 static void capture_if_due(struct broadcast *self, uint64_t now_us)
 {
-    x11_cursor_refresh(&self->display->cursor);
-    if (!x11_capture_can_start(&self->display->capture))
+    self->source->refresh_cursor(self->source);
+    if (!self->source->can_capture(self->source))
         return;
     uint64_t wait_us =
         pace_take(&self->pace, self->pace.max_cpu_percent ? clock_cpu_us() : 0, now_us);
     if (wait_us == 0) {
         video_detector_on_delay(&self->detector, self->damaged_us ? now_us - self->damaged_us : 0);
         self->damaged_us = 0;
-        x11_capture_start(&self->display->capture);
+        self->source->capture(self->source);
     } else if (!timer_is_running(&self->capture_timer)) {
         timer_start(&self->capture_timer, wait_us);
     }
@@ -28,12 +28,12 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
  * off. */
 static void notice_futile_resize(const struct broadcast *self, struct feed *feed)
 {
-    const struct x11_display *display = self->display;
-    if (feed->params.resize != RESIZE_UNDER_WAY || display->resizer.awaited > 0 ||
-        !box_equal(feed->screen, display->capture.screen))
+    const struct display_resizer *resizer = self->resizer;
+    if (feed->params.resize != RESIZE_UNDER_WAY || resizer->is_busy(resizer) ||
+        !box_equal(feed->screen, self->source->screen(self->source)))
         return;
     feed->params.resize =
-        box_equal(feed->screen, display->resizer.wanted) ? RESIZE_NEEDLESS : RESIZE_REFUSED;
+        box_equal(feed->screen, resizer->wanted(resizer)) ? RESIZE_NEEDLESS : RESIZE_REFUSED;
 }
 
 static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
@@ -50,7 +50,7 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
     bool is_playing = video_detector_is_playing(&self->detector, now_us);
     struct picture picture = {
         .frame = self->frame,
-        .cursor = &self->display->cursor.cursor,
+        .cursor = self->source->cursor(self->source),
         .moving = activity_moving(&self->activity, now_us),
         .note = self->note,
         .overlay = self->overlay,
@@ -75,7 +75,7 @@ void broadcast_serve(struct broadcast *self, struct feed *feed)
     if (!feed->curtain)
         capture_if_due(self, now_us);
     /* While a capture is under way, a fresher frame is moments off. */
-    if (feed->curtain || !x11_capture_is_busy(&self->display->capture))
+    if (feed->curtain || !self->source->is_capturing(self->source))
         send_to(self, feed, now_us);
 }
 
@@ -204,24 +204,26 @@ static void on_overlay_rested(void *context)
  */
 static void follow_pointer(struct broadcast *self)
 {
-    if (self->pointer_serial == self->display->pointer.serial)
+    struct pointer_place place = self->source->find_pointer(self->source);
+    if (self->pointer_serial == place.serial)
         return;
-    self->pointer_serial = self->display->pointer.serial;
-    bool is_shown = x11_display_find_pointer(self->display, &self->overlay.x, &self->overlay.y);
-    self->overlay.serial = is_shown ? self->pointer_serial : 0;
+    self->pointer_serial = place.serial;
+    self->overlay =
+        (struct pointer_overlay){place.is_in_picture ? place.serial : 0, place.x, place.y};
     timer_start(&self->overlay_timer, OVERLAY_LINGER_US);
     if (!timer_is_running(&self->overlay_pace))
         timer_start(&self->overlay_pace, self->pace.frames.interval_us);
 }
 
-void broadcast_on_news(struct broadcast *self)
+void broadcast_on_activity(struct broadcast *self)
 {
     uint64_t now_us = clock_now_us();
-    if (!self->damaged_us && x11_capture_can_start(&self->display->capture))
+    if (!self->damaged_us && self->source->can_capture(self->source))
         self->damaged_us = now_us;
     follow_pointer(self);
-    if (self->cursor_serial != self->display->cursor.cursor.serial) {
-        self->cursor_serial = self->display->cursor.cursor.serial;
+    unsigned cursor_serial = self->source->cursor(self->source)->serial;
+    if (self->cursor_serial != cursor_serial) {
+        self->cursor_serial = cursor_serial;
         serve_all(self);
         return;
     }
@@ -237,8 +239,8 @@ void broadcast_on_news(struct broadcast *self)
 void broadcast_start_over(struct broadcast *self)
 {
     replace_frame(self, NULL);
-    if (self->display)
-        x11_capture_rest(&self->display->capture);
+    if (!TAILQ_EMPTY(&self->feeds))
+        self->source->rest(self->source);
     struct feed *feed;
     TAILQ_FOREACH (feed, &self->feeds, entry)
         feed_on_new_picture(feed);
@@ -269,14 +271,17 @@ void broadcast_remove(struct broadcast *self, struct feed *feed)
     TAILQ_REMOVE(&self->feeds, feed, entry);
     if (TAILQ_EMPTY(&self->feeds)) {
         replace_frame(self, NULL);
-        x11_capture_rest(&self->display->capture);
+        self->source->rest(self->source);
     }
 }
 
-bool broadcast_init(struct broadcast *self, struct loop *loop,
+bool broadcast_init(struct broadcast *self, struct loop *loop, struct display_frames *source,
+                    const struct display_resizer *resizer,
                     const struct broadcast_settings *settings, struct error *error)
 {
     *self = (struct broadcast){.loop = loop,
+                               .source = source,
+                               .resizer = resizer,
                                .video.encoder = &self->encoder,
                                .uses_h264 = !settings->no_h264 && h264_is_built_in()};
     pace_init(&self->pace, settings->limits);

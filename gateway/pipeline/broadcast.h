@@ -6,12 +6,13 @@
  */
 #pragma once
 
+#include "display/frames.h"
+#include "display/resizer.h"
 #include "pipeline/activity.h"
 #include "pipeline/feed.h"
 #include "pipeline/pace.h"
 #include "screen/differ.h"
 #include "screen/video_detector.h"
-#include "x11/display.h"
 
 struct broadcast_settings {
     struct pace_limits limits;
@@ -20,7 +21,8 @@ struct broadcast_settings {
 
 struct broadcast {
     struct loop *loop;
-    struct x11_display *display; /* set by the owner; there are no feeds without one */
+    struct display_frames *source; /* used only while there are feeds, which need an open display */
+    const struct display_resizer *resizer;
     TAILQ_HEAD(, feed) feeds;
 
     struct frame *frame; /* the newest, or NULL */
@@ -49,7 +51,8 @@ struct broadcast {
     struct timer rest_timer;
 };
 
-bool broadcast_init(struct broadcast *self, struct loop *loop,
+bool broadcast_init(struct broadcast *self, struct loop *loop, struct display_frames *source,
+                    const struct display_resizer *resizer,
                     const struct broadcast_settings *settings, struct error *error);
 void broadcast_destroy(struct broadcast *self);
 
@@ -75,4 +78,4 @@ void broadcast_hide_overlay(struct broadcast *self);
 
 /* The display's callbacks. */
 void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read);
-void broadcast_on_news(struct broadcast *self);
+void broadcast_on_activity(struct broadcast *self);

@@ -4,4 +4,4 @@
 
 #include "stream/stream.h"
 
-struct x11_reconnect_listener attachment_listener(struct stream *self);
+struct display_listener attachment_listener(struct stream *self);

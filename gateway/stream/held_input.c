@@ -10,12 +10,11 @@ enum {
     BEYOND_16_BITS = 0x1010000,
 };
 
-static void add_key(const struct held_input *self, struct x11_input *input, uint32_t keysym,
+static void add_key(const struct held_input *self, struct display_input *input, uint32_t keysym,
                     bool down)
 {
-    x11_input_add(input,
-                  (struct input_action){
-                      .type = INPUT_KEY, .owner = self->owner, .code = keysym, .down = down});
+    input->add(input, (struct input_action){
+                          .type = INPUT_KEY, .owner = self->owner, .code = keysym, .down = down});
 }
 
 static void forget_key(struct held_input *self, int index)
@@ -26,7 +25,7 @@ static void forget_key(struct held_input *self, int index)
 }
 
 /* From a phone's keyboard, noVNC sends an emoji as the two halves that JavaScript keeps it in. */
-static void take_surrogate(struct held_input *self, struct x11_input *input, uint32_t half)
+static void take_surrogate(struct held_input *self, struct display_input *input, uint32_t half)
 {
     if (half < LOW_SURROGATES) {
         self->high_surrogate = half;
@@ -39,7 +38,8 @@ static void take_surrogate(struct held_input *self, struct x11_input *input, uin
     }
 }
 
-void held_input_key(struct held_input *self, struct x11_input *input, uint32_t keysym, bool down)
+void held_input_key(struct held_input *self, struct display_input *input, uint32_t keysym,
+                    bool down)
 {
     if (keysym >= HIGH_SURROGATES && keysym < SURROGATES_END) {
         if (down)
@@ -59,7 +59,7 @@ void held_input_key(struct held_input *self, struct x11_input *input, uint32_t k
     add_key(self, input, keysym, down);
 }
 
-static void set_buttons(struct held_input *self, struct x11_input *input,
+static void set_buttons(struct held_input *self, struct display_input *input,
                         struct input_action action, unsigned buttons)
 {
     for (unsigned changed = self->buttons ^ buttons; changed; changed &= changed - 1) {
@@ -67,23 +67,23 @@ static void set_buttons(struct held_input *self, struct x11_input *input,
         action.type = INPUT_BUTTON;
         action.code = bit + 1;
         action.down = buttons >> bit & 1;
-        x11_input_add(input, action);
+        input->add(input, action);
     }
     self->buttons = buttons;
 }
 
-void held_input_pointer(struct held_input *self, struct x11_input *input, box_t screen, int x,
+void held_input_pointer(struct held_input *self, struct display_input *input, box_t screen, int x,
                         int y, unsigned buttons)
 {
     struct input_action motion = {.type = INPUT_MOTION,
                                   .owner = self->owner,
                                   .x = (int16_t)CLAMP(x, screen.x1, screen.x2 - 1),
                                   .y = (int16_t)CLAMP(y, screen.y1, screen.y2 - 1)};
-    x11_input_add(input, motion);
+    input->add(input, motion);
     set_buttons(self, input, motion, buttons);
 }
 
-void held_input_release(struct held_input *self, struct x11_input *input)
+void held_input_release(struct held_input *self, struct display_input *input)
 {
     while (self->key_count > 0)
         add_key(self, input, self->keys[--self->key_count], false);

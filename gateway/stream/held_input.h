@@ -1,15 +1,14 @@
 /* stream/held_input.h: the keys and buttons that one viewer holds, so that none outlasts it. */
 #pragma once
 
+#include "display/input.h"
 #include "screen/region.h"
-#include "x11/input/input.h"
 
 enum {
     HELD_INPUT_MAX_KEYS = 32
 };
 
-/* All zero but for `owner` holds nothing. The caller of each function follows it with
- * x11_input_send. */
+/* All zero but for `owner` holds nothing. The functions only queue input; the caller sends it. */
 struct held_input {
     unsigned owner;
     uint32_t keys[HELD_INPUT_MAX_KEYS]; /* keysyms, the oldest first */
@@ -18,10 +17,11 @@ struct held_input {
     unsigned buttons;        /* bit 0 is button 1 */
 };
 
-void held_input_key(struct held_input *self, struct x11_input *input, uint32_t keysym, bool down);
+void held_input_key(struct held_input *self, struct display_input *input, uint32_t keysym,
+                    bool down);
 
 /* Keeps the pointer within `screen`. */
-void held_input_pointer(struct held_input *self, struct x11_input *input, box_t screen, int x,
+void held_input_pointer(struct held_input *self, struct display_input *input, box_t screen, int x,
                         int y, unsigned buttons);
 
-void held_input_release(struct held_input *self, struct x11_input *input);
+void held_input_release(struct held_input *self, struct display_input *input);

@@ -22,20 +22,19 @@ static void on_expiry(void *context)
     stream_end_expired_links(context);
 }
 
-static void on_saved(void *context)
+static void wake(void *context)
 {
     struct stream *self = context;
     events_wake(&self->events);
 }
 
-bool stream_init(struct stream *self, struct loop *loop, const struct stream_settings *settings,
-                 struct error *error)
+bool stream_init(struct stream *self, struct loop *loop, struct display *display,
+                 const struct stream_settings *settings, struct error *error)
 {
     *self = (struct stream){
         .loop = loop,
         .settings = *settings,
-        .failure = X11_NOT_THERE,
-        .why_not_open = {"the X server does not answer"},
+        .display = display,
         .throttles = admission_throttles(),
         .last_used_us = clock_now_us(),
     };
@@ -44,21 +43,21 @@ bool stream_init(struct stream *self, struct loop *loop, const struct stream_set
     sessions_init(&self->sessions, loop, &self->links);
     timer_init(&self->shedding, loop, viewer_limits_close_stalest, self);
     turns_init(self);
-    batches_init(&self->batches, self);
+    struct callback on_news = {wake, self};
+    display->listener = attachment_listener(self);
+    batches_init(&self->batches, loop, &display->input, &display->windows, on_news);
+    launches_init(&self->launches, loop, display->name,
+                  settings->owns_display ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON, on_news);
     if (settings->signer.secret &&
-        !revocations_init(&self->revocations, settings->revoked_path, loop, on_saved, self, error))
+        !revocations_init(&self->revocations, settings->revoked_path, loop, wake, self, error))
         return false;
-    if (!screenshots_init(&self->screenshots, self, error))
+    if (!screenshots_init(&self->screenshots, loop, &display->frames, &display->windows, on_news,
+                          error))
         goto destroy_revocations;
-    if (!broadcast_init(&self->broadcast, loop, &settings->broadcast, error))
-        goto destroy_screenshots;
-    self->reconnect = x11_reconnect_new(loop, settings->display, attachment_listener(self), error);
-    if (self->reconnect) {
-        x11_reconnect_start(self->reconnect);
+    if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
+                       &settings->broadcast, error))
         return true;
-    }
-    broadcast_destroy(&self->broadcast);
-destroy_screenshots:
+
     screenshots_destroy(&self->screenshots);
 destroy_revocations:
     revocations_destroy(&self->revocations);
@@ -69,22 +68,14 @@ void stream_destroy(struct stream *self)
 {
     assert(!self->running && TAILQ_EMPTY(&self->viewers));
     timer_stop(&self->shedding);
-    x11_reconnect_free(self->reconnect);
+
     broadcast_destroy(&self->broadcast);
     screenshots_destroy(&self->screenshots);
-    if (self->display)
-        x11_display_close(self->display);
+
     revocations_destroy(&self->revocations);
     clipboard_forget(&self->clipboard);
     requests_destroy(&self->turns.requests);
     events_destroy(&self->events);
-}
-
-void stream_describe_gateway(struct stream *self, const char *description)
-{
-    self->description = description;
-    if (self->display)
-        x11_instance_lock_describe(&self->display->instance_lock, description);
 }
 
 struct link *stream_add_link(struct stream *self, struct link_terms terms, const char *key)
@@ -200,8 +191,8 @@ struct stream_rules stream_rules(const struct stream *self)
 
 box_t stream_screen(const struct stream *self)
 {
-    return self->display ? box_at(0, 0, self->display->capture.width, self->display->capture.height)
-                         : (box_t){0};
+    return self->display->is_open ? self->display->frames.picture(&self->display->frames)
+                                  : (box_t){0};
 }
 
 unsigned stream_count_watching(const struct stream *self)

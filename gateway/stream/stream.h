@@ -8,11 +8,11 @@
 #include "agent/batches.h"
 #include "agent/launches.h"
 #include "agent/screenshots.h"
+#include "display/display.h"
 #include "pipeline/broadcast.h"
 #include "stream/metrics.h"
 #include "stream/viewer.h"
 #include "stream/viewer_clipboard.h"
-#include "x11/reconnect.h"
 
 /* Chosen for each stream. */
 struct stream_rules {
@@ -39,13 +39,7 @@ struct stream_settings {
 struct stream {
     struct loop *loop;
     struct stream_settings settings;
-    const char *description; /* of this gateway, for a second one to name it by */
-
-    struct x11_reconnect *reconnect;
-    struct x11_display *display; /* NULL while it is away */
-    bool was_open;
-    enum x11_failure failure; /* of the last try to open it */
-    struct error why_not_open;
+    struct display *display;
 
     bool running;
     bool was_asked_for; /* rather than begun by the gateway as it started */
@@ -74,15 +68,12 @@ struct stream {
     bool has_warned_of_no_auth;
 };
 
-/* Starts to open the display, and opens it again whenever it is lost. No stream runs yet. */
-bool stream_init(struct stream *self, struct loop *loop, const struct stream_settings *settings,
-                 struct error *error);
+/* Listens to the display, which need not be open. No stream runs yet. */
+bool stream_init(struct stream *self, struct loop *loop, struct display *display,
+                 const struct stream_settings *settings, struct error *error);
 
 /* It is stopped, and every viewer has been freed. */
 void stream_destroy(struct stream *self);
-
-/* The text outlives the stream. */
-void stream_describe_gateway(struct stream *self, const char *description);
 
 /* The open application window that the id stands for, in the display's newest tree. */
 const struct window *stream_find_window(const struct stream *self, uint32_t id,

@@ -8,7 +8,8 @@
 
 const struct window *stream_find_window(const struct stream *self, uint32_t id, struct error *error)
 {
-    const struct window *window = window_tree_find_app(self->display->watcher.tree, id);
+    const struct window *window =
+        window_tree_find_app(self->display->windows.tree(&self->display->windows), id);
     if (window && window_is_open(window))
         return window;
     if (id == WINDOW_ID_ACTIVE)
@@ -24,8 +25,8 @@ void target_set(struct stream *self, const struct window *window)
     self->window = window ? window->id : 0;
     self->is_minimised = window && !window->is_viewable;
     self->clipboard.is_fetching_copy = false;
-    if (self->display)
-        x11_display_aim(self->display, window);
+    if (self->display->is_open)
+        self->display->windows.set_target(&self->display->windows, window);
 
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &self->viewers, entry)
@@ -47,10 +48,10 @@ void stream_switch(struct stream *self, const struct window *window)
 
 void target_follow(struct stream *self)
 {
-    const struct x11_window_group *group = &self->display->group;
-    if (group->is_closed) {
+    enum target_state state = self->display->windows.target_state(&self->display->windows);
+    if (state == TARGET_CLOSED) {
         stream_stop(self, ENDED_WITH_WINDOW);
-    } else if (self->is_minimised == group->members[0].is_viewable) {
+    } else if (self->is_minimised != (state == TARGET_MINIMISED)) {
         self->is_minimised = !self->is_minimised;
         events_add(&self->events, self->is_minimised ? "window_minimised" : "window_restored",
                    FIELDS(id_field("window", self->window)));

@@ -143,27 +143,25 @@ static void announce(struct stream *stream, struct blob *text)
 /* What one viewer pastes goes to no other. Of one window, only what was copied in it leaves. */
 void clipboard_on_copy(struct stream *stream)
 {
-    struct x11_clipboard *clipboard = &stream->display->clipboard;
-    const struct x11_window_group *group = &stream->display->group;
-    bool is_copy = clipboard->owner != XCB_NONE && clipboard->owner != clipboard->selection.window;
-    bool is_theirs =
-        is_copy &&
-        (!stream->window || (group->has_focus && x11_window_group_made(group, clipboard->owner)));
+    struct display_clipboard *clipboard = &stream->display->clipboard;
+    bool is_copy = clipboard->source(clipboard) != COPY_BY_NOBODY;
+    bool is_theirs = clipboard->source(clipboard) == COPY_IN_TARGET;
     stream->clipboard.holds_private |= is_copy && stream->turns.control.is_private;
     stream->clipboard.is_fetching_copy = is_theirs && has_audience(stream);
     if (stream->clipboard.is_fetching_copy)
-        x11_clipboard_fetch(clipboard);
+        clipboard->fetch(clipboard);
     events_wake(&stream->events);
 }
 
 void clipboard_on_fetched(struct stream *stream)
 {
-    const struct x11_clipboard *clipboard = &stream->display->clipboard;
-    if (stream->clipboard.is_fetching_copy && clipboard->state == CLIPBOARD_TOO_LONG)
+    struct clipboard_content content =
+        stream->display->clipboard.content(&stream->display->clipboard);
+    if (stream->clipboard.is_fetching_copy && content.state == CLIPBOARD_TOO_LONG)
         log_warning("copied text was not sent to viewers: it is over the limit of %d bytes",
                     CLIPBOARD_MAX_TEXT);
-    else if (stream->clipboard.is_fetching_copy && clipboard->text->length > 0)
-        announce(stream, clipboard->text);
+    else if (stream->clipboard.is_fetching_copy && content.text->length > 0)
+        announce(stream, content.text);
     stream->clipboard.is_fetching_copy = false;
     events_wake(&stream->events);
 }
@@ -171,8 +169,7 @@ void clipboard_on_fetched(struct stream *stream)
 void clipboard_set(struct stream *stream, struct blob *text)
 {
     stream->clipboard.holds_paste = false;
-    x11_selection_owner_set(&stream->display->clipboard.selection, text);
-    x11_flush(&stream->display->connection);
+    stream->display->clipboard.set(&stream->display->clipboard, text);
     if (!stream->window)
         announce(stream, text);
 }
@@ -182,8 +179,8 @@ void clipboard_wipe(struct stream *stream)
     struct clipboard *self = &stream->clipboard;
     if (!self->holds_paste && !self->holds_private)
         return;
-    x11_clipboard_wipe(&stream->display->clipboard, self->holds_private);
-    x11_flush(&stream->display->connection);
+    stream->display->clipboard.wipe(&stream->display->clipboard, self->holds_private);
+
     self->holds_paste = self->holds_private = self->is_fetching_copy = false;
 }
 

@@ -5,7 +5,7 @@
 /* Closes the viewer if not. */
 static bool has_room_for(struct viewer *viewer)
 {
-    bool is_full = x11_input_is_full(&viewer->stream->display->input);
+    bool is_full = viewer->stream->display->input.is_full(&viewer->stream->display->input);
     if (is_full)
         viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
     return !is_full;
@@ -23,7 +23,7 @@ void viewer_input_take(struct viewer *viewer, const struct rfb_message *message)
         return;
 
     struct stream *stream = viewer->stream;
-    struct x11_input *input = &stream->display->input;
+    struct display_input *input = &stream->display->input;
     if (!has_room_for(viewer))
         return;
     if (is_press)
@@ -38,34 +38,34 @@ void viewer_input_take(struct viewer *viewer, const struct rfb_message *message)
 void viewer_input_paste(struct viewer *viewer, struct blob *text)
 {
     if (has_room_for(viewer))
-        x11_input_paste(&viewer->stream->display->input, viewer->person, text);
+        viewer->stream->display->input.paste(&viewer->stream->display->input, viewer->person, text);
 }
 
 void viewer_input_send(struct stream *stream)
 {
-    x11_input_send(&stream->display->input);
+    stream->display->input.send(&stream->display->input);
 }
 
 bool viewer_input_may_resize(const struct stream *stream)
 {
-    return stream->settings.allows_resize && !stream->window && stream->display &&
-           stream->display->resizer.crtc != XCB_NONE;
+    return stream->settings.allows_resize && !stream->window && stream->display->is_open &&
+           stream->display->resizer.is_available(&stream->display->resizer);
 }
 
 void viewer_input_resize(struct viewer *viewer, box_t size)
 {
     struct stream *stream = viewer->stream;
-    struct x11_resizer *resizer = &stream->display->resizer;
-    size = x11_resizer_fit(resizer, size.x2, size.y2);
+    struct display_resizer *resizer = &stream->display->resizer;
+    size = resizer->fit(resizer, size);
     box_t screen = stream_screen(stream);
     if (!viewer_input_may_resize(stream) || viewer->person != stream->turns.driver.id ||
         box_is_empty(size)) {
         viewer->feed.params.resize = RESIZE_REFUSED;
-    } else if (size.x2 == screen.x2 && size.y2 == screen.y2 && resizer->awaited == 0) {
+    } else if (size.x2 == screen.x2 && size.y2 == screen.y2 && !resizer->is_busy(resizer)) {
         viewer->feed.params.resize = RESIZE_NEEDLESS;
     } else {
         viewer->feed.params.resize = RESIZE_UNDER_WAY;
-        x11_resizer_set(resizer, size);
+        resizer->set(resizer, size);
     }
 }
 
@@ -77,24 +77,23 @@ void viewer_input_release(struct viewer *viewer)
 
 void viewer_input_withdraw(struct viewer *viewer)
 {
-    struct x11_input *input = &viewer->stream->display->input;
-    x11_input_withdraw(input, viewer->person);
+    struct display_input *input = &viewer->stream->display->input;
+    input->withdraw(input, viewer->person);
     if (viewer->person == viewer->stream->turns.driver.id)
-        x11_input_release_all(input);
+        input->release_all(input);
 }
 
 void viewer_input_change_driver(struct stream *stream, unsigned driver)
 {
-    struct x11_input *input = &stream->display->input;
+    struct display_input *input = &stream->display->input;
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &stream->viewers, entry) {
         viewer->held = (struct held_input){.owner = viewer->person};
         viewer->feed.is_driving = driver && viewer->person == driver;
     }
     broadcast_hide_overlay(&stream->broadcast);
-    x11_resizer_set(&stream->display->resizer, (box_t){0});
-    x11_input_withdraw_others(input, driver);
-    x11_input_release_all(input);
-    x11_xtest_lock(&input->xtest, driver && stream->settings.locks_xtest);
-    x11_flush(input->connection);
+    stream->display->resizer.set(&stream->display->resizer, (box_t){0});
+    input->withdraw_others(input, driver);
+    input->release_all(input);
+    input->lock_out_others(input, driver && stream->settings.locks_xtest);
 }

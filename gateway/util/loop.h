@@ -14,6 +14,18 @@
 
 typedef void loop_callback(void *context);
 
+/* Whom a part tells that something has happened. */
+struct callback {
+    loop_callback *run; /* NULL for nobody */
+    void *context;
+};
+
+static inline void callback_run(struct callback self)
+{
+    if (self.run)
+        self.run(self.context);
+}
+
 struct watch {
     struct loop *loop; /* NULL while not watching */
     int fd;

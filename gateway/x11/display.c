@@ -10,7 +10,7 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         free(self);
         return NULL;
     }
-    TAILQ_INIT(&self->snapshots);
+    x11_snapshots_init(&self->snapshots, &self->capture, &self->watcher, &self->cursor);
     x11_window_group_init(&self->group, &self->connection, &self->watcher);
     self->layout = (struct x11_layout){.group = &self->group, .capture = &self->capture};
     self->has_composite = x11_composite_works(&self->connection);
@@ -39,9 +39,7 @@ static void on_event(void *context, const xcb_generic_event_t *event)
 {
     struct x11_display *self = context;
     x11_capture_on_event(&self->capture, event);
-    struct x11_snapshot *snapshot;
-    TAILQ_FOREACH (snapshot, &self->snapshots, entry)
-        x11_capture_on_event(&snapshot->capture, event);
+    x11_snapshots_on_event(&self->snapshots, event);
     x11_cursor_on_event(&self->cursor, event);
     x11_pointer_on_event(&self->pointer, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
@@ -62,7 +60,7 @@ static void on_quiet(void *context)
         x11_layout_update(&self->layout);
     x11_keyboard_refresh(&self->input.keyboard);
     x11_input_send(&self->input);
-    self->listener.on_news(self->listener.context);
+    self->listener.on_activity(self->listener.context);
 }
 
 static void on_tree(void *context)
@@ -71,26 +69,28 @@ static void on_tree(void *context)
     x11_window_group_on_tree(&self->group);
     x11_layout_update(&self->layout);
     self->listener.on_tree(self->listener.context);
-    self->listener.on_news(self->listener.context);
+    self->listener.on_activity(self->listener.context);
 }
 
-static void on_lost(void *context)
+static void on_connection_lost(void *context)
 {
     struct x11_display *self = context;
-    self->listener.on_lost(self->listener.context);
+    callback_run(self->on_lost);
 }
 
 void x11_display_start(struct x11_display *self, struct loop *loop,
-                       struct x11_display_listener listener)
+                       struct display_listener listener, struct callback on_lost)
 {
     self->listener = listener;
+    self->on_lost = on_lost;
     self->capture.on_frame = listener.on_frame;
     self->capture.context = listener.context;
-    self->clipboard.on_fetched = listener.on_clipboard_fetched;
+    self->clipboard.on_fetched = listener.on_fetched;
     self->clipboard.context = listener.context;
     x11_tree_watcher_start(&self->watcher, loop, on_tree, self);
-    x11_connection_start(&self->connection, loop,
-                         (struct x11_connection_listener){on_event, on_quiet, on_lost, self});
+    x11_connection_start(
+        &self->connection, loop,
+        (struct x11_connection_listener){on_event, on_quiet, on_connection_lost, self});
 }
 
 void x11_display_close(struct x11_display *self)
@@ -102,26 +102,4 @@ void x11_display_close(struct x11_display *self)
     x11_capture_destroy(&self->capture);
     x11_connection_destroy(&self->connection);
     free(self);
-}
-
-void x11_display_aim(struct x11_display *self, const struct window *window)
-{
-    x11_input_reset(&self->input);
-    x11_capture_rest(&self->capture);
-    x11_window_group_set_leader(&self->group, window);
-    x11_window_group_on_tree(&self->group);
-    if (!window)
-        x11_capture_show_desktop(&self->capture);
-    x11_layout_update(&self->layout);
-}
-
-bool x11_display_find_pointer(const struct x11_display *self, int *x, int *y)
-{
-    bool is_desktop = self->group.count == 0;
-    *x = self->pointer.x - (is_desktop ? 0 : self->layout.bounds.x1);
-    *y = self->pointer.y - (is_desktop ? 0 : self->layout.bounds.y1);
-    for (int i = 0; i < self->group.count; i++)
-        if (self->group.members[i].top == self->pointer.top)
-            return true;
-    return is_desktop;
 }

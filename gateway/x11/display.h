@@ -1,6 +1,7 @@
 /* x11/display.h: one open X display, with everything that reads it and drives it. */
 #pragma once
 
+#include "display/display.h"
 #include "x11/capture/capture.h"
 #include "x11/capture/cursor.h"
 #include "x11/capture/pointer.h"
@@ -11,21 +12,11 @@
 #include "x11/window/layout.h"
 #include "x11/window/snapshot.h"
 
-struct x11_display_listener {
-    frame_callback *on_frame;
-    loop_callback *on_news; /* there may be damage, a new cursor, or a change of the family */
-    loop_callback *on_tree; /* the surveyor has a new one */
-    loop_callback *on_copy; /* the clipboard has a new owner */
-    loop_callback *on_clipboard_fetched;
-    loop_callback *on_lost; /* may close the display */
-    void *context;
-};
-
 struct x11_display {
     struct x11_connection connection;
     struct x11_instance_lock instance_lock;
     struct x11_capture capture;
-    TAILQ_HEAD(, x11_snapshot) snapshots;
+    struct x11_snapshots snapshots;
     bool has_composite;
     struct x11_tree_watcher watcher;
     struct x11_window_group group;
@@ -35,21 +26,15 @@ struct x11_display {
     struct x11_resizer resizer;
     struct x11_clipboard clipboard;
     struct x11_input input;
-    struct x11_display_listener listener;
+    struct display_listener listener;
+    struct callback on_lost;
 };
 
 /* Blocks, and touches no event loop, so that it can run on a worker. */
 struct x11_display *x11_display_open(const char *name, enum x11_failure *failure,
                                      struct error *error);
+
+/* `on_lost` comes in place of the listener's, and may close the display. */
 void x11_display_start(struct x11_display *self, struct loop *loop,
-                       struct x11_display_listener listener);
+                       struct display_listener listener, struct callback on_lost);
 void x11_display_close(struct x11_display *self);
-
-/*
- * From now on frames show this window of the newest tree, or the desktop for NULL, and input
- * reaches nothing else. No frame of the old target follows, and no input that was meant for it.
- */
-void x11_display_aim(struct x11_display *self, const struct window *window);
-
-/* Where the pointer is in the picture. False if it is over a window that the picture leaves out. */
-bool x11_display_find_pointer(const struct x11_display *self, int *x, int *y);

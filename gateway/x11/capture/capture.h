@@ -4,18 +4,13 @@
 
 #include <xcb/damage.h>
 
+#include "display/frames.h"
 #include "x11/capture/pool.h"
 #include "x11/capture/reader.h"
 
 enum {
     X11_MAX_LAYERS = 16
 };
-
-/*
- * Outside `read`, the frame equals the one before. The first frame, and the first at a new size,
- * is read whole. Take a reference to keep it.
- */
-typedef void frame_callback(void *context, struct frame *frame, const region_t *read);
 
 struct x11_capture {
     struct x11_connection *connection;

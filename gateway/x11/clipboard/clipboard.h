@@ -2,19 +2,8 @@
  * ever waiting. */
 #pragma once
 
+#include "display/clipboard.h"
 #include "x11/clipboard/selection_owner.h"
-
-enum {
-    CLIPBOARD_MAX_TEXT = 8 * 1024 * 1024
-};
-
-enum clipboard_state {
-    CLIPBOARD_UNKNOWN, /* it has changed, and nobody has asked since */
-    CLIPBOARD_FETCHING,
-    CLIPBOARD_KNOWN,
-    CLIPBOARD_TOO_LONG,
-    CLIPBOARD_STUCK, /* its owner does not answer */
-};
 
 struct x11_clipboard {
     struct x11_connection *connection;

@@ -1,19 +1,12 @@
-/* x11/window/prepare_for_input.h: gets any window ready for the agent's input, one survey after
- * another. */
+/* x11/window/prepare_for_input.h: gets any window ready for the agent's input, scan by scan. */
 #pragma once
 
-#include "x11/display.h"
+#include "display/windows.h"
+#include "x11/capture/capture.h"
+#include "x11/window/tree_watcher.h"
 
-enum window_readiness {
-    WINDOW_READY,
-    WINDOW_NOT_READY_YET, /* ask again after the next survey */
-    WINDOW_UNREACHABLE,
-};
-
-/*
- * Ready is having the focus, with `reach`, a box in the window's content, on the screen and under
- * nothing but the window's own menus and dialogs. The window is from the newest tree.
- */
-enum window_readiness x11_prepare_for_input(struct x11_display *display,
+/* Takes the next step of `prepare_for_input` in display/windows.h. */
+enum window_readiness x11_prepare_for_input(const struct x11_capture *capture,
+                                            const struct x11_tree_watcher *watcher,
                                             const struct window *window, box_t reach,
                                             bool needs_focus, uint64_t elapsed_us);

@@ -1,27 +1,30 @@
 #include "x11/window/snapshot.h"
 
-#include "x11/display.h"
+#include <stdlib.h>
+
+#include "x11/window/backing.h"
 #include "x11/window/window_group_rule.h"
 
-void x11_snapshot_init(struct x11_snapshot *self, struct x11_display *display, xcb_window_t window,
-                       frame_callback *on_frame, void *context)
+struct x11_snapshot {
+    struct snapshot base;
+    struct x11_snapshots *owner;
+    struct x11_capture capture;
+    xcb_window_t window;         /* XCB_NONE for the desktop */
+    box_t box;                   /* of the picture, on the screen */
+    struct x11_backing backing;  /* all zero unless it was needed */
+    struct frame *pointer_frame; /* borrowed, while the pointer's place is being asked for */
+    struct callback on_pointer_drawn;
+    TAILQ_ENTRY(x11_snapshot) entry;
+};
+
+static struct x11_snapshot *from_base(const struct snapshot *base)
 {
-    *self = (struct x11_snapshot){.watcher = &display->watcher, .window = window};
-    x11_capture_init_like(&self->capture, &display->capture, on_frame, context);
-    TAILQ_INSERT_TAIL(&display->snapshots, self, entry);
+    return CONTAINER_OF(base, struct x11_snapshot, base);
 }
 
-void x11_snapshot_destroy(struct x11_snapshot *self, struct x11_display *display)
-{
-    TAILQ_REMOVE(&display->snapshots, self, entry);
-    x11_forget(&display->connection, self);
-    x11_capture_destroy(&self->capture);
-    if (x11_snapshot_needs_repaint(self))
-        x11_backing_destroy(&self->backing);
-    x11_flush(&display->connection);
-}
+static bool aim(struct snapshot *base);
 
-/* `area` is on the screen. */
+/* The layer that reads `area`, which is on the screen, off the root window. */
 static struct x11_layer screen_layer(const struct x11_snapshot *self, const region_t *area)
 {
     const xcb_screen_t *screen = self->capture.connection->screen;
@@ -37,7 +40,7 @@ static void on_named(void *context, const void *reply)
     struct x11_snapshot *self = context;
     x11_backing_renew(&self->backing, reply, NULL);
     if (reply)
-        x11_snapshot_aim(self);
+        aim(&self->base);
 }
 
 /* The first call asks for it. */
@@ -83,7 +86,7 @@ static void aim_at_window(struct x11_snapshot *self, const struct window *window
     self->box =
         box_intersection(content, box_at(content.x1, content.y1, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
     struct x11_cover cover =
-        x11_find_cover(self->watcher->tree, window, x11_id_mask(capture->connection));
+        x11_find_cover(self->owner->watcher->tree, window, x11_id_mask(capture->connection));
     struct x11_layer layers[2];
     int count = 0;
     if (region_is_empty(&cover.by_others) && box_contains(capture->screen, self->box)) {
@@ -99,15 +102,100 @@ static void aim_at_window(struct x11_snapshot *self, const struct window *window
     capture->is_paused = count == 0;
 }
 
-bool x11_snapshot_aim(struct x11_snapshot *self)
+static bool aim(struct snapshot *base)
 {
+    struct x11_snapshot *self = from_base(base);
     if (self->window == XCB_NONE) {
         x11_capture_show_desktop(&self->capture);
         return true;
     }
-    const struct window *window = window_tree_find_open(self->watcher->tree, self->window);
+    const struct window *window = window_tree_find_open(self->owner->watcher->tree, self->window);
     if (!window || !window->is_viewable)
         return false;
     aim_at_window(self, window);
     return true;
+}
+
+static bool needs_repaint(const struct snapshot *base)
+{
+    return from_base(base)->backing.window != XCB_NONE;
+}
+
+static bool can_capture(const struct snapshot *base)
+{
+    return x11_capture_can_start(&from_base(base)->capture);
+}
+
+static bool is_capturing(const struct snapshot *base)
+{
+    return x11_capture_is_busy(&from_base(base)->capture);
+}
+
+static void start_capture(struct snapshot *base)
+{
+    x11_capture_start(&from_base(base)->capture);
+}
+
+static void on_pointer(void *context, const void *reply)
+{
+    struct x11_snapshot *self = context;
+    const xcb_query_pointer_reply_t *pointer = reply;
+    if (pointer)
+        frame_draw_cursor(self->pointer_frame, &self->owner->cursor->cursor,
+                          pointer->root_x - self->box.x1, pointer->root_y - self->box.y1);
+    callback_run(self->on_pointer_drawn);
+}
+
+static void draw_pointer(struct snapshot *base, struct frame *frame, struct callback on_drawn)
+{
+    struct x11_snapshot *self = from_base(base);
+    struct x11_connection *connection = self->capture.connection;
+    self->pointer_frame = frame;
+    self->on_pointer_drawn = on_drawn;
+    x11_cursor_refresh(self->owner->cursor);
+    x11_await(connection, xcb_query_pointer(connection->xcb, connection->screen->root).sequence,
+              on_pointer, self);
+    x11_flush(connection);
+}
+
+static void close_snapshot(struct snapshot *base)
+{
+    struct x11_snapshot *self = from_base(base);
+    struct x11_connection *connection = self->capture.connection;
+    TAILQ_REMOVE(&self->owner->all, self, entry);
+    x11_forget(connection, self);
+    x11_capture_destroy(&self->capture);
+    if (needs_repaint(base))
+        x11_backing_destroy(&self->backing);
+    x11_flush(connection);
+    free(self);
+}
+
+struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t window,
+                                    frame_callback *on_frame, void *context)
+{
+    struct x11_snapshot *snapshot = must_calloc(1, sizeof *snapshot);
+    *snapshot = (struct x11_snapshot){
+        .base = {aim, needs_repaint, can_capture, is_capturing, start_capture, draw_pointer,
+                 close_snapshot},
+        .owner = self,
+        .window = window,
+    };
+    x11_capture_init_like(&snapshot->capture, self->model, on_frame, context);
+    TAILQ_INSERT_TAIL(&self->all, snapshot, entry);
+    return &snapshot->base;
+}
+
+void x11_snapshots_init(struct x11_snapshots *self, const struct x11_capture *model,
+                        const struct x11_tree_watcher *watcher, struct x11_cursor *cursor)
+{
+    *self = (struct x11_snapshots){.model = model, .watcher = watcher, .cursor = cursor};
+    TAILQ_INIT(&self->all);
+}
+
+void x11_snapshots_on_event(struct x11_snapshots *self, const xcb_generic_event_t *event)
+{
+    struct x11_snapshot *snapshot;
+    TAILQ_FOREACH (snapshot, &self->all, entry)
+        x11_capture_on_event(&snapshot->capture, event);
 }

@@ -1,6 +1,5 @@
 /*
- * x11/window/snapshot.h: frames of the desktop or of any window, for the agent, whatever is being
- * streamed.
+ * x11/window/snapshot.h: frames of the desktop or of any window, whatever is being streamed.
  *
  * A window that is in plain view is read off the screen. Only one that is covered, or partly off
  * the screen, is given a buffer of its own, and then has to paint what was hidden.
@@ -8,28 +7,21 @@
 #pragma once
 
 #include "x11/capture/capture.h"
-#include "x11/window/backing.h"
+#include "x11/capture/cursor.h"
 #include "x11/window/tree_watcher.h"
 
-struct x11_snapshot {
-    struct x11_capture capture;
+/* Those that are open. */
+struct x11_snapshots {
+    const struct x11_capture *model; /* whose connection and pixel format they share */
     const struct x11_tree_watcher *watcher;
-    xcb_window_t window;        /* XCB_NONE for the desktop */
-    box_t box;                  /* of the picture, on the screen */
-    struct x11_backing backing; /* all zero unless it was needed */
-    TAILQ_ENTRY(x11_snapshot) entry;
+    struct x11_cursor *cursor;
+    TAILQ_HEAD(, x11_snapshot) all;
 };
 
-struct x11_display;
+void x11_snapshots_init(struct x11_snapshots *self, const struct x11_capture *model,
+                        const struct x11_tree_watcher *watcher, struct x11_cursor *cursor);
+void x11_snapshots_on_event(struct x11_snapshots *self, const xcb_generic_event_t *event);
 
-void x11_snapshot_init(struct x11_snapshot *self, struct x11_display *display, xcb_window_t window,
-                       frame_callback *on_frame, void *context);
-void x11_snapshot_destroy(struct x11_snapshot *self, struct x11_display *display);
-
-/* At first, and for each new tree. False if the window is not showing. */
-bool x11_snapshot_aim(struct x11_snapshot *self);
-
-static inline bool x11_snapshot_needs_repaint(const struct x11_snapshot *self)
-{
-    return self->backing.window != XCB_NONE;
-}
+/* Opens a snapshot of the window, or of the desktop for XCB_NONE. */
+struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t window,
+                                    frame_callback *on_frame, void *context);

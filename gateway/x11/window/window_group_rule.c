@@ -47,7 +47,7 @@ static bool points_at_sibling(const struct x11_group_members *group)
 bool x11_belongs_to_group(const struct x11_group_members *group, const struct window *window,
                           bool had_focus)
 {
-    if (window->transient_for != XCB_NONE) {
+    if (window->transient_for) {
         const struct window *owner = window_tree_find_app(group->tree, window->transient_for);
         return owner && is_member(group, owner);
     }

@@ -1,0 +1,42 @@
+/* display/input.h: a queue of keys, buttons, motions and pastes, which reach the display in order.
+ */
+#pragma once
+
+#include "display/input_action.h"
+#include "util/buffer.h"
+
+struct display_input {
+    void *backend;
+
+    /* Queues an action. While the queue is full, only releases may be added. */
+    void (*add)(struct display_input *self, struct input_action action);
+    bool (*is_full)(const struct display_input *self);
+
+    /*
+     * Queues setting the clipboard, and takes a reference. NULL keeps a place for the owner's next
+     * call, and whatever follows waits a few seconds for that.
+     */
+    void (*paste)(struct display_input *self, unsigned owner, struct blob *text);
+
+    /* Sends as much of the queue as the display is ready for. The rest follows by itself. */
+    void (*send)(struct display_input *self);
+
+    /* Drops what still waits of one owner's input, and returns how many actions that was. */
+    size_t (*withdraw)(struct display_input *self, unsigned owner);
+
+    /* Drops what still waits of everyone else's input. */
+    void (*withdraw_others)(struct display_input *self, unsigned owner);
+
+    /* Releases every key and button at once, ahead of what waits. */
+    void (*release_all)(struct display_input *self);
+
+    /* Whether the queue is empty, and a program has had time to fetch what was pasted. */
+    bool (*is_drained)(const struct display_input *self);
+
+    /* Whether the display has acted on all that was added. That needs `confirm_all` to be on. */
+    bool (*is_confirmed)(const struct display_input *self);
+    void (*confirm_all)(struct display_input *self, bool is_on);
+
+    /* While this is on, input that other programs fake is swallowed. */
+    void (*lock_out_others)(struct display_input *self, bool is_on);
+};
