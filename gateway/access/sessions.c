@@ -85,7 +85,7 @@ struct person session_person(const struct session *self)
     return (struct person){self->person, self->link, true};
 }
 
-void session_attach(struct session *self, struct transport *channel,
+void session_attach(struct session *self, struct session_socket *channel,
                     char ticket[static SECRET_LENGTH + 1])
 {
     session_disconnect(self, CLOSE_REPLACED, "resumed on another connection");
@@ -117,7 +117,7 @@ void session_disconnect(struct session *self, enum close_code code, const char *
     if (self->viewer)
         viewer_close(self->viewer, code, reason);
     if (self->channel) {
-        self->channel->close(self->channel, code, reason);
+        self->channel->on_dismissed(self->channel, code, reason);
         session_detach(self);
     }
     self->ticket_deadline_us = 0;

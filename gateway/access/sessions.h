@@ -14,6 +14,12 @@ enum {
     SESSIONS_MAX = 2048
 }; /* then the one that has been away longest is forgotten, unless single-use */
 
+/* One of a page's two connections, as its session knows it. Whoever serves that embeds this. */
+struct session_socket {
+    /* The session has no more use for the connection, which is to close. */
+    void (*on_dismissed)(struct session_socket *self, enum close_code code, const char *reason);
+};
+
 struct session {
     struct sessions *owner;
     struct link *link; /* NULL if it came without a key */
@@ -24,8 +30,8 @@ struct session {
     struct digest ticket_digest;
     uint64_t ticket_deadline_us; /* 0 if it has none */
 
-    struct transport *channel; /* NULL while the page is away */
-    struct viewer *viewer;     /* NULL while it has none */
+    struct session_socket *channel; /* NULL while the page is away */
+    struct viewer *viewer;          /* NULL while it has none */
     struct timer forget;
     TAILQ_ENTRY(session) entry;
 };
@@ -51,7 +57,7 @@ struct session *sessions_redeem_ticket(const struct sessions *self, const char *
 struct person session_person(const struct session *self);
 
 /* Closes whatever sockets it had, which the page has lost, and issues a ticket. */
-void session_attach(struct session *self, struct transport *channel,
+void session_attach(struct session *self, struct session_socket *channel,
                     char ticket[static SECRET_LENGTH + 1]);
 
 void session_set_hidden(struct session *self, bool is_hidden);

@@ -8,7 +8,7 @@
 
 enum {
     API_MAX_BODY = 1024 * 1024,
-    API_MAX_BODIES = 64 * 1024 * 1024, /* of all requests that are still arriving */
+
     API_MAX_WAIT_S = 3600,
     API_MAX_HELD = 256,
 };
@@ -21,7 +21,7 @@ struct api {
 
     TAILQ_HEAD(, api_call) held;
     unsigned held_count;
-    size_t body_bytes;
+
     TAILQ_HEAD(, channel) channels;
     struct timer news;        /* runs the held calls again */
     struct timer state_delay; /* gathers changes before the pages hear of them */

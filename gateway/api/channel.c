@@ -3,9 +3,16 @@
 #include "api/routes.h"
 #include "stream/viewer_input.h"
 
+static void on_dismissed(struct session_socket *socket, enum close_code code, const char *reason)
+{
+    struct channel *self = CONTAINER_OF(socket, struct channel, socket);
+    self->session = NULL;
+    self->transport->close(self->transport, code, reason);
+}
+
 void channel_init(struct channel *self, struct api *api, struct transport *transport)
 {
-    *self = (struct channel){.api = api, .transport = transport};
+    *self = (struct channel){.api = api, .transport = transport, .socket = {on_dismissed}};
     TAILQ_INSERT_TAIL(&api->channels, self, entry);
 }
 
@@ -19,16 +26,16 @@ void channel_destroy(struct channel *self)
     json_decref(self->state);
 }
 
-void channel_on_closing(struct channel *self)
+bool channel_is_admitted(const struct channel *self)
 {
-    self->session = NULL;
+    return self->session != NULL;
 }
 
 void channel_close(struct channel *self, enum close_code code, const char *reason)
 {
     if (self->session)
         session_detach(self->session);
-    self->transport->close(self->transport, code, reason);
+    on_dismissed(&self->socket, code, reason);
 }
 
 /* A link that is bound to another window learns nothing of what happens on this one. */
@@ -113,7 +120,7 @@ static void greet(struct channel *self, const json_t *hello)
 
     char ticket[SECRET_LENGTH + 1];
     self->session = admission.session;
-    session_attach(self->session, self->transport, ticket);
+    session_attach(self->session, &self->socket, ticket);
     self->welcome = json_pack("{ss sb ss ss ss}", "type", "welcome", "may_paste",
                               stream->settings.clipboard & CLIPBOARD_IN, "role",
                               role_name(admitted_role(stream, admission.link)), "ticket", ticket,

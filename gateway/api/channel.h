@@ -15,6 +15,7 @@ enum {
 struct channel {
     struct api *api;
     struct transport *transport;
+    struct session_socket socket;
     struct session *session; /* NULL before its first message, and after its end */
     json_t *welcome;         /* waits to be sent */
     json_t *stats;           /* the same */
@@ -37,5 +38,5 @@ void channel_on_change(struct channel *self);
 /* The page may resume later. */
 void channel_close(struct channel *self, enum close_code code, const char *reason);
 
-/* Its transport has been told to close, so the session is no longer ours. */
-void channel_on_closing(struct channel *self);
+/* Whether the page has shown a key or a resume token, and has not been closed since. */
+bool channel_is_admitted(const struct channel *self);

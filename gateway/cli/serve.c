@@ -264,7 +264,8 @@ static bool run_server(struct gateway *self, struct error *error)
             return false;
     }
     api_init(&self->api, &self->stream, self->settings.token, self->settings.agent_token);
-    bool is_listening = server_init(&self->server, &self->api, &self->settings.server, error);
+    bool is_listening = server_init(&self->server, &self->loop, &self->api, &self->stream,
+                                    &self->display, &self->settings.server, error);
     bool done = is_listening && serve(self, error);
 
     registry_close(&self->registry);

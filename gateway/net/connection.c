@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 
-#include "net/http.h"
-#include "net/rest.h"
-#include "net/websocket.h"
+#include "util/clock.h"
 
 #define REQUEST_DEADLINE_US (10 * SECOND_US)
 
@@ -13,15 +11,19 @@ static void on_deadline(void *context)
     connection_drop(context);
 }
 
-/* Refusing the newest instead would let idle sockets shut everyone out. */
-static void push_out_oldest(struct server *server)
+void connections_init(struct connections *self, struct loop *loop)
 {
-    struct connection *oldest = TAILQ_FIRST(&server->pending);
-    if (!oldest->websocket && !oldest->response_pending && !server->tls.certificate) {
-        oldest->is_last_request = true;
-        http_write_text(oldest, 503, "too many connections are waiting to send their request");
-    }
-    connection_drop(oldest);
+    *self = (struct connections){.loop = loop,
+                                 .write_buffer = must_calloc(LWS_PRE + CONNECTION_WRITE_SIZE, 1)};
+    TAILQ_INIT(&self->all);
+    TAILQ_INIT(&self->pending);
+    lingering_init(&self->lingering, loop);
+}
+
+void connections_destroy(struct connections *self)
+{
+    lingering_destroy(&self->lingering);
+    free(self->write_buffer);
 }
 
 static void stop_watching(struct connection *self)
@@ -40,7 +42,7 @@ void connection_park(struct connection *self, uint32_t epoll_events, loop_callba
         return;
     }
     lws_rx_flow_control(self->wsi, 0);
-    watch_start(&self->parked, self->server->loop, fd, on_ready, self);
+    watch_start(&self->parked, self->owner->loop, fd, on_ready, self);
     watch_set_events(&self->parked, epoll_events);
 }
 
@@ -51,43 +53,36 @@ void connection_unpark(struct connection *self)
     stop_watching(self);
 }
 
-void connection_adopt(struct server *server, int fd, const struct endpoint *peer)
+void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd,
+                       const struct endpoint *peer)
 {
-    if (server->pending_count == CONNECTION_MAX_PENDING)
-        push_out_oldest(server);
-
     /* If this fails the socket is closed, and no callback has seen the connection yet. */
-    struct lws *wsi = lws_adopt_socket_vhost(server->vhost, fd);
+    struct lws *wsi = lws_adopt_socket_vhost(vhost, fd);
     if (!wsi)
         return;
 
-    struct connection *self = must_calloc(1, sizeof *self);
-    *self = (struct connection){.server = server, .wsi = wsi, .linger_fd = -1, .is_pending = true};
-    snprintf(self->peer.address, sizeof self->peer.address, "%.63s", peer->host);
-    timer_init(&self->deadline, server->loop, on_deadline, self);
-    TAILQ_INSERT_TAIL(&server->connections, self, entry);
-    TAILQ_INSERT_TAIL(&server->pending, self, pending_entry);
-    server->pending_count++;
-    lws_set_opaque_user_data(wsi, self);
-    connection_await_request(self);
+    struct connection *connection = must_calloc(1, sizeof *connection);
+    *connection =
+        (struct connection){.owner = self, .wsi = wsi, .linger_fd = -1, .is_pending = true};
+    snprintf(connection->peer.address, sizeof connection->peer.address, "%.63s", peer->host);
+    timer_init(&connection->deadline, self->loop, on_deadline, connection);
+    TAILQ_INSERT_TAIL(&self->all, connection, entry);
+    TAILQ_INSERT_TAIL(&self->pending, connection, pending_entry);
+    self->pending_count++;
+    lws_set_opaque_user_data(wsi, connection);
+    connection_await_request(connection);
 }
 
 void connection_free(struct connection *self)
 {
     stop_watching(self);
-    if (self->rest)
-        rest_free(self->rest);
-    if (self->websocket)
-        websocket_free(self->websocket);
+
     connection_settle(self);
     if (self->linger_fd >= 0)
-        lingering_add(&self->server->lingering, self->linger_fd);
+        lingering_add(&self->owner->lingering, self->linger_fd);
     lws_set_opaque_user_data(self->wsi, NULL);
-    TAILQ_REMOVE(&self->server->connections, self, entry);
-    self->server->has_lost_connections = true;
-    /* It may be about to sleep, having closed this from a timer, while server_destroy waits. */
-    if (TAILQ_EMPTY(&self->server->connections))
-        lws_cancel_service(self->server->context);
+    TAILQ_REMOVE(&self->owner->all, self, entry);
+
     free(self);
 }
 
@@ -119,6 +114,6 @@ void connection_settle(struct connection *self)
     if (!self->is_pending)
         return;
     self->is_pending = false;
-    TAILQ_REMOVE(&self->server->pending, self, pending_entry);
-    self->server->pending_count--;
+    TAILQ_REMOVE(&self->owner->pending, self, pending_entry);
+    self->owner->pending_count--;
 }

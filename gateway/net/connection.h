@@ -1,21 +1,38 @@
-/* net/connection.h: one accepted socket in libwebsockets' hands: HTTP first, perhaps a WebSocket.
+/* net/connection.h: one socket in libwebsockets' hands: HTTP at first, perhaps a WebSocket later.
  */
 #pragma once
 
 #include <libwebsockets.h>
 
-#include "net/server.h"
+#include "net/linger.h"
+#include "stream/transport.h"
+#include "util/url.h"
 
-/* Those that have shown no key or token yet. A new one pushes the oldest out. */
+/* All the connections of one port. */
+struct connections {
+    struct loop *loop;
+    TAILQ_HEAD(, connection) all;
+    TAILQ_HEAD(, connection) pending; /* those that have shown no key or token, the oldest first */
+    unsigned pending_count;
+    struct lingering lingering;
+    uint8_t *write_buffer; /* CONNECTION_WRITE_SIZE bytes, after libwebsockets' room for a header */
+};
+
 enum {
-    CONNECTION_MAX_PENDING = 512
+    CONNECTION_WRITE_SIZE = 64 * 1024 /* the most that a WebSocket hands to libwebsockets at once */
+};
+
+/* A request that goes on after its head: it has a body to read, or an answer to wait for. */
+struct open_request {
+    void (*on_body)(struct open_request *self, const uint8_t *bytes, size_t length);
+    void (*free)(struct open_request *self);
 };
 
 struct connection {
-    struct server *server;
+    struct connections *owner;
     struct lws *wsi;
     struct peer peer;
-    struct timer deadline; /* drops it */
+    struct timer deadline; /* drops the connection */
     bool dropped;
     int linger_fd; /* a copy of the socket, once it is being closed in good order; or -1 */
     bool is_pending;
@@ -23,26 +40,34 @@ struct connection {
     TAILQ_ENTRY(connection) pending_entry;
 
     bool is_head;          /* the request's method is HEAD */
-    bool is_last_request;  /* it closes after the response */
-    bool response_pending; /* one is written, and may not have left yet */
+    bool is_last_request;  /* the connection closes after the response */
+    bool response_pending; /* a response is written, and may not have left yet */
     struct watch parked;   /* a copy of the socket, while libwebsockets is kept off it */
-    struct rest *rest;
+
+    /* What an endpoint has made of it, if anything. The server frees these. */
+    struct open_request *request;
     struct websocket *websocket;
 };
 
-/* Takes `fd`. */
-void connection_adopt(struct server *server, int fd, const struct endpoint *peer);
+void connections_init(struct connections *self, struct loop *loop);
 
-/* libwebsockets is done with it. */
+/* Every connection has been freed. */
+void connections_destroy(struct connections *self);
+
+/* Hands a socket to libwebsockets, as a pending connection. Takes `fd`. */
+void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd,
+                       const struct endpoint *peer);
+
+/* Frees a connection that libwebsockets is done with. */
 void connection_free(struct connection *self);
 
 /* Hangs up without a word, after the callback that is running has returned. */
 void connection_drop(struct connection *self);
 
-/* Closes it in good order. The result is for the libwebsockets callback to return. */
+/* Closes the connection in good order. The result is for the libwebsockets callback to return. */
 int connection_finish(struct connection *self);
 
-/* It is dropped unless a whole request arrives in time. */
+/* Starts the time within which a whole request must arrive, or the connection is dropped. */
 void connection_await_request(struct connection *self);
 
 /*
@@ -53,5 +78,6 @@ void connection_await_request(struct connection *self);
 void connection_park(struct connection *self, uint32_t epoll_events, loop_callback *on_ready);
 void connection_unpark(struct connection *self);
 
-/* It has shown its right to stay. */
+/* Stops counting the connection as pending, and stops its deadline: it has shown a key or a token.
+ */
 void connection_settle(struct connection *self);

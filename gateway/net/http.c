@@ -89,20 +89,6 @@ const char *http_path(const struct connection *connection, char *text, size_t si
     return http_header(connection, method_of(connection)->token, text, size);
 }
 
-bool http_origin_permitted(const struct connection *connection, struct error *error)
-{
-    char origin[512];
-    char host[512];
-    struct endpoint local = socket_local_endpoint(lws_get_socket_fd(connection->wsi));
-    struct origins_request request = {
-        .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
-        .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
-        .local = &local,
-        .keys_on = stream_rules(connection->server->stream).require_auth,
-    };
-    return origins_permit(&connection->server->settings.origins, &request, error);
-}
-
 static const char *reason_phrase(int status)
 {
     static const struct {

@@ -3,7 +3,8 @@
 
 #include "net/connection.h"
 
-/* "" if it is absent. One that does not fit is cut short, and so equals nothing that we expect. */
+/* Copies a header into `text`, or "" if it is absent. One that does not fit is cut short, and so
+ * equals nothing that we expect. */
 const char *http_header(const struct connection *connection, enum lws_token_indexes header,
                         char *text, size_t size);
 
@@ -22,9 +23,6 @@ const char *http_parameter(const struct connection *connection, const char *name
 const char *http_method(const struct connection *connection);
 const char *http_path(const struct connection *connection, char *text, size_t size);
 
-/* Holds the request's Origin and Host against the settings. */
-bool http_origin_permitted(const struct connection *connection, struct error *error);
-
 struct http_response {
     int status;
     const char *content_type; /* NULL without a body */
@@ -33,14 +31,14 @@ struct http_response {
     size_t body_size;
 };
 
-/* The connection goes on, or closes, once it has left. */
+/* Writes a response. Once that has left, the connection closes or awaits the next request. */
 void http_write(struct connection *connection, const struct http_response *response);
 
-/* One line of plain text. */
+/* Writes a response of one line of plain text. */
 void http_write_text(struct connection *connection, int status, const char *text);
 
-/* For a client that waits to be asked for its body. */
+/* Writes "100 Continue", for a client that waits to be asked for its body. */
 void http_write_continue(struct connection *connection);
 
-/* The result is the libwebsockets callback's. */
+/* Ends the request once its response has left. The result is the libwebsockets callback's. */
 int http_on_writable(struct connection *connection);

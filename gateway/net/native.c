@@ -111,8 +111,8 @@ static void on_accept(void *context, int fd, const struct endpoint *endpoint)
         .transport = {.flush = flush, .close = close_soon, .unacknowledged = unacknowledged}};
     TAILQ_INSERT_TAIL(&owner->connections, self, entry);
     socket_detect_dead_peer(fd, DEAD_PEER_MS);
-    watch_start(&self->watch, owner->stream->loop, fd, on_ready, self);
-    timer_init(&self->hang_up, owner->stream->loop, hang_up, self);
+    watch_start(&self->watch, owner->loop, fd, on_ready, self);
+    timer_init(&self->hang_up, owner->loop, hang_up, self);
 
     struct peer peer = {0};
     snprintf(peer.address, sizeof peer.address, "%.63s", endpoint->host);
@@ -122,12 +122,12 @@ static void on_accept(void *context, int fd, const struct endpoint *endpoint)
     flush(&self->transport);
 }
 
-bool native_init(struct native *self, struct stream *stream, const struct endpoint *endpoint,
-                 struct error *error)
+bool native_init(struct native *self, struct loop *loop, struct stream *stream,
+                 const struct endpoint *endpoint, struct error *error)
 {
-    *self = (struct native){.stream = stream};
+    *self = (struct native){.loop = loop, .stream = stream};
     TAILQ_INIT(&self->connections);
-    return listener_init(&self->listener, stream->loop, endpoint, on_accept, self, error);
+    return listener_init(&self->listener, loop, endpoint, on_accept, self, error);
 }
 
 void native_destroy(struct native *self)

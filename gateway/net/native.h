@@ -5,13 +5,14 @@
 #include "stream/stream.h"
 
 struct native {
+    struct loop *loop;
     struct stream *stream;
     struct listener listener;
     TAILQ_HEAD(, native_connection) connections;
 };
 
-bool native_init(struct native *self, struct stream *stream, const struct endpoint *endpoint,
-                 struct error *error);
+bool native_init(struct native *self, struct loop *loop, struct stream *stream,
+                 const struct endpoint *endpoint, struct error *error);
 
 /* Does nothing to one that is all zero. */
 void native_destroy(struct native *self);

@@ -15,19 +15,18 @@ static const struct asset *find_asset(const char *path)
     return NULL;
 }
 
-static void put_ancestors(const struct server *server, struct buffer *out)
+static void put_ancestors(const struct site *site, struct buffer *out)
 {
-    origins_put_ancestors(&server->settings.origins, stream_rules(server->stream).require_auth,
-                          out);
+    origins_put_ancestors(site->origins, stream_rules(site->stream).require_auth, out);
 }
 
 /* noVNC decodes JPEG, and sets the cursor, through data: URLs. */
-static void put_policy(const struct server *server, struct buffer *out)
+static void put_policy(const struct site *site, struct buffer *out)
 {
     buffer_printf(out, "Content-Security-Policy: default-src 'none'; script-src 'self'; "
                        "style-src 'self'; img-src 'self' data:; connect-src 'self'; "
                        "base-uri 'none'; form-action 'none'; frame-ancestors ");
-    put_ancestors(server, out);
+    put_ancestors(site, out);
     buffer_printf(out, "\r\n");
 }
 
@@ -40,8 +39,13 @@ static bool accepts_gzip(const struct connection *connection)
     return gzip && (strncmp(weight, "q=", 2) != 0 || strtod(weight + 2, NULL) > 0);
 }
 
-static void write_asset(struct connection *connection, const struct asset *asset)
+void pages_write_asset(struct site *site, struct connection *connection, const char *path)
 {
+    const struct asset *asset = find_asset(path);
+    if (!asset) {
+        http_write_text(connection, 404, "there is no such page");
+        return;
+    }
     char known[256];
     http_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, known, sizeof known);
     bool gzip = accepts_gzip(connection);
@@ -50,7 +54,7 @@ static void write_asset(struct connection *connection, const struct asset *asset
     buffer_printf(&headers, "ETag: W/%s\r\nVary: Accept-Encoding\r\nCache-Control: %s\r\n",
                   asset->etag,
                   asset->immutable ? "public, max-age=31536000, immutable" : "no-cache");
-    put_policy(connection->server, &headers);
+    put_policy(site, &headers);
     /* A module from another origin needs this. One that is not permitted has been refused. */
     if (strncmp(asset->path, ELEMENT_PATH, strlen(ELEMENT_PATH)) == 0)
         buffer_printf(&headers, "Access-Control-Allow-Origin: *\r\n");
@@ -68,36 +72,18 @@ static void write_asset(struct connection *connection, const struct asset *asset
     buffer_destroy(&headers);
 }
 
-/* For a framed page, which holds its parent's messages against them. */
-static void write_origins(struct connection *connection)
+void pages_write_origins(struct site *site, struct connection *connection, const char *path)
 {
+    (void)path;
     struct buffer text = {0};
-    put_ancestors(connection->server, &text);
+    put_ancestors(site, &text);
     http_write_text(connection, 200, buffer_text(&text));
     buffer_destroy(&text);
 }
 
-void pages_answer(struct connection *connection, const char *path)
+void pages_write_health(struct site *site, struct connection *connection, const char *path)
 {
-    const char *method = http_method(connection);
-    const struct asset *asset = find_asset(path);
-    bool healthy = connection->server->stream->display->is_open;
-    struct error error;
-
-    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-        http_write_text(connection, 405, "only GET and HEAD work here");
-    else if (strcmp(path, "/healthz") == 0)
-        http_write_text(connection, healthy ? 200 : 503, healthy ? "ok" : "the display is away");
-    else if (!http_origin_permitted(connection, &error))
-        http_write_text(connection, 403, error.text);
-    else if (asset)
-        write_asset(connection, asset);
-    else if (strcmp(path, "/origins") == 0)
-        write_origins(connection);
-    else if (strcmp(path, "/websockify") == 0 || strcmp(path, "/channel") == 0)
-        http_write_text(
-            connection, 426,
-            "this is a WebSocket; a proxy must pass on the Upgrade and Connection headers");
-    else
-        http_write_text(connection, 404, "there is no such page");
+    (void)path;
+    bool is_open = site->display->is_open;
+    http_write_text(connection, is_open ? 200 : 503, is_open ? "ok" : "the display is away");
 }

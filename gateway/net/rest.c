@@ -2,6 +2,21 @@
 
 #include "api/routes.h"
 #include "net/http.h"
+#include "util/chunked.h"
+
+#define MAX_BODIES (64 * MIB) /* of all requests that are still arriving */
+
+struct rest {
+    struct open_request request;
+    struct site *site;
+    struct connection *connection;
+    struct api_call call;
+    bool is_reading;
+    bool is_chunked;
+    struct chunked chunked;
+    size_t left; /* of the body; for a chunked one, of what it may take up on the wire */
+    struct buffer body;
+};
 
 static void respond(struct api_call *call)
 {
@@ -39,7 +54,7 @@ static void hold(struct rest *self)
 
 static void drop_body(struct rest *self)
 {
-    self->connection->server->api->body_bytes -= self->body.length;
+    self->site->body_bytes -= self->body.length;
     buffer_destroy(&self->body);
 }
 
@@ -83,42 +98,14 @@ static bool measure_body(struct rest *self)
     return self->left <= api_max_body(self->call.route) || refuse_size(self);
 }
 
-static void add_parameter(void *context, const char *pair)
+static void on_body(struct open_request *request, const uint8_t *bytes, size_t length)
 {
-    api_add_parameter(context, pair);
-}
-
-struct rest *rest_begin(struct connection *connection, const char *path)
-{
-    struct rest *self = must_calloc(1, sizeof *self);
-    self->connection = connection;
-    connection->is_last_request = true;
-
-    char text[SECRET_MAX_LENGTH + 32];
-    if (!api_begin(connection->server->api, &self->call, http_method(connection), path,
-                   http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text)) ||
-        !measure_body(self)) {
-        respond(&self->call);
-        return self;
-    }
-    http_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, self->call.known_tags,
-                sizeof self->call.known_tags);
-    http_each_parameter(connection, add_parameter, &self->call);
-    self->is_reading = self->left > 0;
-    if (!self->is_reading)
-        run(self);
-    else if (*http_header(connection, WSI_TOKEN_HTTP_EXPECT, text, sizeof text))
-        http_write_continue(connection);
-    return self;
-}
-
-void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length)
-{
+    struct rest *self = CONTAINER_OF(request, struct rest, request);
     if (!self->is_reading)
         return;
     length = MIN(length, self->left);
     self->left -= length;
-    size_t *all_bodies = &self->call.api->body_bytes;
+    size_t *all_bodies = &self->site->body_bytes;
     *all_bodies -= self->body.length;
     if (self->is_chunked)
         chunked_read(&self->chunked, bytes, length, &self->body);
@@ -132,7 +119,7 @@ void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length)
         api_fail(&self->call, 400, "bad_request", "the body's chunks are malformed");
     else if (self->body.length > api_max_body(self->call.route) || (!is_whole && self->left == 0))
         refuse_size(self);
-    else if (!is_whole && *all_bodies > API_MAX_BODIES)
+    else if (!is_whole && *all_bodies > MAX_BODIES)
         api_fail(&self->call, 413, "body_too_large",
                  "too many large bodies are arriving at once; send them one after another");
 
@@ -144,9 +131,42 @@ void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length)
     }
 }
 
-void rest_free(struct rest *self)
+static void free_request(struct open_request *request)
 {
+    struct rest *self = CONTAINER_OF(request, struct rest, request);
     api_end(&self->call);
     drop_body(self);
     free(self);
+}
+
+static void add_parameter(void *context, const char *pair)
+{
+    api_add_parameter(context, pair);
+}
+
+void rest_begin(struct site *site, struct connection *connection, const char *path)
+{
+    if (strncmp(path, API_PREFIX, strlen(API_PREFIX)) == 0)
+        path += strlen(API_PREFIX);
+    struct rest *self = must_calloc(1, sizeof *self);
+    *self =
+        (struct rest){.request = {on_body, free_request}, .site = site, .connection = connection};
+    connection->request = &self->request;
+    connection->is_last_request = true;
+
+    char text[SECRET_MAX_LENGTH + 32];
+    if (!api_begin(site->api, &self->call, http_method(connection), path,
+                   http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text)) ||
+        !measure_body(self)) {
+        respond(&self->call);
+        return;
+    }
+    http_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, self->call.known_tags,
+                sizeof self->call.known_tags);
+    http_each_parameter(connection, add_parameter, &self->call);
+    self->is_reading = self->left > 0;
+    if (!self->is_reading)
+        run(self);
+    else if (*http_header(connection, WSI_TOKEN_HTTP_EXPECT, text, sizeof text))
+        http_write_continue(connection);
 }

@@ -6,22 +6,8 @@
  */
 #pragma once
 
-#include "api/api.h"
-#include "util/chunked.h"
+#include "net/connection.h"
+#include "net/site.h"
 
-struct connection;
-
-struct rest {
-    struct connection *connection;
-    struct api_call call;
-    bool is_reading;
-    bool is_chunked;
-    struct chunked chunked;
-    size_t left; /* of the body; for a chunked one, of what it may take up on the wire */
-    struct buffer body;
-};
-
-/* `path` is what follows API_PREFIX. */
-struct rest *rest_begin(struct connection *connection, const char *path);
-void rest_on_body(struct rest *self, const uint8_t *bytes, size_t length);
-void rest_free(struct rest *self);
+/* Sets the connection's `request`. The route is what follows API_PREFIX, or else the whole path. */
+void rest_begin(struct site *site, struct connection *connection, const char *path);

@@ -4,9 +4,8 @@
 #include <malloc.h>
 #include <sched.h>
 
+#include "net/endpoints.h"
 #include "net/http.h"
-#include "net/pages.h"
-#include "net/rest.h"
 #include "net/websocket.h"
 #include "util/clock.h"
 
@@ -15,6 +14,7 @@
 #define SHUTDOWN_TIMEOUT_US SECOND_US
 
 enum {
+    MAX_PENDING = 512, /* connections that have shown no key; a new one pushes the oldest out */
     MAX_HEAD_SIZE = 32 * 1024,
     HEAD_BUFFER_SIZE = 65000, /* its lengths have 16 bits; past this it hangs up without a word */
 };
@@ -36,54 +36,54 @@ static bool check_head(struct connection *connection)
     return false;
 }
 
-static void on_request(struct connection *connection)
+static void free_connection(struct server *self, struct connection *connection)
 {
-    char path[256];
-    if (connection->rest || !check_head(connection))
-        return;
-    size_t prefix = strlen(API_PREFIX);
-    if (strncmp(http_path(connection, path, sizeof path), API_PREFIX, prefix) == 0 &&
-        strchr("/", path[prefix]))
-        connection->rest = rest_begin(connection, path + prefix);
-    else if (strcmp(path, "/metrics") == 0) /* where Prometheus looks for it */
-        connection->rest = rest_begin(connection, path);
-    else
-        pages_answer(connection, path);
+    if (connection->request)
+        connection->request->free(connection->request);
+    if (connection->websocket)
+        connection->websocket->protocol->free(connection->websocket);
+    connection_free(connection);
+    self->has_lost_connections = true;
+    /* libwebsockets may be about to sleep, having closed this from a timer, while server_destroy
+     * waits. */
+    if (TAILQ_EMPTY(&self->connections.all))
+        lws_cancel_service(self->context);
 }
 
 /* This is the only callback from which an upgrade can be refused with a status. */
-static int on_upgrade(struct connection *connection, char *upgrade)
+static int on_upgrade(struct server *self, struct connection *connection, char *upgrade)
 {
     /* Java and curl offer HTTP/2 like this. Under any other name, libwebsockets passes it over. */
     if (strcasecmp(upgrade, "h2c") == 0) {
         upgrade[0] = '-';
         return 0;
     }
-    if (!connection->rest && !connection->websocket && check_head(connection))
-        connection->websocket = websocket_accept(connection, upgrade);
+    if (!connection->request && !connection->websocket && check_head(connection))
+        endpoints_on_upgrade(&self->site, connection, upgrade);
     return connection->websocket ? 0 : connection_finish(connection);
 }
 
-static int on_connection_event(struct connection *connection, enum lws_callback_reasons reason,
-                               void *in, size_t length)
+static int on_connection_event(struct server *self, struct connection *connection,
+                               enum lws_callback_reasons reason, void *in, size_t length)
 {
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        on_request(connection);
+        if (!connection->request && check_head(connection))
+            endpoints_on_request(&self->site, connection);
         return 0;
     case LWS_CALLBACK_HTTP_BODY:
-        if (connection->rest)
-            rest_on_body(connection->rest, in, length);
+        if (connection->request)
+            connection->request->on_body(connection->request, in, length);
         return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return http_on_writable(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return on_upgrade(connection, in);
+        return on_upgrade(self, connection, in);
     case LWS_CALLBACK_RAW_ADOPT: /* what libwebsockets makes of CONNECT */
         return -1;
     case LWS_CALLBACK_ESTABLISHED:
-        if (!connection
-                 ->websocket) /* over HTTP/2, which we do not offer, there is no asking first */
+        /* Over HTTP/2, which we do not offer, an upgrade comes without on_upgrade. */
+        if (!connection->websocket)
             return -1;
         websocket_on_established(connection->websocket);
         return 0;
@@ -96,7 +96,7 @@ static int on_connection_event(struct connection *connection, enum lws_callback_
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return websocket_on_writable(connection->websocket);
     case LWS_CALLBACK_WSI_DESTROY:
-        connection_free(connection);
+        free_connection(self, connection);
         return 0;
     default:
         return 0;
@@ -106,18 +106,17 @@ static int on_connection_event(struct connection *connection, enum lws_callback_
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t length)
 {
-    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) {
-        struct server *self = lws_context_user(lws_get_context(wsi));
+    if (!wsi)
+        return 0;
+    struct server *self = lws_context_user(lws_get_context(wsi));
+    struct connection *connection = lws_get_opaque_user_data(wsi);
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS)
         tls_configure(&self->tls, user);
-        return 0;
-    }
-    if (reason == LWS_CALLBACK_RAW_RX_FILE) {
-        const struct server *self = lws_context_user(lws_get_context(wsi));
+    else if (reason == LWS_CALLBACK_RAW_RX_FILE)
         loop_dispatch(self->loop, 0);
-        return 0;
-    }
-    struct connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
-    return connection ? on_connection_event(connection, reason, in, length) : 0;
+    else if (connection)
+        return on_connection_event(self, connection, reason, in, length);
+    return 0;
 }
 
 /* Being first, it serves plain HTTP too, and WebSocket clients that name no subprotocol. */
@@ -132,20 +131,33 @@ static void keep_alive(void *context)
     struct server *self = context;
     uint64_t now_us = clock_now_us();
     struct connection *connection;
-    TAILQ_FOREACH (connection, &self->connections, entry)
+    TAILQ_FOREACH (connection, &self->connections.all, entry)
         if (connection->websocket)
             websocket_keep_alive(connection->websocket, now_us);
     if (self->has_lost_connections) /* glibc would keep what a crowd once needed for ever */
         malloc_trim(0);
     self->has_lost_connections = false;
-    if (!TAILQ_EMPTY(&self->connections))
+    if (!TAILQ_EMPTY(&self->connections.all))
         timer_start(&self->keep_alive, KEEP_ALIVE_US);
+}
+
+/* Refusing the newest instead would let idle sockets shut everyone out. */
+static void push_out_oldest(struct server *self)
+{
+    struct connection *oldest = TAILQ_FIRST(&self->connections.pending);
+    if (!oldest->websocket && !oldest->response_pending && !self->tls.certificate) {
+        oldest->is_last_request = true;
+        http_write_text(oldest, 503, "too many connections are waiting to send their request");
+    }
+    connection_drop(oldest);
 }
 
 static void on_accept(void *context, int fd, const struct endpoint *peer)
 {
     struct server *self = context;
-    connection_adopt(self, fd, peer);
+    if (self->connections.pending_count == MAX_PENDING)
+        push_out_oldest(self);
+    connections_adopt(&self->connections, self->vhost, fd, peer);
     if (!timer_is_running(&self->keep_alive))
         timer_start(&self->keep_alive, KEEP_ALIVE_US);
 }
@@ -207,21 +219,21 @@ bool server_reload_tls(struct server *self, struct error *error)
     return tls_load(&self->tls, self->settings.certificate_path, self->settings.key_path, error);
 }
 
-bool server_init(struct server *self, struct api *api, const struct server_settings *settings,
+bool server_init(struct server *self, struct loop *loop, struct api *api, struct stream *stream,
+                 const struct display *display, const struct server_settings *settings,
                  struct error *error)
 {
     *self = (struct server){
-        .loop = api->stream->loop, .stream = api->stream, .api = api, .settings = *settings};
-    TAILQ_INIT(&self->connections);
-    TAILQ_INIT(&self->pending);
-    lingering_init(&self->lingering, self->loop);
-    timer_init(&self->keep_alive, self->loop, keep_alive, self);
-    self->slice = must_calloc(LWS_PRE + SERVER_SLICE_SIZE, 1);
+        .loop = loop,
+        .settings = *settings,
+        .site = {api, stream, display, &self->settings.origins, .vnc_auth = settings->vnc_auth}};
+    connections_init(&self->connections, loop);
+    timer_init(&self->keep_alive, loop, keep_alive, self);
 
     if ((settings->certificate_path && !server_reload_tls(self, error)) ||
         !listener_init(&self->listener, self->loop, &settings->listen, on_accept, self, error) ||
         (settings->native_listen.host[0] &&
-         !native_init(&self->native, self->stream, &settings->native_listen, error)) ||
+         !native_init(&self->native, loop, stream, &settings->native_listen, error)) ||
         !(start_library(self) || error_set(error, "libwebsockets failed to start"))) {
         server_destroy(self);
         return false;
@@ -238,7 +250,7 @@ void server_destroy(struct server *self)
     listener_destroy(&self->listener);
     native_destroy(&self->native);
     struct connection *connection;
-    TAILQ_FOREACH (connection, &self->connections, entry)
+    TAILQ_FOREACH (connection, &self->connections.all, entry)
         if (connection->response_pending ||
             (connection->websocket && connection->websocket->close_code)) {
             connection->is_last_request = true;
@@ -246,15 +258,14 @@ void server_destroy(struct server *self)
         } else {
             connection_drop(connection);
         }
-    while (!TAILQ_EMPTY(&self->connections))
+    while (!TAILQ_EMPTY(&self->connections.all))
         server_turn(self);
 
-    lingering_destroy(&self->lingering);
     timer_stop(&self->keep_alive);
     if (self->context)
         lws_context_destroy(self->context);
     tls_destroy(&self->tls);
-    free(self->slice);
+    connections_destroy(&self->connections);
 }
 
 void server_turn(struct server *self)

@@ -1,15 +1,10 @@
-/* net/server.h: the event loop, and the port that serves HTTP and WebSockets. */
+/* net/server.h: the port that serves HTTP and WebSockets, and the wait at the heart of the loop. */
 #pragma once
 
-#include "api/api.h"
-#include "net/linger.h"
+#include "net/connection.h"
 #include "net/native.h"
-#include "net/origins.h"
+#include "net/site.h"
 #include "net/tls.h"
-
-enum {
-    SERVER_SLICE_SIZE = 64 * 1024
-}; /* the most that is handed to libwebsockets at once */
 
 struct server_settings {
     struct endpoint listen;
@@ -22,34 +17,31 @@ struct server_settings {
 
 struct server {
     struct loop *loop;
-    struct stream *stream;
-    struct api *api;
     struct server_settings settings;
+    struct site site;
     struct listener listener;
     struct native native;
     struct tls tls;
 
     struct lws_context *context;
     struct lws_vhost *vhost;
-    TAILQ_HEAD(, connection) connections;
-    TAILQ_HEAD(, connection) pending; /* the oldest first */
-    unsigned pending_count;
-    struct lingering lingering;
+    struct connections connections;
     struct timer keep_alive;
     bool has_lost_connections; /* since that last fired */
-    uint8_t *slice;            /* SERVER_SLICE_SIZE bytes, after libwebsockets' room for a header */
 };
 
-bool server_init(struct server *self, struct api *api, const struct server_settings *settings,
+/* Opens the ports, and tells the API the URL that its links begin with. */
+bool server_init(struct server *self, struct loop *loop, struct api *api, struct stream *stream,
+                 const struct display *display, const struct server_settings *settings,
                  struct error *error);
 
-/* Takes a moment to let answers and reasons for closing leave. */
+/* Closes every connection, after a moment in which answers and reasons for closing can leave. */
 void server_destroy(struct server *self);
 
 /* Waits for something to happen, on a socket or in the loop, and handles it. */
 void server_turn(struct server *self);
 
-/* New connections get the files' new content. If that is bad, they go on getting the old. */
+/* Reads the certificate's files again, for new connections. If they are bad, the old one stays. */
 bool server_reload_tls(struct server *self, struct error *error);
 
 /* How a program on this machine reaches the port. */

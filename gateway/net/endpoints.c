@@ -1,0 +1,105 @@
+#include "net/endpoints.h"
+
+#include "net/channel_socket.h"
+#include "net/http.h"
+#include "net/listener.h"
+#include "net/pages.h"
+#include "net/rest.h"
+#include "net/rfb_socket.h"
+
+/* An endpoint is for GET and HEAD from a permitted origin, unless it has these. */
+enum {
+    ANY_METHOD = 1 << 0,
+    ANY_ORIGIN = 1 << 1, /* it needs a token, which no foreign page has, or it tells nothing */
+    WITH_SUBPATHS = 1 << 2,
+};
+
+struct http_endpoint {
+    const char *path;
+    unsigned options;
+    void (*on_request)(struct site *site, struct connection *connection, const char *path);
+
+    /* NULL for an endpoint that is no WebSocket. It returns NULL if it has written a refusal. */
+    struct websocket *(*on_upgrade)(struct site *site, struct connection *connection);
+};
+
+static void demand_upgrade(struct site *site, struct connection *connection, const char *path)
+{
+    (void)site, (void)path;
+    http_write_text(connection, 426,
+                    "this is a WebSocket; a proxy must pass on the Upgrade and Connection headers");
+}
+
+/* clang-format off */
+static const struct http_endpoint endpoints[] = {
+    {API_PREFIX,    ANY_METHOD | ANY_ORIGIN | WITH_SUBPATHS, rest_begin,          NULL},
+    {"/metrics",    ANY_METHOD | ANY_ORIGIN,                 rest_begin,          NULL},
+    {"/healthz",    ANY_ORIGIN,                              pages_write_health,  NULL},
+    {"/origins",    0,                                       pages_write_origins, NULL},
+    {"/websockify", 0,                                       demand_upgrade,      rfb_socket_accept},
+    {"/channel",    0,                                       demand_upgrade,      channel_socket_accept},
+    {"",            WITH_SUBPATHS,                           pages_write_asset,   NULL},
+};
+/* clang-format on */
+
+static bool matches(const struct http_endpoint *endpoint, const char *path)
+{
+    size_t length = strlen(endpoint->path);
+    return strncmp(path, endpoint->path, length) == 0 &&
+           (!path[length] || (endpoint->options & WITH_SUBPATHS && path[length] == '/'));
+}
+
+/* The last row takes every path that no other does. */
+static const struct http_endpoint *find_endpoint(const char *path)
+{
+    const struct http_endpoint *endpoint = endpoints;
+    while (endpoint < endpoints + ARRAY_LENGTH(endpoints) - 1 && !matches(endpoint, path))
+        endpoint++;
+    return endpoint;
+}
+
+/* Holds the request's Origin and Host against the settings, and answers 403 if they are foreign. */
+static bool check_origin(const struct site *site, const struct http_endpoint *endpoint,
+                         struct connection *connection)
+{
+    if (endpoint->options & ANY_ORIGIN)
+        return true;
+    char origin[512];
+    char host[512];
+    struct endpoint local = socket_local_endpoint(lws_get_socket_fd(connection->wsi));
+    struct origins_request request = {
+        .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
+        .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
+        .local = &local,
+        .keys_on = stream_rules(site->stream).require_auth,
+    };
+    struct error error;
+    if (origins_permit(site->origins, &request, &error))
+        return true;
+    http_write_text(connection, 403, error.text);
+    return false;
+}
+
+void endpoints_on_request(struct site *site, struct connection *connection)
+{
+    char path[256];
+    const struct http_endpoint *endpoint = find_endpoint(http_path(connection, path, sizeof path));
+    bool only_reads = strcmp(http_method(connection), "GET") == 0 || connection->is_head;
+    if (!only_reads && !(endpoint->options & ANY_METHOD))
+        http_write_text(connection, 405, "only GET and HEAD work here");
+    else if (check_origin(site, endpoint, connection))
+        endpoint->on_request(site, connection, path);
+}
+
+void endpoints_on_upgrade(struct site *site, struct connection *connection, const char *upgrade)
+{
+    char path[256];
+    const struct http_endpoint *endpoint = find_endpoint(http_path(connection, path, sizeof path));
+    if (strcasecmp(upgrade, "websocket") != 0)
+        http_write_text(connection, 400, "only HTTP/1.1 is spoken here");
+    else if (!endpoint->on_upgrade)
+        http_write_text(connection, 404,
+                        "the WebSocket is at /websockify; a proxy must take its own prefix off");
+    else if (check_origin(site, endpoint, connection))
+        connection->websocket = endpoint->on_upgrade(site, connection);
+}

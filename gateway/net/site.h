@@ -1,0 +1,15 @@
+/* net/site.h: what lies behind the endpoints. Each of them is handed this. */
+#pragma once
+
+#include "api/api.h"
+#include "net/origins.h"
+#include "stream/stream.h"
+
+struct site {
+    struct api *api;
+    struct stream *stream;
+    const struct display *display;
+    const struct origins *origins;
+    bool vnc_auth;     /* a viewer that brings no key to the WebSocket is asked for a password */
+    size_t body_bytes; /* of all requests to the API that are still arriving */
+};
