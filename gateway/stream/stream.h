@@ -14,12 +14,6 @@
 #include "stream/viewer.h"
 #include "stream/viewer_clipboard.h"
 
-/* Chosen for each stream. */
-struct stream_rules {
-    bool require_auth;
-    bool view_only;
-};
-
 /* The gateway's. The strings outlive the stream. */
 struct stream_settings {
     const char *display;

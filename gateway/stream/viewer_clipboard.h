@@ -2,12 +2,8 @@
  * part in it. */
 #pragma once
 
+#include "access/rights.h"
 #include "rfb/parser.h"
-
-enum clipboard_ways {
-    CLIPBOARD_IN = 1 << 0, /* to the sandbox */
-    CLIPBOARD_OUT = 1 << 1,
-};
 
 struct clipboard {
     struct blob *offered; /* the text that viewers were last told of, and may each ask for once */
