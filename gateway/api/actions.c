@@ -160,7 +160,7 @@ static const struct kind {
     {"mouse_down", read_half_click, TAKES(TYPE, POINT(false), BUTTON)},
     {"mouse_up",   read_half_click, TAKES(TYPE, POINT(false), BUTTON)},
     {"drag",       read_drag,       TAKES(TYPE, {"from", API_ANY, .required = true}, {"to", API_ANY, .required = true}, BUTTON)},
-    {"scroll",     read_scroll,     TAKES(TYPE, {"amount", API_INTEGER, true, -MAX_SCROLL, MAX_SCROLL}, POINT(false),
+    {"scroll",     read_scroll,     TAKES(TYPE, {"amount", API_INTEGER, true, .min = -MAX_SCROLL, .max = MAX_SCROLL}, POINT(false),
                                           {"horizontal", .type = API_BOOLEAN})},
     {"type",       read_text,       TAKES(TYPE, {"text", API_TEXT, .required = true, .max = 1024 * 1024})},
     {"key",        read_keys,       TAKES(TYPE, {"keys", API_TEXT, .required = true, .max = 200})},

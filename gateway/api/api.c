@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "api/channel.h"
-#include "api/routes.h"
 
 #define DISPLAY_TIMEOUT_US (5 * SECOND_US)   /* for an answer that a handler needs from X */
 #define STATE_DELAY_US (50 * MILLISECOND_US) /* a crowd arriving is one change, not a thousand */
@@ -14,14 +13,28 @@ static void let_go(struct api_call *call)
     if (!call->is_held)
         return;
     call->is_held = false;
-    TAILQ_REMOVE(&call->api->held, call, entry);
-    call->api->held_count--;
+    TAILQ_REMOVE(&call->api->held.all, call, entry);
+    call->api->held.count--;
     call->stream->last_used_us = clock_now_us();
+}
+
+/* Every run of a handler comes through here, so a call that waits is refused once it loses a right.
+ */
+static void run_handler(struct api_call *call)
+{
+    const struct api_route *route = call->route;
+    if (call->has_acted ||
+        require_rights(call, route->needs | api_rights_of_fields(call->input, route->fields)))
+        route->handle(call);
+    else if (call->status == 423 && route->on_locked)
+        route->on_locked(call);
+    api_redact(call->answer, route->answer_fields,
+               rights_of(call->caller, stream_situation(call->stream)));
 }
 
 static void run_again(struct api_call *call)
 {
-    call->route->handle(call);
+    run_handler(call);
     if (!call->status)
         return;
     let_go(call);
@@ -49,7 +62,7 @@ static void tell_pages(void *context)
 static void on_news(void *context)
 {
     struct api *self = context;
-    for (struct api_call *call = TAILQ_FIRST(&self->held), *next; call; call = next) {
+    for (struct api_call *call = TAILQ_FIRST(&self->held.all), *next; call; call = next) {
         next = TAILQ_NEXT(call, entry);
         run_again(call);
     }
@@ -62,7 +75,7 @@ void api_init(struct api *self, struct stream *stream, const char *token, const 
     *self = (struct api){.stream = stream, .token = digest_of(token)};
     if (agent_token[0])
         self->agent_token = digest_of(agent_token);
-    TAILQ_INIT(&self->held);
+    TAILQ_INIT(&self->held.all);
     TAILQ_INIT(&self->channels);
     timer_init(&self->news, stream->loop, on_news, self);
     timer_init(&self->state_delay, stream->loop, tell_pages, self);
@@ -71,8 +84,8 @@ void api_init(struct api *self, struct stream *stream, const char *token, const 
 
 void api_finish(struct api *self)
 {
-    while (!TAILQ_EMPTY(&self->held))
-        stop_waiting(TAILQ_FIRST(&self->held));
+    while (!TAILQ_EMPTY(&self->held.all))
+        stop_waiting(TAILQ_FIRST(&self->held.all));
     self->stream->events.on_news = NULL;
     timer_stop(&self->news);
     timer_stop(&self->state_delay);
@@ -84,8 +97,11 @@ static bool check_token(struct api_call *call, const char *authorization)
     bool has_token = strncasecmp(authorization, scheme, strlen(scheme)) == 0;
     const char *token = has_token ? authorization + strlen(scheme) : "";
     struct digest digest = digest_of(token + strspn(token, " "));
-    call->is_agents = digest_equal(&digest, &call->api->agent_token);
-    if (digest_equal(&digest, &call->api->token) || call->is_agents)
+    if (digest_equal(&digest, &call->api->token))
+        call->caller.kind = CALLER_APP;
+    if (digest_equal(&digest, &call->api->agent_token))
+        call->caller.kind = CALLER_AGENT;
+    if (call->caller.kind != CALLER_NOBODY)
         return true;
 
     if (has_token && admission_note_wrong_key(call->stream) == TOO_MANY_TRIES) {
@@ -102,12 +118,17 @@ static bool check_token(struct api_call *call, const char *authorization)
 bool api_begin(struct api *self, struct api_call *call, const char *method, const char *path,
                const char *authorization)
 {
-    *call = (struct api_call){.api = self, .stream = self->stream, .input = json_object()};
+    *call = (struct api_call){
+        .api = self, .held = &self->held, .stream = self->stream, .input = json_object()};
     if (!check_token(call, authorization))
         return false;
     self->stream->last_used_us = clock_now_us();
-    return api_find_route(call, method, path) &&
-           (call->route->callers == ANY_TOKEN || require_apps_token(call));
+    if (!api_find_route(call, method, path))
+        return false;
+    /* A token that can never do this is refused before its body is read. */
+    rights_t needs = call->route->needs;
+    return rights_check(call->caller, stream_situation(call->stream), needs) != DENIED_BY_ROLE ||
+           require_rights(call, needs);
 }
 
 void api_add_parameter(struct api_call *call, const char *pair)
@@ -146,14 +167,14 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
     timer_init(&call->deadline, self->stream->loop, stop_waiting, call);
     timer_start(&call->deadline,
                 call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_TIMEOUT_US);
-    call->route->handle(call);
+    run_handler(call);
     if (call->status || !require_room_to_wait(call)) {
         let_go(call);
         return;
     }
     call->is_held = true;
-    self->held_count++;
-    TAILQ_INSERT_TAIL(&self->held, call, entry);
+    self->held.count++;
+    TAILQ_INSERT_TAIL(&self->held.all, call, entry);
 }
 
 void api_end(struct api_call *call)

@@ -1,17 +1,7 @@
 /* api/api.h: JSON requests onto the stream. It knows nothing of sockets. */
 #pragma once
 
-#include "api/call.h"
-#include "util/url.h"
-
-#define API_PREFIX "/api/v1"
-
-enum {
-    API_MAX_BODY = 1024 * 1024,
-
-    API_MAX_WAIT_S = 3600,
-    API_MAX_HELD = 256,
-};
+#include "api/routes.h"
 
 struct api {
     struct stream *stream;
@@ -19,8 +9,7 @@ struct api {
     struct digest agent_token;    /* all zero if there is none */
     const struct url *public_url; /* set by the owner, once the port is known */
 
-    TAILQ_HEAD(, api_call) held;
-    unsigned held_count;
+    struct held_calls held;
 
     TAILQ_HEAD(, channel) channels;
     struct timer news;        /* runs the held calls again */

@@ -1,10 +1,7 @@
 #include "api/call.h"
 
 #include <stdarg.h>
-#include <string.h>
-
-#include "util/clock.h"
-#include "util/text.h"
+#include <stdio.h>
 
 void api_answer(struct api_call *self, int status, json_t *answer)
 {
@@ -50,27 +47,4 @@ double api_number_or(const struct api_call *self, const char *name, double fallb
 {
     const json_t *value = json_object_get(self->input, name);
     return json_is_number(value) ? json_number_value(value) : fallback;
-}
-
-json_t *api_string(const char *text)
-{
-    if (!text)
-        return json_null();
-    struct buffer valid = {0};
-    text_put_valid(&valid, text, strlen(text));
-    json_t *string = json_string(buffer_text(&valid));
-    buffer_destroy(&valid);
-    return string;
-}
-
-json_t *api_time(uint64_t wall_us)
-{
-    char text[CLOCK_TEXT_SIZE];
-    clock_format(wall_us, text);
-    return wall_us ? json_string(text) : json_null();
-}
-
-json_t *api_id(uint32_t id)
-{
-    return id ? json_integer(id) : json_null();
 }

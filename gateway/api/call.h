@@ -1,25 +1,40 @@
 /* api/call.h: one request to the API, from its head to its answer. */
 #pragma once
 
-#include <jansson.h>
-
+#include "api/fields.h"
+#include "api/values.h"
 #include "stream/stream.h"
+#include "util/url.h"
+
+enum {
+    API_MAX_HELD = 256
+};
+
+/* The calls that wait for something before they can be answered. */
+struct held_calls {
+    TAILQ_HEAD(, api_call) all;
+    unsigned count;
+};
 
 struct api_call {
     struct api *api;
+    const struct held_calls *held;
     struct stream *stream;
     const struct api_route *route;
-    bool is_agents;       /* it came with the agent's token */
+    struct caller caller;
     char id[80];          /* the path's ID */
     char known_tags[256]; /* the If-None-Match header; set by the owner */
     json_t *input;        /* the query, or the body, checked against the route's fields */
-    /* A handler may return without answering, to be run again on news, until it is overdue. */
+
+    /* A handler may return without answering, to be run again after any change, until it is
+     * overdue. */
     bool may_wait; /* the client asked to wait for something to say, and that time is not up */
     bool is_overdue;
-    bool has_started; /* for a handler that acts once, and then waits */
-    uint64_t scan;    /* the one of the windows that it needs; 0 if it has asked for none */
-    uint64_t noted;   /* for a handler that waits for a change: what there was at first */
-    void *work;       /* what a handler has started, which ends with the call */
+    bool has_started; /* for a handler that does something once, and then waits */
+    bool has_acted; /* only the outcome is left to tell, so losing the right no longer refuses it */
+    uint64_t scan;  /* its ticket for a scan of the windows */
+    uint64_t noted; /* for a handler that waits for a change: what there was at first */
+    void *work;     /* what a handler has started, which ends with the call */
     void (*free_work)(void *work);
 
     int status;                /* 0 until it is answered */
@@ -34,27 +49,18 @@ struct api_call {
     TAILQ_ENTRY(api_call) entry;
 };
 
-/* Takes `answer`. */
+/* Answers the call, and takes `answer`. */
 void api_answer(struct api_call *self, int status, json_t *answer);
 
-/* The message names the cause and the remedy. Always returns false. */
+/* Answers with an error, whose message names the cause and the remedy. Always returns false. */
 bool api_fail(struct api_call *self, int status, const char *code, const char *format, ...)
     PRINTF_LIKE(4);
 
-/* It is overdue only after this long from now. */
+/* Makes the call overdue only after this long from now. */
 void api_set_timeout(struct api_call *self, uint64_t duration_us);
 
-/* A field of the input. For one that was not given, or was null: `fallback`, NULL, 0. */
+/* These give a field of the input. For one that was not given, or was null: `fallback`, NULL, 0. */
 bool api_boolean(const struct api_call *self, const char *name, bool fallback);
 const char *api_text(const struct api_call *self, const char *name);
 double api_number(const struct api_call *self, const char *name);
 double api_number_or(const struct api_call *self, const char *name, double fallback);
-
-/* Any bytes as a JSON string; null for NULL. */
-json_t *api_string(const char *text);
-
-/* RFC 3339; null for 0. */
-json_t *api_time(uint64_t wall_us);
-
-/* A window's or a viewer's; null for 0. */
-json_t *api_id(uint32_t id);

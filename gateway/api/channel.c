@@ -1,6 +1,5 @@
 #include "api/channel.h"
 
-#include "api/routes.h"
 #include "stream/viewer_input.h"
 
 static void on_dismissed(struct session_socket *socket, enum close_code code, const char *reason)

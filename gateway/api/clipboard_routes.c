@@ -1,15 +1,16 @@
 /* /clipboard */
 #include <string.h>
 
-#include "api/routes.h"
+#include "api/handlers.h"
 
 /* A survey is a round trip to X, so by its end we have heard of any copy made before the request.
  */
 void handle_get_clipboard(struct api_call *call)
 {
-    if (!require_no_private_turn(call) || !require_windows(call))
+    if (!require_windows(call))
         return;
-    if (clipboard_awaits_private_turn(call->stream)) {
+    if (call->stream->clipboard.holds_paste &&
+        !(rights_of(call->caller, stream_situation(call->stream)) & RIGHT_READ_PASTE)) {
         api_answer(call, 200, json_pack("{ss}", "text", ""));
         return;
     }
@@ -35,20 +36,20 @@ void handle_get_clipboard(struct api_call *call)
 void handle_put_clipboard(struct api_call *call)
 {
     const char *text = api_text(call, "text");
-    if ((!call->has_started && !require_agents_turn(call)) || !require_display(call))
+    if (!require_display(call))
         return;
     if (strlen(text) > CLIPBOARD_MAX_TEXT) {
         api_fail(call, 413, "clipboard_too_large", "'text' is over the limit of %d bytes",
                  CLIPBOARD_MAX_TEXT);
         return;
     }
-    if (!call->has_started) {
+    if (!call->has_acted) {
         struct buffer bytes = {0};
         buffer_put(&bytes, text, strlen(text));
         struct blob *blob = blob_from_buffer(&bytes);
         clipboard_set(call->stream, blob);
         blob_unref(blob);
-        call->has_started = true;
+        call->has_acted = true;
     }
     if (require_windows(call))
         api_answer(call, 204, NULL);

@@ -1,36 +1,11 @@
-/* /control, and what the other routes may do during a person's turn. */
+/* /control */
 #include <string.h>
 
-#include "api/routes.h"
+#include "api/handlers.h"
 
 enum {
     DEFAULT_TIMEOUT_S = 600
 };
-
-bool require_agents_turn(struct api_call *call)
-{
-    return call->stream->turns.control.turn == TURN_AGENT ||
-           api_fail(call, 423, "human_in_control",
-                    "a person is driving; wait with GET /control?wait=60, and look at the screen "
-                    "before going on");
-}
-
-bool require_no_private_turn(struct api_call *call)
-{
-    return !call->stream->turns.control.is_private ||
-           api_fail(call, 423, "human_in_control",
-                    "a person is taking a private turn, and nothing of the screen is shown; wait "
-                    "with GET /control?wait=60");
-}
-
-json_t *describe_request(const struct request *request)
-{
-    if (!request)
-        return json_null();
-    return json_pack("{ss ss ss sb ss?}", "id", request->id, "state",
-                     request_state_name(request->state), "reason", request->reason, "private",
-                     request->is_private, "cause", request->cause);
-}
 
 /* Whether the call may wait, and `state` is what it was when the call came. */
 static bool waits_for_change(struct api_call *call, uint64_t state)
@@ -104,7 +79,8 @@ void handle_get_request(struct api_call *call)
 void handle_cancel_request(struct api_call *call)
 {
     const struct request *request = require_request(call);
-    if (!request || (request->state == REQUEST_ACTIVE && !require_apps_token(call)))
+    if (!request ||
+        (request_is_open(request->state) && !require_rights(call, RIGHT_CANCEL_REQUEST)))
         return;
     if (request_is_open(request->state))
         turns_cancel(call->stream, "cancelled");

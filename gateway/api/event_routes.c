@@ -1,28 +1,7 @@
 /* /events */
 #include <inttypes.h>
 
-#include "api/routes.h"
-
-static json_t *describe_field(const struct field *field)
-{
-    switch (field->kind) {
-    case FIELD_NUMBER:
-        return json_integer(field->number);
-    case FIELD_BOOLEAN:
-        return json_boolean(field->number);
-    default:
-        return api_string(field->text);
-    }
-}
-
-json_t *describe_event(const struct event *event)
-{
-    json_t *description =
-        json_pack("{sn so ss}", "seq", "time", api_time(event->wall_us), "type", event->type);
-    for (const struct field *field = event->fields; field->name; field++)
-        json_object_set_new(description, field->name, describe_field(field));
-    return description;
-}
+#include "api/handlers.h"
 
 void handle_list_events(struct api_call *call)
 {

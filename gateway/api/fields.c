@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "display/window_id.h"
+#include "util/buffer.h"
 
 /* jansson's own limit is 2048, which is a lot of stack for a stranger to choose. */
 static bool is_too_deep(const uint8_t *bytes, size_t length)
@@ -131,4 +132,24 @@ bool api_check(json_t *input, const struct api_field *fields, struct error *erro
         if (!check_field(input, fields, error))
             return false;
     return true;
+}
+
+rights_t api_rights_of_fields(const json_t *input, const struct api_field *fields)
+{
+    rights_t needed = 0;
+    for (; fields->name; fields++) {
+        const json_t *value = json_object_get(input, fields->name);
+        needed |= value && !json_is_null(value) ? fields->needs : 0;
+    }
+    return needed;
+}
+
+void api_redact(json_t *answer, const struct answer_field *fields, rights_t granted)
+{
+    for (; fields && fields->name; fields++) {
+        const json_t *value = json_object_get(answer, fields->name);
+        if (value && !rights_allow(granted, fields->needs))
+            json_object_set_new(answer, fields->name,
+                                json_is_boolean(value) ? json_false() : json_null());
+    }
 }

@@ -1,7 +1,10 @@
 /* api/fields.h: parses what a client sent, and holds it against the fields that a route takes. */
 #pragma once
 
-#include "api/call.h"
+#include <jansson.h>
+
+#include "access/rights.h"
+#include "util/error.h"
 
 #define API_MAX_WHOLE 9007199254740991.0 /* the last whole number that JavaScript can count to */
 
@@ -24,15 +27,35 @@ struct api_field {
     bool required; /* though a window may still be null */
     double min;
     double max;
+    rights_t needs; /* to give it, beyond what its route needs; or 0 */
 };
 
-#define TAKES(...) ((const struct api_field[]){__VA_ARGS__, {0}})
-#define TAKES_NOTHING ((const struct api_field[]){{0}})
+#define API_FIELDS(...) ((const struct api_field[]){__VA_ARGS__, {0}})
 
-/* No bytes are an empty object. NULL with the cause in `error`. */
+/* For the rows of a table. */
+#define TAKES(...) .fields = API_FIELDS(__VA_ARGS__)
+#define TAKES_NOTHING .fields = ((const struct api_field[]){{0}})
+
+/* A field of an answer that needs more than the answer does. A list ends with one that has no name.
+ */
+struct answer_field {
+    const char *name;
+    rights_t needs;
+};
+
+#define GIVES(...) .answer_fields = ((const struct answer_field[]){__VA_ARGS__, {0}})
+
+/* Parses a JSON object, and takes no bytes for an empty one. NULL with the cause in `error`. */
 json_t *api_parse_object(const uint8_t *bytes, size_t length, struct error *error);
 
-/* From a query, where every value is text, to the types that the fields have. */
+/* Turns the values of a query, which are all text, into the types that the fields have. */
 void api_convert_query(json_t *query, const struct api_field *fields);
 
+/* Whether the input has only these fields, each of its type and within its limits. */
 bool api_check(json_t *input, const struct api_field *fields, struct error *error);
+
+/* The rights that the fields which the input gives need. */
+rights_t api_rights_of_fields(const json_t *input, const struct api_field *fields);
+
+/* Sets each of the answer's fields that `granted` does not cover to null, or a boolean to false. */
+void api_redact(json_t *answer, const struct answer_field *fields, rights_t granted);

@@ -1,18 +1,42 @@
-/* What handlers require of a call before they act. Those about turns and windows are with their
- * routes. */
-#include "api/api.h"
-#include "api/routes.h"
+#include "api/guards.h"
 
-bool require_apps_token(struct api_call *call)
+/* The answer for each right that a flag can turn off. */
+static const struct {
+    rights_t right;
+    const char *code;
+    const char *message;
+} features[] = {
+    {RIGHT_RUN_PROGRAMS, "launch_off", "this gateway starts no programs; it has --no-launch"},
+};
+
+bool require_rights(struct api_call *call, rights_t needed)
 {
-    return !call->is_agents || api_fail(call, 403, "forbidden",
-                                        "the agent's token may only see, act and ask for a person; "
-                                        "this needs the API's own");
+    enum denial denial = rights_check(call->caller, stream_situation(call->stream), needed);
+    if (denial == NOT_DENIED)
+        return true;
+    if (denial == DENIED_BY_TURN)
+        return api_fail(
+            call, 423, "human_in_control",
+            "a person is driving; wait with GET /control?wait=60, and look at the screen "
+            "before going on");
+    if (denial == DENIED_BY_PRIVACY)
+        return api_fail(
+            call, 423, "human_in_control",
+            "a person is taking a private turn, and nothing of the screen is shown; wait "
+            "with GET /control?wait=60");
+    for (size_t i = 0; denial == DENIED_BY_RULES && i < ARRAY_LENGTH(features); i++)
+        if (needed & features[i].right)
+            return api_fail(call, 403, features[i].code, "%s", features[i].message);
+    return api_fail(
+        call, 403, "forbidden", "%s",
+        call->caller.kind == CALLER_AGENT
+            ? "the agent's token may only see, act and ask for a person; this needs the API's own"
+            : "no token has the right that this needs");
 }
 
 bool require_room_to_wait(struct api_call *call)
 {
-    return call->is_held || call->api->held_count < API_MAX_HELD ||
+    return call->is_held || call->held->count < API_MAX_HELD ||
            api_fail(
                call, 429, "too_many_waiting",
                "%d requests are waiting already, which is the limit; try again, or without 'wait'",
@@ -37,4 +61,34 @@ bool require_display(struct api_call *call)
     return display->is_open || api_fail(call, 503, "display_lost",
                                         "display %s is away; try again when its X server is back",
                                         call->stream->settings.display);
+}
+
+const struct window_tree *require_windows(struct api_call *call)
+{
+    if (!require_display(call))
+        return NULL;
+    struct display_windows *windows = &call->stream->display->windows;
+    if (windows->await_scan(windows, &call->scan))
+        return windows->tree(windows);
+    if (call->is_overdue)
+        api_fail(call, 503, "display_lost",
+                 "the X server does not answer; some program may have grabbed it");
+    return NULL;
+}
+
+bool require_window(struct api_call *call, const struct window **window)
+{
+    uint32_t id = (uint32_t)api_number(call, "window");
+    *window = NULL;
+    if (id == 0)
+        return true;
+    struct error error;
+    if (!require_windows(call))
+        return false;
+    if (!call->stream->display->windows.can_capture_one)
+        return api_fail(
+            call, 409, "no_composite",
+            "the X server lacks the Composite extension, which working with one window needs");
+    *window = stream_find_window(call->stream, id, &error);
+    return *window || api_fail(call, 404, "window_not_found", "%s", error.text);
 }

@@ -1,6 +1,6 @@
 /* /input */
 #include "api/actions.h"
-#include "api/routes.h"
+#include "api/handlers.h"
 
 #define BATCH_TIMEOUT_US (3600 * SECOND_US) /* it ends by itself much sooner if it is stuck */
 
@@ -31,8 +31,7 @@ static bool check_script(struct api_call *call, const struct window *window, str
 static void start_batch(struct api_call *call)
 {
     const struct window *window;
-    if (!require_agents_turn(call) || !require_display(call) || !require_window(call, &window) ||
-        !require_room_to_wait(call))
+    if (!require_display(call) || !require_window(call, &window) || !require_room_to_wait(call))
         return;
     struct script script = {0};
     if (!check_script(call, window, &script)) {
@@ -41,8 +40,17 @@ static void start_batch(struct api_call *call)
     }
     call->work = batches_add(&call->stream->batches, script, window ? window->id : 0);
     call->free_work = free_batch;
+    call->has_acted = true; /* the batch stops by itself when a person takes over */
     json_object_del(call->input, "actions"); /* which takes up far more than its script */
     api_set_timeout(call, BATCH_TIMEOUT_US);
+}
+
+void describe_input_progress(struct api_call *call)
+{
+    const struct batch *batch = call->work;
+    json_object_update_new(json_object_get(call->answer, "error"),
+                           json_pack("{si si}", "completed", batch ? batch->completed : 0, "typed",
+                                     batch ? batch->typed : 0));
 }
 
 static void explain(struct api_call *call, const struct batch *batch)
@@ -65,6 +73,7 @@ static void explain(struct api_call *call, const struct batch *batch)
              "look at the screen before going on",
              failures[batch->outcome].cause, batch->completed, batch->script.action_count,
              batch->typed);
+    describe_input_progress(call);
 }
 
 void handle_input(struct api_call *call)
@@ -76,10 +85,4 @@ void handle_input(struct api_call *call)
         api_answer(call, 204, NULL);
     else if (batch && (batch->outcome != BATCH_WAITING || call->is_overdue))
         explain(call, batch);
-
-    json_t *error = json_object_get(call->answer, "error");
-    if (error && (batch || call->status == 423))
-        json_object_update_new(error,
-                               json_pack("{si si}", "completed", batch ? batch->completed : 0,
-                                         "typed", batch ? batch->typed : 0));
 }

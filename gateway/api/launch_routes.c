@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "api/routes.h"
+#include "api/handlers.h"
 
 /* Even with no window to wait for, so that a program that fails at once is reported. */
 #define MIN_WAIT_US (250 * MILLISECOND_US)
@@ -83,13 +83,19 @@ static void follow_launch(struct api_call *call, const struct launch *launch)
 void handle_launch(struct api_call *call)
 {
     const struct launch *launch = call->work;
-    if (!call->stream->settings.allows_launch)
-        api_fail(call, 403, "launch_off", "this gateway starts no programs; it has --no-launch");
-    else if (require_agents_turn(call) && require_display(call))
-        launch ? follow_launch(call, launch) : start_launch(call);
+    if (!require_display(call))
+        return;
+    if (launch)
+        follow_launch(call, launch);
+    else
+        start_launch(call);
+}
 
-    /* So that a client that tries again after a person's turn does not start it twice. */
-    if (launch && call->status == 423)
+/* Names the process, so that a client that tries again after the turn does not start it twice. */
+void describe_launch_progress(struct api_call *call)
+{
+    const struct launch *launch = call->work;
+    if (launch)
         json_object_set_new(json_object_get(call->answer, "error"), "pid",
                             json_integer(launch->pid));
 }

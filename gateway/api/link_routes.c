@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "api/api.h"
-#include "api/routes.h"
+#include "api/handlers.h"
 
 json_t *describe_link(const struct api_call *call, const struct link *link)
 {

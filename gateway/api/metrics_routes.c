@@ -2,7 +2,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "api/routes.h"
+#include "api/handlers.h"
+
+struct metric {
+    const char *name; /* without its prefix. That of a counter ends in _total */
+    rights_t needs;   /* it is left out for a caller who lacks these */
+    const char *help;
+    uint64_t number;
+    const struct histogram *histogram; /* in place of a number */
+};
 
 static void put_head(struct buffer *out, const char *name, const char *type, const char *help)
 {
@@ -39,25 +47,44 @@ void handle_metrics(struct api_call *call)
 {
     const struct stream *stream = call->stream;
     const struct broadcast *broadcast = &stream->broadcast;
+    /* clang-format off */
+    const struct metric metrics[] = {
+        {"display_up",            RIGHT_MANAGE,       "Whether the display is connected.",
+         .number = stream->display->is_open},
+        {"viewers",               RIGHT_MANAGE,       "Viewers that are watching.",
+         .number = stream_count_watching(stream)},
+        {"human_in_control",      RIGHT_SEE_TURN,     "Whether a person is driving.",
+         .number = stream->turns.driver.id != 0},
+        {"frames_captured_total", RIGHT_SEE_ACTIVITY, "Captures in which something had changed.",
+         .number = broadcast->frames.captured},
+        {"frames_sent_total",     RIGHT_SEE_ACTIVITY, "Updates, over all viewers.",
+         .number = broadcast->frames.sent},
+        {"frames_skipped_total",  RIGHT_SEE_ACTIVITY, "Captured frames that a viewer was not ready for.",
+         .number = broadcast->frames.skipped},
+        {"sent_bytes_total",      RIGHT_SEE_ACTIVITY, "Bytes of RFB, over all viewers.",
+         .number = stream->metrics.bytes_sent},
+        {"refused_keys_total",    RIGHT_MANAGE,       "Wrong keys, tokens and passwords.",
+         .number = stream->metrics.refused_keys},
+        {"control_changes_total", RIGHT_SEE_TURN,     "Changes of driver.",
+         .number = stream->metrics.control_changes},
+        {"encode_seconds",        RIGHT_SEE_ACTIVITY, "From starting to encode an update to its end.",
+         .histogram = &broadcast->encoder.times},
+        {"round_trip_seconds",    RIGHT_SEE_ACTIVITY, "Of fences, which includes the viewer's decoding.",
+         .histogram = &stream->metrics.round_trips},
+    };
+    /* clang-format on */
+
     struct buffer *out = must_calloc(1, sizeof *out);
-    put_number(out, "display_up", "Whether the display is connected.", stream->display->is_open);
-    put_number(out, "viewers", "Viewers that are watching.", stream_count_watching(stream));
-    put_number(out, "human_in_control", "Whether a person is driving.",
-               stream->turns.driver.id != 0);
-    put_number(out, "frames_captured_total", "Captures in which something had changed.",
-               broadcast->frames.captured);
-    put_number(out, "frames_sent_total", "Updates, over all viewers.", broadcast->frames.sent);
-    put_number(out, "frames_skipped_total", "Captured frames that a viewer was not ready for.",
-               broadcast->frames.skipped);
-    put_number(out, "sent_bytes_total", "Bytes of RFB, over all viewers.",
-               stream->metrics.bytes_sent);
-    put_number(out, "refused_keys_total", "Wrong keys, tokens and passwords.",
-               stream->metrics.refused_keys);
-    put_number(out, "control_changes_total", "Changes of driver.", stream->metrics.control_changes);
-    put_histogram(out, "encode_seconds", "From starting to encode an update to its end.",
-                  &broadcast->encoder.times);
-    put_histogram(out, "round_trip_seconds", "Of fences, which includes the viewer's decoding.",
-                  &stream->metrics.round_trips);
+    rights_t granted = rights_of(call->caller, stream_situation(call->stream));
+    for (const struct metric *metric = metrics; metric < metrics + ARRAY_LENGTH(metrics);
+         metric++) {
+        if (!rights_allow(granted, metric->needs))
+            continue;
+        if (metric->histogram)
+            put_histogram(out, metric->name, metric->help, metric->histogram);
+        else
+            put_number(out, metric->name, metric->help, metric->number);
+    }
 
     api_answer(call, 200, NULL);
     call->file = call->work = out;

@@ -2,66 +2,67 @@
 
 #include <string.h>
 
-#include "api/api.h"
-
-#define WAIT                                                                                       \
-    {                                                                                              \
-        "wait", API_NUMBER, .min = 0, .max = API_MAX_WAIT_S                                        \
-    }
-
 #define DAY_S (24 * 3600)
 #define YEAR_S (365 * DAY_S)
 
 static api_handler handle_list_routes;
 
 /* clang-format off */
-static const struct api_route routes[] = {
-    {"GET",    "/",                      ANY_TOKEN, handle_list_routes,     TAKES_NOTHING},
+#define WAIT {"wait", API_NUMBER, .min = 0, .max = API_MAX_WAIT_S}
 
-    {"GET",    "/stream",                APP_ONLY,  handle_get_stream,      TAKES_NOTHING},
-    {"POST",   "/stream",                APP_ONLY,  handle_start_stream,
+/* Whether a window is found tells which are open. */
+#define WINDOW {"window", API_WINDOW, .needs = RIGHT_SEE_WORDS}
+
+static const struct api_route routes[] = {
+    {"GET",    "/",                      RIGHT_CONNECT,         handle_list_routes,     TAKES_NOTHING},
+
+    {"GET",    "/stream",                RIGHT_MANAGE,          handle_get_stream,      TAKES_NOTHING},
+    /* During any turn a stream is running, so this is refused before it looks for the window. */
+    {"POST",   "/stream",                RIGHT_MANAGE,          handle_start_stream,
      TAKES({"window", .type = API_WINDOW}, {"require_auth", .type = API_BOOLEAN},
            {"view_only", .type = API_BOOLEAN}, {"replace_unused", .type = API_BOOLEAN})},
-    {"PATCH",  "/stream",                APP_ONLY,  handle_switch_stream,
+    {"PATCH",  "/stream",                RIGHT_MANAGE | RIGHT_SEE_WORDS, handle_switch_stream,
      TAKES({"window", API_WINDOW, .required = true})},
-    {"DELETE", "/stream",                APP_ONLY,  handle_stop_stream,     TAKES_NOTHING},
+    {"DELETE", "/stream",                RIGHT_MANAGE,          handle_stop_stream,     TAKES_NOTHING},
 
-    {"GET",    "/links",                 APP_ONLY,  handle_list_links,      TAKES_NOTHING},
-    {"POST",   "/links",                 APP_ONLY,  handle_make_link,
+    {"GET",    "/links",                 RIGHT_MANAGE,          handle_list_links,      TAKES_NOTHING},
+    {"POST",   "/links",                 RIGHT_MANAGE,          handle_make_link,
      TAKES({"role", API_TEXT, .required = true, .max = 80},
            {"ttl_s", API_NUMBER, .min = 0.001, .max = YEAR_S},
            {"label", API_TEXT, .max = LINK_MAX_LABEL},
-           {"single_use", .type = API_BOOLEAN}, {"window", .type = API_WINDOW})},
-    {"DELETE", "/links/{id}",            APP_ONLY,  handle_revoke_link,     TAKES_NOTHING},
+           {"single_use", .type = API_BOOLEAN}, WINDOW)},
+    {"DELETE", "/links/{id}",            RIGHT_MANAGE,          handle_revoke_link,     TAKES_NOTHING},
 
-    {"GET",    "/viewers",               APP_ONLY,  handle_list_viewers,    TAKES_NOTHING},
-    {"DELETE", "/viewers/{id}",          APP_ONLY,  handle_remove_viewer,   TAKES_NOTHING},
-    {"GET",    "/metrics",               APP_ONLY,  handle_metrics,         TAKES_NOTHING},
-    {"GET",    "/events",                APP_ONLY,  handle_list_events,
+    {"GET",    "/viewers",               RIGHT_MANAGE,          handle_list_viewers,    TAKES_NOTHING},
+    {"DELETE", "/viewers/{id}",          RIGHT_MANAGE,          handle_remove_viewer,   TAKES_NOTHING},
+    {"GET",    "/metrics",               RIGHT_MANAGE,          handle_metrics,         TAKES_NOTHING},
+    {"GET",    "/events",                RIGHT_MANAGE,          handle_list_events,
      TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT)},
 
-    {"GET",    "/control",               ANY_TOKEN, handle_get_control,     TAKES(WAIT)},
-    {"POST",   "/control/requests",      ANY_TOKEN, handle_make_request,
+    {"GET",    "/control",               RIGHT_SEE_TURN,        handle_get_control,     TAKES(WAIT)},
+    {"POST",   "/control/requests",      RIGHT_ASK_FOR_PERSON,  handle_make_request,
      TAKES({"reason", API_TEXT, .required = true, .max = REQUEST_MAX_REASON},
            {"timeout_s", API_NUMBER, .min = 0.001, .max = DAY_S}, {"private", .type = API_BOOLEAN})},
-    {"GET",    "/control/requests/{id}", ANY_TOKEN, handle_get_request,     TAKES(WAIT)},
-    {"DELETE", "/control/requests/{id}", ANY_TOKEN, handle_cancel_request,  TAKES_NOTHING},
-    {"POST",   "/control/release",       APP_ONLY,  handle_release_control, TAKES_NOTHING},
+    {"GET",    "/control/requests/{id}", RIGHT_SEE_TURN,        handle_get_request,     TAKES(WAIT)},
+    {"DELETE", "/control/requests/{id}", RIGHT_ASK_FOR_PERSON,  handle_cancel_request,  TAKES_NOTHING},
+    {"POST",   "/control/release",       RIGHT_MANAGE,          handle_release_control, TAKES_NOTHING},
 
-    {"GET",    "/windows",               ANY_TOKEN, handle_list_windows,
+    {"GET",    "/windows",               RIGHT_SEE_WORDS,       handle_list_windows,
      TAKES({"class", API_TEXT, .max = 1024}, {"title", API_TEXT, .max = 1024}, WAIT)},
-    {"GET",    "/clipboard",             ANY_TOKEN, handle_get_clipboard,   TAKES_NOTHING},
-    {"PUT",    "/clipboard",             ANY_TOKEN, handle_put_clipboard,
+    {"GET",    "/clipboard",             RIGHT_READ_CLIPBOARD,  handle_get_clipboard,   TAKES_NOTHING},
+    {"PUT",    "/clipboard",             RIGHT_WRITE_CLIPBOARD, handle_put_clipboard,
      TAKES({"text", API_TEXT, .required = true, .max = 3 * CLIPBOARD_MAX_TEXT})},
-    {"POST",   "/input",                 ANY_TOKEN, handle_input,
-     TAKES({"actions", API_LIST, .required = true}, {"window", .type = API_WINDOW})},
-    {"GET",    "/screen",                ANY_TOKEN, handle_get_screen,      TAKES_NOTHING},
-    {"GET",    "/screenshot",            ANY_TOKEN, handle_screenshot,
+    {"POST",   "/input",                 RIGHT_SEND_INPUT,      handle_input,
+     TAKES({"actions", API_LIST, .required = true}, WINDOW), .on_locked = describe_input_progress},
+    {"GET",    "/screen",                RIGHT_SEE_ACTIVITY,    handle_get_screen,      TAKES_NOTHING,
+     GIVES({"pointer", RIGHT_SEE_PIXELS})},
+    {"GET",    "/screenshot",            RIGHT_SEE_PIXELS,      handle_screenshot,
      TAKES({"format", API_TEXT, .max = 80}, {"quality", API_INTEGER, .min = 1, .max = 100},
-           {"window", .type = API_WINDOW}, {"pointer", .type = API_BOOLEAN},
+           WINDOW, {"pointer", .type = API_BOOLEAN},
            {"settle_ms", API_NUMBER, .max = 60000}, {"timeout_ms", API_NUMBER, .max = 120000})},
-    {"POST",   "/launch",                ANY_TOKEN, handle_launch,
-     TAKES({"command", API_LIST, .required = true}, {"wait_s", API_NUMBER, .max = API_MAX_WAIT_S})},
+    {"POST",   "/launch",                RIGHT_RUN_PROGRAMS,    handle_launch,
+     TAKES({"command", API_LIST, .required = true}, {"wait_s", API_NUMBER, .max = API_MAX_WAIT_S}),
+     .on_locked = describe_launch_progress},
 };
 /* clang-format on */
 

@@ -1,7 +1,7 @@
 /* /screen and /screenshot */
 #include <string.h>
 
-#include "api/routes.h"
+#include "api/handlers.h"
 
 enum {
     DEFAULT_QUALITY = 85,
@@ -16,12 +16,9 @@ void handle_get_screen(struct api_call *call)
     if (!tree)
         return;
     box_t screen = call->stream->display->frames.screen(&call->stream->display->frames);
-    json_t *pointer = call->stream->turns.control.is_private
-                          ? json_null()
-                          : json_pack("{si si}", "x", tree->pointer_x, "y", tree->pointer_y);
-    api_answer(
-        call, 200,
-        json_pack("{si si so}", "width", screen.x2, "height", screen.y2, "pointer", pointer));
+    api_answer(call, 200,
+               json_pack("{si si s{si si}}", "width", screen.x2, "height", screen.y2, "pointer",
+                         "x", tree->pointer_x, "y", tree->pointer_y));
 }
 
 static bool read_order(struct api_call *call, struct screenshot_order *order)
@@ -78,8 +75,7 @@ static void answer_with(struct api_call *call, struct screenshot *screenshot)
 
 void handle_screenshot(struct api_call *call)
 {
-    if (!require_no_private_turn(call))
-        return;
+
     if (!call->work)
         start_screenshot(call);
     struct screenshot *screenshot = call->work;

@@ -1,5 +1,5 @@
 /* /stream */
-#include "api/routes.h"
+#include "api/handlers.h"
 
 static json_t *describe_stream(const struct api_call *call)
 {
@@ -45,7 +45,7 @@ void handle_start_stream(struct api_call *call)
 void handle_switch_stream(struct api_call *call)
 {
     const struct window *window;
-    if (!require_stream(call) || !require_no_private_turn(call) || !require_window(call, &window))
+    if (!require_stream(call) || !require_window(call, &window))
         return;
     stream_switch(call->stream, window);
     api_answer(call, 200, describe_stream(call));

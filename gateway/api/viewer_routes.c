@@ -1,7 +1,7 @@
 /* /viewers */
 #include <string.h>
 
-#include "api/routes.h"
+#include "api/handlers.h"
 
 static json_t *describe_viewer(const struct viewer *viewer)
 {

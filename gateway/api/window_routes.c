@@ -1,39 +1,9 @@
-/* /windows, and how the other routes turn a `window` field into a window. */
+/* /windows */
 #include <string.h>
 
-#include "api/routes.h"
+#include "api/handlers.h"
 #include "display/window_id.h"
 #include "util/text.h"
-
-const struct window_tree *require_windows(struct api_call *call)
-{
-    if (!require_display(call))
-        return NULL;
-    struct display_windows *windows = &call->stream->display->windows;
-    if (windows->await_scan(windows, &call->scan))
-        return windows->tree(windows);
-    if (call->is_overdue)
-        api_fail(call, 503, "display_lost",
-                 "the X server does not answer; some program may have grabbed it");
-    return NULL;
-}
-
-bool require_window(struct api_call *call, const struct window **window)
-{
-    uint32_t id = (uint32_t)api_number(call, "window");
-    *window = NULL;
-    if (id == 0)
-        return true;
-    struct error error;
-    if (!require_no_private_turn(call) || !require_windows(call))
-        return false;
-    if (!call->stream->display->windows.can_capture_one)
-        return api_fail(
-            call, 409, "no_composite",
-            "the X server lacks the Composite extension, which working with one window needs");
-    *window = stream_find_window(call->stream, id, &error);
-    return *window || api_fail(call, 404, "window_not_found", "%s", error.text);
-}
 
 static bool matches(const struct window *window, const char *class_name, const char *title)
 {
@@ -53,7 +23,7 @@ static json_t *describe_window(const struct window *window, bool is_active)
 
 void handle_list_windows(struct api_call *call)
 {
-    const struct window_tree *tree = require_no_private_turn(call) ? require_windows(call) : NULL;
+    const struct window_tree *tree = require_windows(call);
     if (!tree)
         return;
     const struct window *active = window_tree_find_app(tree, WINDOW_ID_ACTIVE);

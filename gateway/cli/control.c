@@ -1,7 +1,7 @@
 /* `porthole control` */
 #include <string.h>
 
-#include "api/call.h"
+#include "api/values.h"
 #include "cli/remote.h"
 #include "cli/table.h"
 

@@ -1,5 +1,5 @@
 /* `porthole launch` */
-#include "api/call.h"
+#include "api/values.h"
 #include "cli/remote.h"
 #include "cli/table.h"
 

@@ -118,7 +118,7 @@ static void on_signal(void *context)
 static void check_idle(void *context)
 {
     struct gateway *self = context;
-    bool is_in_use = self->stream.viewer_count > 0 || self->api.held_count > 0;
+    bool is_in_use = self->stream.viewer_count > 0 || self->api.held.count > 0;
     uint64_t idle_us = is_in_use ? 0 : clock_now_us() - self->stream.last_used_us;
     if (idle_us < self->options->idle_exit_us) {
         timer_start(&self->idle, self->options->idle_exit_us - idle_us);

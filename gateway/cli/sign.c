@@ -1,5 +1,6 @@
 /* `porthole link sign` and `porthole link secret`, which need no gateway. */
-#include "api/call.h"
+#include "access/signed_key.h"
+#include "api/values.h"
 #include "cli/files.h"
 #include "cli/remote.h"
 #include "display/window_id.h"

@@ -3,9 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "api/routes.h"
+#include "access/secret.h"
+#include "api/describe.h"
 #include "net/client.h"
+#include "util/clock.h"
 #include "util/log.h"
+#include "util/workers.h"
 
 #define FIRST_RETRY_US (500 * MILLISECOND_US) /* and each is twice the one before */
 #define SHUTDOWN_TIMEOUT_US SECOND_US

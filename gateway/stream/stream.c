@@ -203,3 +203,14 @@ unsigned stream_count_watching(const struct stream *self)
         count += viewer->state == VIEWER_WATCHING;
     return count;
 }
+
+const struct situation *stream_situation(struct stream *self)
+{
+    const struct stream_settings *settings = &self->settings;
+    self->situation =
+        (struct situation){{settings->clipboard, settings->allows_resize, settings->allows_launch},
+                           stream_rules(self),
+                           self->window,
+                           self->turns.control};
+    return &self->situation;
+}

@@ -35,6 +35,7 @@ struct stream {
     struct stream_settings settings;
     struct display *display;
 
+    struct situation situation; /* see stream_situation */
     bool running;
     bool was_asked_for; /* rather than begun by the gateway as it started */
     struct stream_rules rules;
@@ -102,6 +103,9 @@ void stream_end_expired_links(struct stream *self);
 
 /* While none runs, those that the next would have. */
 struct stream_rules stream_rules(const struct stream *self);
+
+/* Brings the copy of all that rights depend on up to date, and gives it. */
+const struct situation *stream_situation(struct stream *self);
 
 /* Empty without a display. */
 box_t stream_screen(const struct stream *self);

@@ -183,10 +183,3 @@ void clipboard_wipe(struct stream *stream)
 
     self->holds_paste = self->holds_private = self->is_fetching_copy = false;
 }
-
-bool clipboard_awaits_private_turn(const struct stream *stream)
-{
-    const struct control *control = &stream->turns.control;
-    return stream->clipboard.holds_paste && control->request == REQUEST_PENDING &&
-           control->request_is_private;
-}

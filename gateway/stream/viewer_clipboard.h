@@ -35,9 +35,5 @@ void clipboard_set(struct stream *stream, struct blob *text);
 /* Removes what a person has pasted, or has copied in a private turn. */
 void clipboard_wipe(struct stream *stream);
 
-/* A person has pasted something, and has yet to click and so begin the private turn that it is for.
- */
-bool clipboard_awaits_private_turn(const struct stream *stream);
-
 /* The display has gone, and its clipboard with it. */
 void clipboard_forget(struct clipboard *self);

@@ -13,9 +13,10 @@ static void read_body(const uint8_t *bytes, size_t length)
     json_t *body = api_parse_object(bytes, length, &error);
     bool is_good =
         body &&
-        api_check(body,
-                  TAKES({"actions", API_LIST, .required = true}, {"window", .type = API_WINDOW}),
-                  &error) &&
+        api_check(
+            body,
+            API_FIELDS({"actions", API_LIST, .required = true}, {"window", .type = API_WINDOW}),
+            &error) &&
         actions_read(json_object_get(body, "actions"), screen, "screen", &script, &error);
     for (size_t i = 0; is_good && i < script_length(&script); i++) {
         const struct step *step = script_step(&script, i);

@@ -1,0 +1,23 @@
+/*
+ * api/guards.h: what a handler requires before it acts.
+ *
+ * When one of these returns false or NULL, the handler returns too. The call is then answered, or
+ * it is held and the handler will be run again.
+ */
+#pragma once
+
+#include "api/call.h"
+
+/* Requires rights. Those in the route's row are checked before the handler runs. */
+bool require_rights(struct api_call *call, rights_t needed);
+
+/* Requires that the call could be held, for a handler that is about to start something. */
+bool require_room_to_wait(struct api_call *call);
+bool require_stream(struct api_call *call);
+bool require_display(struct api_call *call);
+
+/* Gives the windows as they are after the request came. */
+const struct window_tree *require_windows(struct api_call *call);
+
+/* Finds the window that the `window` field names. Sets `*window` to NULL if it names none. */
+bool require_window(struct api_call *call, const struct window **window);

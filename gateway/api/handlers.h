@@ -1,0 +1,26 @@
+/*
+ * api/handlers.h: the function behind each route of api/routes.c. Each group has a file of its own.
+ *
+ * A handler runs only while the caller has the rights in its row, and its input has been checked.
+ */
+#pragma once
+
+#include "api/describe.h"
+#include "api/guards.h"
+
+typedef void api_handler(struct api_call *call);
+
+api_handler handle_get_stream, handle_start_stream, handle_switch_stream, handle_stop_stream;
+api_handler handle_list_links, handle_make_link, handle_revoke_link;
+api_handler handle_list_viewers, handle_remove_viewer;
+api_handler handle_list_events, handle_metrics;
+api_handler handle_list_windows;
+api_handler handle_get_clipboard, handle_put_clipboard;
+api_handler handle_get_control, handle_release_control;
+api_handler handle_make_request, handle_get_request, handle_cancel_request;
+api_handler handle_input, handle_get_screen, handle_screenshot, handle_launch;
+
+/* These add to an error how far the call had got, so that a client can go on after a turn. */
+api_handler describe_input_progress, describe_launch_progress;
+
+json_t *describe_link(const struct api_call *call, const struct link *link);
