@@ -2,62 +2,42 @@
 
 #include <openssl/crypto.h>
 
-#include "stream/stream.h"
+#include "encode/libvnc_encoder.h"
 #include "util/log.h"
 
-struct admission_throttles admission_throttles(void)
+enum verdict admission_note_wrong_key(struct access *access)
 {
-    return (struct admission_throttles){
-        .wrong_keys = {.interval_us = SECOND_US / 2, .burst = 20},
-        /* A typist's few mistakes; then 43,200 a day, against 2 * 10^14 passwords. */
-        .wrong_passwords = {.interval_us = 2 * SECOND_US, .burst = 5},
-    };
+    access->refused_keys++;
+    return throttle_try(&access->wrong_keys, clock_now_us()) ? WRONG_KEY : TOO_MANY_TRIES;
 }
 
-enum verdict admission_note_wrong_key(struct stream *stream)
-{
-    stream->metrics.refused_keys++;
-    return throttle_try(&stream->throttles.wrong_keys, clock_now_us()) ? WRONG_KEY : TOO_MANY_TRIES;
-}
-
-/* A page that resumes takes the place of the connection that it lost. */
-static struct admission with_room(const struct stream *stream, struct admission admission)
-{
-    bool replaces_viewer = admission.session && admission.session->viewer;
-    if (!stream->display->is_open)
-        admission.verdict = NO_DISPLAY;
-    else if (stream->viewer_count >= ADMISSION_MAX_VIEWERS && !replaces_viewer)
-        admission.verdict = NO_ROOM;
-    return admission;
-}
-
-static struct session *find_session(struct stream *stream, const struct credentials *credentials)
+static struct session *find_session(struct access *access, const struct credentials *credentials)
 {
     if (credentials->ticket)
-        return sessions_redeem_ticket(&stream->sessions, credentials->ticket);
+        return sessions_redeem_ticket(&access->sessions, credentials->ticket);
     if (credentials->resume_token)
-        return sessions_find_resume_token(&stream->sessions, credentials->resume_token);
+        return sessions_find_resume_token(&access->sessions, credentials->resume_token);
     return NULL;
 }
 
-static struct admission admit_signed(struct stream *stream, const char *key)
+static struct admission admit_signed(struct access *access, const char *key)
 {
     struct claims claims;
     struct error error;
     enum signed_key_result result =
-        signed_key_read(stream->settings.signer, key, clock_wall_us(), &claims, &error);
-    if (result == SIGNED_KEY_GOOD && !revocations_have(&stream->revocations, claims.id)) {
-        struct link_terms terms = {.role = stream->rules.view_only ? ROLE_VIEW : claims.role,
+        signed_key_read(access->settings.signer, key, clock_wall_us(), &claims, &error);
+    if (result == SIGNED_KEY_GOOD && !revocations_have(&access->revocations, claims.id)) {
+        struct link_terms terms = {.role = access->situation->stream.view_only ? ROLE_VIEW
+                                                                               : claims.role,
                                    .label = claims.label[0] ? claims.label : NULL,
                                    .expires_us = claims.expires_us,
                                    .window = claims.window};
-        return with_room(
-            stream, (struct admission){
-                        ADMITTED, links_add_signed(&stream->links, &terms, claims.id, key), NULL});
+        return (struct admission){ADMITTED,
+                                  links_add_signed(&access->links, &terms, claims.id, key), NULL};
     }
-    if (!stream->rules.require_auth)
-        return with_room(stream, (struct admission){.verdict = ADMITTED});
-    enum verdict verdict = admission_note_wrong_key(stream);
+    if (!access->situation->stream.require_auth)
+        return (struct admission){.verdict = ADMITTED};
+    enum verdict verdict = admission_note_wrong_key(access);
     if (verdict == WRONG_KEY && result == SIGNED_KEY_UNUSABLE)
         log_warning("a signed link was refused: %s", error.text);
     if (result == SIGNED_KEY_GOOD || result == SIGNED_KEY_EXPIRED)
@@ -65,26 +45,26 @@ static struct admission admit_signed(struct stream *stream, const char *key)
     return (struct admission){.verdict = verdict};
 }
 
-struct admission admit(struct stream *stream, const struct credentials *credentials)
+struct admission admit(struct access *access, const struct credentials *credentials)
 {
-    if (!stream->running)
+    if (!access->is_open)
         return (struct admission){.verdict = NO_STREAM};
-    stream_end_expired_links(stream);
+    access_end_expired_links(access);
 
-    struct admission admission = {ADMITTED, NULL, find_session(stream, credentials)};
+    struct admission admission = {ADMITTED, NULL, find_session(access, credentials)};
     if (admission.session)
         admission.link = admission.session->link;
     else if (credentials->key)
-        admission.link = links_find_key(&stream->links, credentials->key);
+        admission.link = links_find_key(&access->links, credentials->key);
 
     if (!admission.session && !admission.link && credentials->key)
-        return admit_signed(stream, credentials->key);
-    if (admission.link || !stream->rules.require_auth)
-        return with_room(stream, admission);
+        return admit_signed(access, credentials->key);
+    if (admission.link || !access->situation->stream.require_auth)
+        return admission;
     if (credentials->ticket || credentials->resume_token)
-        return (struct admission){.verdict = admission_note_wrong_key(stream)};
+        return (struct admission){.verdict = admission_note_wrong_key(access)};
     if (credentials->may_use_password)
-        return with_room(stream, (struct admission){.verdict = ASK_FOR_PASSWORD});
+        return (struct admission){.verdict = ASK_FOR_PASSWORD};
     return (struct admission){.verdict = WRONG_KEY};
 }
 
@@ -102,19 +82,19 @@ static struct link *find_by_password(const struct links *links, const uint8_t *c
     return found;
 }
 
-struct admission admit_by_password(struct stream *stream,
+struct admission admit_by_password(struct access *access,
                                    const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                                    const uint8_t response[static RFB_CHALLENGE_SIZE])
 {
-    struct throttle *throttle = &stream->throttles.wrong_passwords;
+    struct throttle *throttle = &access->wrong_passwords;
     uint64_t now_us = clock_now_us();
     if (throttle_wait_us(throttle, now_us) > 0)
         return (struct admission){.verdict = TOO_MANY_TRIES};
 
-    struct link *link = find_by_password(&stream->links, challenge, response);
+    struct link *link = find_by_password(&access->links, challenge, response);
     if (link)
-        return with_room(stream, (struct admission){.verdict = ADMITTED, .link = link});
-    stream->metrics.refused_keys++;
+        return (struct admission){.verdict = ADMITTED, .link = link};
+    access->refused_keys++;
     throttle_use(throttle, now_us);
     return (struct admission){.verdict = WRONG_KEY};
 }
@@ -141,11 +121,4 @@ enum close_code verdict_close_code(enum verdict verdict)
     if (verdict == EXPIRED_KEY || verdict == REVOKED_KEY)
         return verdict == EXPIRED_KEY ? CLOSE_LINK_EXPIRED : CLOSE_LINK_REVOKED;
     return verdict == NO_DISPLAY ? CLOSE_DISPLAY_LOST : CLOSE_TRY_LATER;
-}
-
-enum role admitted_role(const struct stream *stream, const struct link *link)
-{
-    if (stream->rules.view_only)
-        return ROLE_VIEW;
-    return link ? link->terms.role : ROLE_CONTROL;
 }

@@ -1,16 +1,12 @@
 /* access/admission.h: who may come in, and as what. */
 #pragma once
 
-#include "access/sessions.h"
+#include "access/access.h"
 #include "rfb/protocol.h"
-#include "util/throttle.h"
 
 enum {
     ADMISSION_MAX_VIEWERS = 1024,
-    ADMISSION_MAX_UNPROVEN = 64, /* viewers that have yet to give their password */
 };
-
-struct stream;
 
 /* What someone shows. Each may be NULL. */
 struct credentials {
@@ -39,28 +35,21 @@ struct admission {
 };
 
 /*
- * Both count for the whole gateway, since behind a proxy everyone has one address. A key is too
- * long to guess, so a right one is always let in, and wrong ones are only told to slow down. A
+ * These two judge what someone shows. Whether there is a display, and room, is for the stream to
+ * say. The pointers in the result hold until the event loop's next turn.
+ *
+ * Wrong tries count for the whole gateway, since behind a proxy everyone has one address. A key is
+ * too long to guess, so a right one is always let in, and wrong ones are only told to slow down. A
  * password is not, so once there have been too many wrong ones, none is even looked at.
  */
-struct admission_throttles {
-    struct throttle wrong_keys;
-    struct throttle wrong_passwords;
-};
-
-struct admission_throttles admission_throttles(void);
-
-/* The pointers hold until the event loop's next turn. */
-struct admission admit(struct stream *stream, const struct credentials *credentials);
-struct admission admit_by_password(struct stream *stream,
+struct admission admit(struct access *access, const struct credentials *credentials);
+struct admission admit_by_password(struct access *access,
                                    const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                                    const uint8_t response[static RFB_CHALLENGE_SIZE]);
 
-/* For a key or a token that was wrong: WRONG_KEY or TOO_MANY_TRIES. */
-enum verdict admission_note_wrong_key(struct stream *stream);
+/* Counts a key or a token that was wrong, and gives WRONG_KEY or TOO_MANY_TRIES. */
+enum verdict admission_note_wrong_key(struct access *access);
 
-/* The cause of a refusal, in words. */
+/* The cause of a refusal, in words and as a close code. */
 const char *verdict_text(enum verdict verdict);
 enum close_code verdict_close_code(enum verdict verdict);
-
-enum role admitted_role(const struct stream *stream, const struct link *link);

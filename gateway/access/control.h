@@ -1,8 +1,8 @@
 /*
  * access/control.h: who drives. docs/takeover.md has its table.
  *
- * Plain data that takes the time as an argument; access/turns.c makes its state come true. A person
- * is any number but 0.
+ * Plain data that takes the time as an argument; access/turns.c tells the others of each change. A
+ * person is any number but 0.
  */
 #pragma once
 
@@ -48,18 +48,19 @@ struct control {
     const char *cause; /* a literal: why a turn or a request last ended */
 };
 
-/* A key, a click or the wheel if `is_press`, else a motion or a release. Whether it is delivered.
- */
+/* Takes a person's input, and returns whether to deliver it. A press is a key, a click or the
+ * wheel. */
 bool control_on_input(struct control *self, unsigned person, bool is_press, uint64_t now_us);
 
-/* The driver of a held turn may repeat it, to change the privacy. */
+/* Begins a held turn, unless another person has one. Its driver may repeat it, to change the
+ * privacy. */
 void control_take_over(struct control *self, unsigned person, enum privacy privacy,
                        uint64_t now_us);
 void control_done(struct control *self, unsigned person);
 void control_decline(struct control *self, unsigned person);
 void control_on_leave(struct control *self, unsigned person);
 
-/* False while another is open. */
+/* Opens a request for a person. False while another is open. */
 bool control_request(struct control *self, bool is_private, uint64_t timeout_us, uint64_t now_us);
 void control_cancel(struct control *self, const char *cause);
 
@@ -72,6 +73,6 @@ static inline bool request_is_open(enum request_state state)
     return state == REQUEST_PENDING || state == REQUEST_ACTIVE;
 }
 
-/* NULL for the agent's. */
+/* The name that the API gives a kind of turn; NULL for the agent's. */
 const char *turn_name(enum turn turn);
 const char *request_state_name(enum request_state state);

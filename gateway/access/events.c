@@ -7,6 +7,35 @@
 #include "util/clock.h"
 #include "util/log.h"
 
+/* clang-format off */
+static const struct {
+    const char *name;
+    rights_t needs;
+} types[EVENT_TYPE_COUNT] = {
+    [EVENT_STREAM_STARTED]        = {"stream_started",        RIGHT_MANAGE},
+    [EVENT_STREAM_SWITCHED]       = {"stream_switched",       RIGHT_MANAGE},
+    [EVENT_STREAM_ENDED]          = {"stream_ended",          RIGHT_MANAGE},
+    [EVENT_WINDOW_MINIMISED]      = {"window_minimised",      RIGHT_SEE_ACTIVITY},
+    [EVENT_WINDOW_RESTORED]       = {"window_restored",       RIGHT_SEE_ACTIVITY},
+    [EVENT_VIEWER_JOINED]         = {"viewer_joined",         RIGHT_MANAGE},
+    [EVENT_VIEWER_LEFT]           = {"viewer_left",           RIGHT_MANAGE},
+    [EVENT_LINK_CREATED]          = {"link_created",          RIGHT_MANAGE},
+    [EVENT_LINK_REVOKED]          = {"link_revoked",          RIGHT_MANAGE},
+    [EVENT_LINK_EXPIRED]          = {"link_expired",          RIGHT_MANAGE},
+    [EVENT_CONTROL_REQUESTED]     = {"control_requested",     RIGHT_SEE_TURN},
+    [EVENT_CONTROL_TAKEN]         = {"control_taken",         RIGHT_SEE_TURN},
+    [EVENT_CONTROL_RETURNED]      = {"control_returned",      RIGHT_SEE_TURN},
+    [EVENT_CONTROL_REQUEST_ENDED] = {"control_request_ended", RIGHT_SEE_TURN},
+    [EVENT_DISPLAY_LOST]          = {"display_lost",          RIGHT_MANAGE},
+    [EVENT_DISPLAY_RESTORED]      = {"display_restored",      RIGHT_MANAGE},
+};
+/* clang-format on */
+
+void events_init(struct events *self, const struct situation *situation, struct callback on_added)
+{
+    *self = (struct events){.situation = situation, .on_added = on_added};
+}
+
 static void forget(struct event *event)
 {
     for (const struct field *field = event->fields; field && field->name; field++)
@@ -20,14 +49,18 @@ void events_destroy(struct events *self)
         forget(&self->kept[i]);
 }
 
-void events_add(struct events *self, const char *type, const struct field *fields)
+void events_add(struct events *self, enum event_type type, const struct field *fields)
 {
+    if (!rights_allow(rights_of((struct caller){.kind = CALLER_APP}, self->situation),
+                      types[type].needs))
+        return;
     size_t count = 0;
     while (fields[count].name)
         count++;
     struct event *event = &self->kept[++self->last_seq % EVENTS_KEPT];
     forget(event);
-    *event = (struct event){clock_wall_us(), type, must_calloc(1 + count + 1, sizeof *fields)};
+    *event = (struct event){clock_wall_us(), types[type].name,
+                            must_calloc(1 + count + 1, sizeof *fields)};
 
     event->fields[0] = number_field("seq", (int64_t)self->last_seq);
     for (size_t i = 0; i < count; i++) {
@@ -35,21 +68,18 @@ void events_add(struct events *self, const char *type, const struct field *field
         if (fields[i].text)
             event->fields[1 + i].text = must_have(strdup(fields[i].text));
     }
-    log_event(type, event->fields);
-    events_wake(self);
-    if (self->on_added)
-        timer_start(self->on_added, 0);
-}
-
-void events_wake(struct events *self)
-{
-    if (self->on_news && !timer_is_running(self->on_news))
-        timer_start(self->on_news, 0);
+    log_event(event->type, event->fields);
+    callback_run(self->on_added);
 }
 
 uint64_t events_first_seq(const struct events *self)
 {
     return self->last_seq < EVENTS_KEPT ? 1 : self->last_seq - EVENTS_KEPT + 1;
+}
+
+uint64_t events_last_seq(const struct events *self)
+{
+    return self->last_seq;
 }
 
 const struct event *events_get(const struct events *self, uint64_t seq)

@@ -39,7 +39,7 @@ struct link {
     TAILQ_ENTRY(link) entry;
 };
 
-/* The links of the running stream. These functions tell nobody; the stream's do. */
+/* The links of the running stream. These functions tell nobody; those of access/access.h do. */
 struct links {
     TAILQ_HEAD(, link) all;
     size_t count;
@@ -50,23 +50,24 @@ struct links {
 /* `on_expiry` is to end every link that links_find_expired gives. */
 void links_init(struct links *self, struct loop *loop, loop_callback *on_expiry, void *context);
 
-/* Makes a key if `key` is NULL. Copies the label. */
+/* Adds a link with this key, or with a new one for NULL. Copies the label. */
 struct link *links_add(struct links *self, const struct link_terms *terms, const char *key);
 
-/* For a signed key that someone has just shown. Those that nobody is using make way for it. */
+/* Adds a link for a signed key that was just shown, and removes the signed ones that nobody uses.
+ */
 struct link *links_add_signed(struct links *self, const struct link_terms *terms, const char *id,
                               const char *key);
 void links_remove(struct links *self, struct link *link);
 
-/* Someone has come in with the link, or has left. Both do nothing for NULL. */
+/* These count a user of the link in, which spends a single-use one, and out. Both take NULL. */
 void links_hold(struct link *link);
 void links_release(struct links *self, struct link *link);
 
-/* NULL unless the key opens a link now. */
+/* The link that the key opens now, or NULL. */
 struct link *links_find_key(const struct links *self, const char *key);
 struct link *links_find_id(const struct links *self, const char *id);
 
-/* Once it finds none, it has set the timer for the next. */
+/* A link that has expired. If there is none, it sets the timer for the next and gives NULL. */
 struct link *links_find_expired(struct links *self);
 
 static inline bool link_is_signed(const struct link *self)

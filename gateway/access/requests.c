@@ -11,7 +11,7 @@ void requests_destroy(struct requests *self)
         free(self->kept[i].reason);
 }
 
-struct request *requests_add(struct requests *self, const char *reason, bool is_private)
+const struct request *requests_add(struct requests *self, const char *reason, bool is_private)
 {
     struct request *request = &self->kept[++self->count % REQUESTS_KEPT];
     free(request->reason);
@@ -29,8 +29,15 @@ const struct request *requests_find(const struct requests *self, const char *id)
     return NULL;
 }
 
-struct request *requests_open(struct requests *self)
+const struct request *requests_open(const struct requests *self)
+{
+    const struct request *latest = &self->kept[self->count % REQUESTS_KEPT];
+    return request_is_open(latest->state) ? latest : NULL;
+}
+
+void requests_update(struct requests *self, enum request_state state, const char *cause)
 {
     struct request *latest = &self->kept[self->count % REQUESTS_KEPT];
-    return request_is_open(latest->state) ? latest : NULL;
+    latest->state = state;
+    latest->cause = request_is_open(state) ? NULL : cause;
 }

@@ -26,9 +26,12 @@ struct requests {
 
 void requests_destroy(struct requests *self);
 
-/* Copies the reason. */
-struct request *requests_add(struct requests *self, const char *reason, bool is_private);
+/* Adds a pending request, and copies the reason. */
+const struct request *requests_add(struct requests *self, const char *reason, bool is_private);
 const struct request *requests_find(const struct requests *self, const char *id);
 
 /* The one that is pending or active, or NULL. */
-struct request *requests_open(struct requests *self);
+const struct request *requests_open(const struct requests *self);
+
+/* Sets the state of the open request, and also its cause if that state ends it. */
+void requests_update(struct requests *self, enum request_state state, const char *cause);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "stream/viewer.h"
 #include "util/clock.h"
 
 #define TICKET_LIFETIME_US (30 * SECOND_US) /* it appears in a URL, and so in a proxy's log */
@@ -12,6 +11,11 @@ void sessions_init(struct sessions *self, struct loop *loop, struct links *links
 {
     *self = (struct sessions){.loop = loop, .links = links};
     TAILQ_INIT(&self->all);
+}
+
+unsigned sessions_new_person(struct sessions *self)
+{
+    return ++self->last_person;
 }
 
 static void forget(void *context)
@@ -45,7 +49,7 @@ struct session *sessions_add(struct sessions *self, struct link *link)
     if (!is_single_use(link) && !make_room(self))
         return NULL;
     struct session *session = must_calloc(1, sizeof *session);
-    *session = (struct session){.owner = self, .link = link, .person = ++self->last_person};
+    *session = (struct session){.owner = self, .link = link, .person = sessions_new_person(self)};
     links_hold(link);
     secret_generate(session->resume_token, SECRET_LENGTH);
     session->resume_digest = digest_of(session->resume_token);
@@ -85,6 +89,17 @@ struct person session_person(const struct session *self)
     return (struct person){self->person, self->link, true};
 }
 
+static void session_disconnect(struct session *self, enum close_code code, const char *reason)
+{
+    if (self->viewer)
+        self->viewer->on_dismissed(self->viewer, code, reason);
+    if (self->channel) {
+        self->channel->on_dismissed(self->channel, code, reason);
+        session_detach(self);
+    }
+    self->ticket_deadline_us = 0;
+}
+
 void session_attach(struct session *self, struct session_socket *channel,
                     char ticket[static SECRET_LENGTH + 1])
 {
@@ -97,30 +112,10 @@ void session_attach(struct session *self, struct session_socket *channel,
     self->ticket_deadline_us = clock_now_us() + TICKET_LIFETIME_US;
 }
 
-void session_set_hidden(struct session *self, bool is_hidden)
-{
-    self->is_hidden = is_hidden;
-    if (self->viewer) {
-        self->viewer->feed.is_paused = is_hidden;
-        viewer_on_drained(self->viewer);
-    }
-}
-
 void session_detach(struct session *self)
 {
     self->channel = NULL;
     timer_start(&self->forget, RESUME_WINDOW_US);
-}
-
-void session_disconnect(struct session *self, enum close_code code, const char *reason)
-{
-    if (self->viewer)
-        viewer_close(self->viewer, code, reason);
-    if (self->channel) {
-        self->channel->on_dismissed(self->channel, code, reason);
-        session_detach(self);
-    }
-    self->ticket_deadline_us = 0;
 }
 
 void session_end(struct session *self, enum close_code code, const char *reason)
@@ -131,4 +126,21 @@ void session_end(struct session *self, enum close_code code, const char *reason)
     self->owner->count--;
     links_release(self->owner->links, self->link);
     free(self);
+}
+
+void sessions_disconnect_all(struct sessions *self, enum close_code code, const char *reason)
+{
+    struct session *session;
+    TAILQ_FOREACH (session, &self->all, entry)
+        session_disconnect(session, code, reason);
+}
+
+void sessions_end_of_link(struct sessions *self, const struct link *link, enum close_code code,
+                          const char *reason)
+{
+    for (struct session *session = TAILQ_FIRST(&self->all), *next; session; session = next) {
+        next = TAILQ_NEXT(session, entry);
+        if (session->link == link)
+            session_end(session, code, reason);
+    }
 }

@@ -7,12 +7,13 @@
  */
 #pragma once
 
-#include "access/turns.h"
-#include "stream/transport.h"
+#include "access/close_code.h"
+#include "access/person.h"
 
 enum {
-    SESSIONS_MAX = 2048
-}; /* then the one that has been away longest is forgotten, unless single-use */
+    SESSIONS_MAX =
+        2048 /* then the one that has been away longest is forgotten, unless single-use */
+};
 
 /* One of a page's two connections, as its session knows it. Whoever serves that embeds this. */
 struct session_socket {
@@ -31,7 +32,7 @@ struct session {
     uint64_t ticket_deadline_us; /* 0 if it has none */
 
     struct session_socket *channel; /* NULL while the page is away */
-    struct viewer *viewer;          /* NULL while it has none */
+    struct session_socket *viewer;  /* NULL while it has none */
     struct timer forget;
     TAILQ_ENTRY(session) entry;
 };
@@ -41,32 +42,38 @@ struct sessions {
     struct links *links;
     TAILQ_HEAD(, session) all;
     size_t count;
-    unsigned last_person; /* viewers without a session draw their numbers here too */
+    unsigned last_person;
 };
 
 void sessions_init(struct sessions *self, struct loop *loop, struct links *links);
 
-/* NULL if there is no room. */
+/* A number for a new person. Viewers without a session draw theirs here too. */
+unsigned sessions_new_person(struct sessions *self);
+
+/* Starts a session for a page that has shown this link. NULL if there is no room. */
 struct session *sessions_add(struct sessions *self, struct link *link);
 
 struct session *sessions_find_resume_token(const struct sessions *self, const char *token);
 
-/* Uses the ticket up. */
+/* Finds the session of a ticket, and uses the ticket up. NULL if it is wrong, used or too old. */
 struct session *sessions_redeem_ticket(const struct sessions *self, const char *ticket);
+
+/* Closes the sockets of every session. The pages may resume afterwards. */
+void sessions_disconnect_all(struct sessions *self, enum close_code code, const char *reason);
+
+/* Ends the sessions that came in with this link, or with none for NULL. */
+void sessions_end_of_link(struct sessions *self, const struct link *link, enum close_code code,
+                          const char *reason);
 
 struct person session_person(const struct session *self);
 
-/* Closes whatever sockets it had, which the page has lost, and issues a ticket. */
+/* Gives the session a new channel, closes the sockets that its page has lost, and issues a ticket.
+ */
 void session_attach(struct session *self, struct session_socket *channel,
                     char ticket[static SECRET_LENGTH + 1]);
 
-void session_set_hidden(struct session *self, bool is_hidden);
-
-/* The channel has hung up. */
+/* Notes that the channel has hung up, and starts the time within which the page may resume. */
 void session_detach(struct session *self);
 
-/* Closes its sockets but leaves it to be resumed. */
-void session_disconnect(struct session *self, enum close_code code, const char *reason);
-
-/* Closes its sockets and frees it. */
+/* Closes the session's sockets and frees it, so that its page cannot resume. */
 void session_end(struct session *self, enum close_code code, const char *reason);

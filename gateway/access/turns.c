@@ -1,246 +1,183 @@
 #include "access/turns.h"
 
-#include "stream/stream.h"
-#include "stream/viewer_input.h"
-
-#define DRAIN_POLL_US (10 * MILLISECOND_US)
-#define PROBE_US (3 * SECOND_US) /* for a pong, which may wait behind an update on a slow link */
-
-static struct viewer *find_viewer(const struct stream *stream, unsigned person)
+struct turn_report turns_report(const struct turns *self)
 {
-    struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &stream->viewers, entry)
-        if (viewer->state == VIEWER_WATCHING && viewer->person == person)
-            break;
-    return viewer;
+    const struct person *driver = &self->driver;
+    return (struct turn_report){
+        .turn = self->control->turn,
+        .is_private = self->control->is_private,
+        .driver = driver->id,
+        .label = driver->link ? driver->link->terms.label : NULL,
+        .viewer = driver->id ? self->listener.find_viewer(self->listener.context, driver->id) : 0,
+        .request = requests_open(&self->requests),
+        .changes = self->changes,
+        .driver_changes = self->driver_changes,
+    };
 }
 
-struct viewer *turns_find_driver(const struct stream *stream)
+struct person turns_driver(const struct turns *self)
 {
-    return find_viewer(stream, stream->turns.driver.id);
+    return self->driver;
 }
 
-static void change_driver(struct stream *stream, struct person person)
+static void change_driver(struct turns *self, struct person person)
 {
-    struct turns *self = &stream->turns;
-    if (!self->driver.id)
-        batches_interrupt(&stream->batches, BATCH_INTERRUPTED);
-    stream->metrics.control_changes++;
-    viewer_input_change_driver(stream, person.id);
     links_hold(person.link);
-    links_release(&stream->links, self->driver.link);
+    links_release(self->links, self->driver.link);
     self->driver = person;
-    self->ending = TURN_GOES_ON;
-    self->successor = 0;
-    timer_stop(&self->drain);
-    timer_stop(&self->probe);
+    self->driver_changes++;
 }
 
-static void announce_turn(struct stream *stream, const struct request *request)
+static void announce_turn(struct turns *self)
 {
-    const struct control *control = &stream->turns.control;
-    const struct link *link = stream->turns.driver.link;
-    const struct viewer *viewer = turns_find_driver(stream);
-    struct field request_field = text_field("request", request ? request->id : NULL);
-    if (control->turn == TURN_AGENT) {
-        events_add(&stream->events, "control_returned",
-                   FIELDS(text_field("cause", control->cause), request_field));
+    struct turn_report report = turns_report(self);
+    const struct link *link = self->driver.link;
+    struct field request = text_field("request", report.request ? report.request->id : NULL);
+    if (report.turn == TURN_AGENT)
+        events_add(self->events, EVENT_CONTROL_RETURNED,
+                   FIELDS(text_field("cause", self->control->cause), request));
+    else
+        events_add(self->events, EVENT_CONTROL_TAKEN,
+                   FIELDS(text_field("turn", turn_name(report.turn)),
+                          boolean_field("private", report.is_private),
+                          id_field("viewer", report.viewer),
+                          text_field("link", link ? link->id : NULL),
+                          text_field("label", report.label), request));
+}
+
+static void follow_request(struct turns *self)
+{
+    const struct request *request = requests_open(&self->requests);
+    if (!request)
         return;
-    }
-    events_add(&stream->events, "control_taken",
-               FIELDS(text_field("turn", turn_name(control->turn)),
-                      boolean_field("private", control->is_private),
-                      id_field("viewer", viewer ? viewer->id : 0),
-                      text_field("link", link ? link->id : NULL),
-                      text_field("label", link ? link->terms.label : NULL), request_field));
+    requests_update(&self->requests, self->control->request, self->control->cause);
+    if (!request_is_open(request->state))
+        events_add(self->events, EVENT_CONTROL_REQUEST_ENDED,
+                   FIELDS(text_field("request", request->id),
+                          text_field("state", request_state_name(request->state)),
+                          text_field("cause", request->cause)));
 }
 
 static void set_timeout(struct turns *self)
 {
-    uint64_t deadline_us = control_deadline_us(&self->control);
+    uint64_t deadline_us = control_deadline_us(self->control);
     if (deadline_us)
         timer_start(&self->timeout, deadline_us - MIN(deadline_us, clock_now_us()));
     else
         timer_stop(&self->timeout);
 }
 
-/* After every step of the state machine. `actor` is whoever may have become the driver by it. */
-static void apply(struct stream *stream, struct control before, struct person actor)
+/* Follows up a step of the state machine. `actor` is whoever may have become the driver by it. */
+static void after_step(struct turns *self, struct control before, struct person actor)
 {
-    struct turns *self = &stream->turns;
-    const struct control *now = &self->control;
-    bool is_new_driver = now->driver != before.driver;
-    bool is_new_turn =
-        is_new_driver || now->turn != before.turn || now->is_private != before.is_private;
+    const struct control *now = self->control;
+    struct turn_change change = {.is_new_driver = now->driver != before.driver,
+                                 .is_new_privacy = now->is_private != before.is_private};
+    bool is_new_turn = change.is_new_driver || change.is_new_privacy || now->turn != before.turn;
     if (!is_new_turn && now->request == before.request)
         return;
 
-    self->changes++;
-    struct request *request = requests_open(&self->requests);
-    if (is_new_driver)
-        change_driver(stream, now->driver ? actor : (struct person){0});
     bool is_handed_on =
-        before.driver ? is_new_driver : before.request == REQUEST_PENDING && !now->driver;
-    if (is_handed_on || (before.is_private && !now->is_private))
-        clipboard_wipe(stream);
-    if (now->is_private != before.is_private)
-        stream_update_curtains(stream);
+        before.driver ? change.is_new_driver : before.request == REQUEST_PENDING && !now->driver;
+    change.ends_secrets = is_handed_on || (before.is_private && !now->is_private);
+    self->changes++;
+    if (change.is_new_driver)
+        change_driver(self, now->driver ? actor : (struct person){0});
+    self->listener.on_change(self->listener.context, change);
     if (is_new_turn)
-        announce_turn(stream, request);
-
-    if (request)
-        request->state = now->request;
-    if (request && !request_is_open(request->state)) {
-        request->cause = now->cause;
-        events_add(&stream->events, "control_request_ended",
-                   FIELDS(text_field("request", request->id),
-                          text_field("state", request_state_name(request->state)),
-                          text_field("cause", request->cause)));
-    }
+        announce_turn(self);
+    follow_request(self);
     set_timeout(self);
 }
 
 static void on_timeout(void *context)
 {
-    struct stream *stream = context;
-    struct control before = stream->turns.control;
-    control_on_time(&stream->turns.control, clock_now_us());
-    apply(stream, before, (struct person){0});
-    set_timeout(&stream->turns);
+    struct turns *self = context;
+    struct control before = *self->control;
+    control_on_time(self->control, clock_now_us());
+    after_step(self, before, self->driver);
+    set_timeout(self);
 }
 
-static void end_once_drained(void *context)
+bool turns_on_input(struct turns *self, struct person person, bool is_press)
 {
-    struct stream *stream = context;
-    struct turns *self = &stream->turns;
-    const struct viewer *viewer = turns_find_driver(stream);
-    if ((viewer && viewer->received < self->ending_after) ||
-        !stream->display->input.is_drained(&stream->display->input)) {
-        timer_start(&self->drain, DRAIN_POLL_US);
-        return;
-    }
-    struct control before = self->control;
-    if (self->ending == TURN_DONE)
-        control_done(&self->control, self->driver.id);
-    else if (self->ending == TURN_DECLINED)
-        control_decline(&self->control, self->driver.id);
-    else if (!viewer)
-        control_on_leave(&self->control, self->driver.id);
-    self->ending = TURN_GOES_ON;
-    apply(stream, before, (struct person){0});
-}
-
-void turns_end(struct stream *stream, struct person person, enum turn_ending ending, uint64_t after)
-{
-    struct turns *self = &stream->turns;
-    if (person.id == self->driver.id) {
-        self->ending = ending;
-        self->ending_after = after;
-        end_once_drained(stream);
-    } else if (ending == TURN_DECLINED) {
-        struct control before = self->control;
-        control_decline(&self->control, person.id);
-        apply(stream, before, person);
-    }
-}
-
-bool turns_on_input(struct viewer *viewer, bool is_press)
-{
-    struct control *control = &viewer->stream->turns.control;
-    struct control before = *control;
-    bool is_delivered = control_on_input(control, viewer->person, is_press, clock_now_us());
-    apply(viewer->stream, before, viewer_person(viewer));
+    struct control before = *self->control;
+    bool is_delivered = control_on_input(self->control, person.id, is_press, clock_now_us());
+    after_step(self, before, person);
     return is_delivered;
 }
 
-void turns_take_over(struct stream *stream, struct person person, enum privacy privacy)
+void turns_take_over(struct turns *self, struct person person, enum privacy privacy)
 {
-    struct control before = stream->turns.control;
-    control_take_over(&stream->turns.control, person.id, privacy, clock_now_us());
-    apply(stream, before, person);
+    struct control before = *self->control;
+    control_take_over(self->control, person.id, privacy, clock_now_us());
+    after_step(self, before, person);
 }
 
-const struct request *turns_request(struct stream *stream, const char *reason, bool is_private,
+void turns_done(struct turns *self, unsigned person)
+{
+    struct control before = *self->control;
+    control_done(self->control, person);
+    after_step(self, before, self->driver);
+}
+
+void turns_decline(struct turns *self, unsigned person)
+{
+    struct control before = *self->control;
+    control_decline(self->control, person);
+    after_step(self, before, self->driver);
+}
+
+void turns_on_leave(struct turns *self, unsigned person)
+{
+    struct control before = *self->control;
+    control_on_leave(self->control, person);
+    after_step(self, before, self->driver);
+}
+
+/* A stock viewer has no resume token, so its link stands for it. */
+bool turns_may_succeed(const struct turns *self, struct person newcomer)
+{
+    return self->control->turn == TURN_HELD && !self->driver.has_session && !newcomer.has_session &&
+           newcomer.link == self->driver.link;
+}
+
+const struct request *turns_request(struct turns *self, const char *reason, bool is_private,
                                     uint64_t timeout_us)
 {
-    struct turns *self = &stream->turns;
-    struct control before = self->control;
-    if (!control_request(&self->control, is_private, timeout_us, clock_now_us()))
+    struct control before = *self->control;
+    if (!control_request(self->control, is_private, timeout_us, clock_now_us()))
         return NULL;
     const struct request *request = requests_add(&self->requests, reason, is_private);
-    events_add(&stream->events, "control_requested",
+    events_add(self->events, EVENT_CONTROL_REQUESTED,
                FIELDS(text_field("request", request->id), text_field("reason", reason),
                       boolean_field("private", is_private)));
-    apply(stream, before, self->driver);
+    after_step(self, before, self->driver);
     return request;
 }
 
-void turns_cancel(struct stream *stream, const char *cause)
+const struct request *turns_find_request(const struct turns *self, const char *id)
 {
-    struct control before = stream->turns.control;
-    control_cancel(&stream->turns.control, cause);
-    apply(stream, before, (struct person){0});
+    return requests_find(&self->requests, id);
 }
 
-/*
- * A stock viewer has no resume token, so its link stands for it. But a link may be shared, so the
- * newcomer gets the turn only if the driver's connection turns out to be dead.
- */
-void turns_on_join(struct viewer *viewer)
+void turns_cancel(struct turns *self, const char *cause)
 {
-    struct turns *self = &viewer->stream->turns;
-    if (self->control.turn != TURN_HELD || self->driver.has_session || viewer->session ||
-        viewer->link != self->driver.link)
-        return;
-    struct viewer *driver = turns_find_driver(viewer->stream);
-    if (!driver) {
-        viewer->person = self->driver.id;
-    } else if (driver->transport->ping) {
-        self->successor = viewer->person;
-        self->successor_came_us = clock_now_us();
-        driver->transport->ping(driver->transport);
-        timer_start(&self->probe, PROBE_US);
-    }
+    struct control before = *self->control;
+    control_cancel(self->control, cause);
+    after_step(self, before, self->driver);
 }
 
-static bool successor_has_claim(const struct turns *self, const struct viewer *driver)
+void turns_init(struct turns *self, struct loop *loop, struct situation *situation,
+                struct links *links, struct events *events, struct turns_listener listener)
 {
-    return self->successor && driver->transport->heard_at_us < self->successor_came_us;
+    *self = (struct turns){
+        .control = &situation->control, .links = links, .events = events, .listener = listener};
+    timer_init(&self->timeout, loop, on_timeout, self);
 }
 
-static void on_probe_over(void *context)
+void turns_destroy(struct turns *self)
 {
-    struct stream *stream = context;
-    struct viewer *driver = turns_find_driver(stream);
-    if (driver && successor_has_claim(&stream->turns, driver) &&
-        find_viewer(stream, stream->turns.successor))
-        viewer_close(driver, CLOSE_REPLACED, "resumed on another connection");
-    stream->turns.successor = 0;
-}
-
-void turns_on_leave(struct viewer *viewer)
-{
-    struct stream *stream = viewer->stream;
-    struct turns *self = &stream->turns;
-    if (viewer->person != self->driver.id)
-        return;
-    self->ending_after = 0;
-    struct viewer *successor =
-        successor_has_claim(self, viewer) ? find_viewer(stream, self->successor) : NULL;
-    self->successor = 0;
-    if (successor) {
-        successor->person = successor->held.owner = self->driver.id;
-        successor->feed.is_driving = true;
-        stream_update_curtains(stream);
-    } else if (self->control.turn == TURN_CASUAL && self->ending == TURN_GOES_ON) {
-        turns_end(stream, self->driver, TURN_LEFT, 0);
-    }
-}
-
-void turns_init(struct stream *stream)
-{
-    struct turns *self = &stream->turns;
-    timer_init(&self->timeout, stream->loop, on_timeout, stream);
-    timer_init(&self->drain, stream->loop, end_once_drained, stream);
-    timer_init(&self->probe, stream->loop, on_probe_over, stream);
+    timer_stop(&self->timeout);
+    requests_destroy(&self->requests);
 }

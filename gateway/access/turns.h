@@ -1,64 +1,86 @@
-/* access/turns.h: makes the state of access/control.h come true: curtains, held keys, events. */
+/*
+ * access/turns.h: runs the state machine of access/control.h by the clock, and tells of each
+ * change.
+ *
+ * It keeps the agent's requests and adds the events. What a change means for input, pictures and
+ * the clipboard is up to its listener.
+ */
 #pragma once
 
-#include "access/links.h"
+#include "access/events.h"
+#include "access/person.h"
 #include "access/requests.h"
 
-struct stream;
-struct viewer;
-
-/* One of our pages, across its reconnections, or else one connection of any other viewer. */
-struct person {
-    unsigned id;
-    struct link *link; /* NULL where no key is needed */
-    bool has_session;
+/* The situation is already the new one. */
+struct turn_change {
+    bool is_new_driver;
+    bool is_new_privacy;
+    bool
+        ends_secrets; /* what a person has put on the clipboard is no longer only theirs to reach */
 };
 
-enum turn_ending {
-    TURN_GOES_ON,
-    TURN_DONE,
-    TURN_DECLINED,
-    TURN_LEFT,
+struct turns_listener {
+    void (*on_change)(void *context, struct turn_change change);
+
+    /* The id of the viewer through which this person is watching; 0 while they are away. */
+    unsigned (*find_viewer)(void *context, unsigned person);
+    void *context;
 };
 
 struct turns {
-    struct control control;
+    struct control *control; /* the situation's */
+    struct links *links;
+    struct events *events;
+    struct turns_listener listener;
+
     struct requests requests;
     struct person driver; /* all zero for the agent. Its link is held */
-    uint64_t changes;     /* so far */
+    uint64_t changes;
+    uint64_t driver_changes;
     struct timer timeout;
-
-    /* A turn lasts until what was typed before its end has been delivered. */
-    enum turn_ending ending;
-    uint64_t ending_after; /* bytes of the driver's RFB connection */
-    struct timer drain;
-
-    /* Someone with the driver's link has come while the driver's socket still seems alive. */
-    unsigned successor;
-    uint64_t successor_came_us;
-    struct timer probe;
 };
 
-void turns_init(struct stream *stream);
+/* The turn, for telling callers about it. To decide what one may do, ask access/rights.h. */
+struct turn_report {
+    enum turn turn;
+    bool is_private;
+    unsigned driver;               /* a person, or 0 for the agent */
+    const char *label;             /* of the driver's link, or NULL */
+    unsigned viewer;               /* the driver's; 0 for the agent, and while the driver is away */
+    const struct request *request; /* that is open, or NULL */
+    uint64_t changes;              /* so far, of the turn or of a request */
+    uint64_t driver_changes;
+};
 
-/* Whether the input is to be delivered. */
-bool turns_on_input(struct viewer *viewer, bool is_press);
+void turns_init(struct turns *self, struct loop *loop, struct situation *situation,
+                struct links *links, struct events *events, struct turns_listener listener);
 
-/* Just before it is first shown anything; and once it no longer watches. */
-void turns_on_join(struct viewer *viewer);
-void turns_on_leave(struct viewer *viewer);
+/* No turn and no request is open. */
+void turns_destroy(struct turns *self);
 
-/* A controller's buttons. `after` counts the bytes that it had sent on its RFB connection. */
-void turns_take_over(struct stream *stream, struct person person, enum privacy privacy);
-void turns_end(struct stream *stream, struct person person, enum turn_ending ending,
-               uint64_t after);
+struct turn_report turns_report(const struct turns *self);
 
-/* NULL while another is open. */
-const struct request *turns_request(struct stream *stream, const char *reason, bool is_private,
+/* The person who drives; all zero for the agent. */
+struct person turns_driver(const struct turns *self);
+
+/* Takes a person's input, which may begin a turn, and returns whether to deliver it. */
+bool turns_on_input(struct turns *self, struct person person, bool is_press);
+
+/* These are the steps of access/control.h that have the same names. */
+void turns_take_over(struct turns *self, struct person person, enum privacy privacy);
+void turns_done(struct turns *self, unsigned person);
+void turns_decline(struct turns *self, unsigned person);
+void turns_on_leave(struct turns *self, unsigned person);
+
+/* Whether a viewer that has no session may carry on the held turn, if its driver has gone. */
+bool turns_may_succeed(const struct turns *self, struct person newcomer);
+
+/* Asks for a person. NULL while another request is open. */
+const struct request *turns_request(struct turns *self, const char *reason, bool is_private,
                                     uint64_t timeout_us);
 
-/* Ends any turn and any request at once. The cause is a literal. */
-void turns_cancel(struct stream *stream, const char *cause);
+/* One of the last REQUESTS_KEPT requests, or NULL. */
+const struct request *turns_find_request(const struct turns *self, const char *id);
 
-/* NULL for the agent, and while the driver is away. */
-struct viewer *turns_find_driver(const struct stream *stream);
+/* Ends any turn and any request at once. The cause is a literal. */
+void turns_cancel(struct turns *self, const char *cause);

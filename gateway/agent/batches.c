@@ -7,7 +7,8 @@
 #define STALL_US (15 * SECOND_US) /* a busy program can hold a key up for ten */
 
 enum {
-    AGENT = 0,  /* as the owner of input */
+    AGENT = 0, /* as the owner of input */
+    MAX_WAITING_STEPS = 2 * BATCH_MAX_STEPS,
     CHUNK = 64, /* steps to a round trip */
 };
 
@@ -139,6 +140,11 @@ void batches_init(struct batches *self, struct loop *loop, struct display_input 
     TAILQ_INIT(&self->waiting);
     timer_init(&self->pause, loop, on_pause_over, self);
     timer_init(&self->stall, loop, on_stall, self);
+}
+
+bool batches_have_room(const struct batches *self, const struct script *script)
+{
+    return self->step_count + script_length(script) <= MAX_WAITING_STEPS;
 }
 
 struct batch *batches_add(struct batches *self, struct script script, uint32_t window)

@@ -8,7 +8,6 @@
 
 enum {
     BATCH_MAX_STEPS = 256 * 1024,
-    BATCHES_MAX_STEPS = 2 * BATCH_MAX_STEPS, /* of all that wait */
 };
 
 enum batch_outcome {
@@ -50,6 +49,9 @@ struct batches {
 /* `on_ended` is called whenever a batch has got its outcome. */
 void batches_init(struct batches *self, struct loop *loop, struct display_input *input,
                   struct display_windows *windows, struct callback on_ended);
+
+/* Whether the script can be added to those that wait, within the limit on all of them. */
+bool batches_have_room(const struct batches *self, const struct script *script);
 
 /* Queues a batch, and takes the script. The caller has checked the right to send input. */
 struct batch *batches_add(struct batches *self, struct script script, uint32_t window);

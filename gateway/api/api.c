@@ -2,20 +2,17 @@
 
 #include <string.h>
 
-#include "api/channel.h"
+#define DISPLAY_TIMEOUT_US (5 * SECOND_US) /* for an answer that a handler needs from X */
 
-#define DISPLAY_TIMEOUT_US (5 * SECOND_US)   /* for an answer that a handler needs from X */
-#define STATE_DELAY_US (50 * MILLISECOND_US) /* a crowd arriving is one change, not a thousand */
-
-static void let_go(struct api_call *call)
+static void stop_holding(struct api_call *call)
 {
     timer_stop(&call->deadline);
     if (!call->is_held)
         return;
     call->is_held = false;
-    TAILQ_REMOVE(&call->api->held.all, call, entry);
-    call->api->held.count--;
-    call->stream->last_used_us = clock_now_us();
+    TAILQ_REMOVE(&call->held->all, call, entry);
+    call->held->count--;
+    call->held->last_used_us = clock_now_us();
 }
 
 /* Every run of a handler comes through here, so a call that waits is refused once it loses a right.
@@ -28,8 +25,7 @@ static void run_handler(struct api_call *call)
         route->handle(call);
     else if (call->status == 423 && route->on_locked)
         route->on_locked(call);
-    api_redact(call->answer, route->answer_fields,
-               rights_of(call->caller, stream_situation(call->stream)));
+    api_redact(call->answer, route->answer_fields, api_rights(call));
 }
 
 static void run_again(struct api_call *call)
@@ -37,7 +33,7 @@ static void run_again(struct api_call *call)
     run_handler(call);
     if (!call->status)
         return;
-    let_go(call);
+    stop_holding(call);
     call->on_answer(call);
 }
 
@@ -51,44 +47,50 @@ static void stop_waiting(void *context)
     run_again(call);
 }
 
-static void tell_pages(void *context)
-{
-    struct api *self = context;
-    struct channel *channel;
-    TAILQ_FOREACH (channel, &self->channels, entry)
-        channel_on_change(channel);
-}
-
-static void on_news(void *context)
+static void on_wake(void *context)
 {
     struct api *self = context;
     for (struct api_call *call = TAILQ_FIRST(&self->held.all), *next; call; call = next) {
         next = TAILQ_NEXT(call, entry);
         run_again(call);
     }
-    if (!TAILQ_EMPTY(&self->channels) && !timer_is_running(&self->state_delay))
-        timer_start(&self->state_delay, STATE_DELAY_US);
+    channels_on_change(&self->channels);
 }
 
-void api_init(struct api *self, struct stream *stream, const char *token, const char *agent_token)
+void api_wake(struct api *self)
 {
-    *self = (struct api){.stream = stream, .token = digest_of(token)};
-    if (agent_token[0])
-        self->agent_token = digest_of(agent_token);
+    if (!timer_is_running(&self->wake))
+        timer_start(&self->wake, 0);
+}
+
+void api_init(struct api *self, struct api_parts parts)
+{
+    *self = (struct api){.parts = parts, .held.last_used_us = clock_now_us()};
     TAILQ_INIT(&self->held.all);
-    TAILQ_INIT(&self->channels);
-    timer_init(&self->news, stream->loop, on_news, self);
-    timer_init(&self->state_delay, stream->loop, tell_pages, self);
-    stream->events.on_news = &self->news;
+    channels_init(&self->channels, &self->parts);
+    timer_init(&self->wake, parts.loop, on_wake, self);
 }
 
 void api_finish(struct api *self)
 {
     while (!TAILQ_EMPTY(&self->held.all))
         stop_waiting(TAILQ_FIRST(&self->held.all));
-    self->stream->events.on_news = NULL;
-    timer_stop(&self->news);
-    timer_stop(&self->state_delay);
+}
+
+void api_destroy(struct api *self)
+{
+    timer_stop(&self->wake);
+    channels_destroy(&self->channels);
+}
+
+void api_set_public_url(struct api *self, struct url url)
+{
+    self->parts.public_url = url;
+}
+
+uint64_t api_idle_us(const struct api *self)
+{
+    return self->held.count > 0 ? 0 : clock_now_us() - self->held.last_used_us;
 }
 
 static bool check_token(struct api_call *call, const char *authorization)
@@ -96,15 +98,11 @@ static bool check_token(struct api_call *call, const char *authorization)
     static const char scheme[] = "Bearer ";
     bool has_token = strncasecmp(authorization, scheme, strlen(scheme)) == 0;
     const char *token = has_token ? authorization + strlen(scheme) : "";
-    struct digest digest = digest_of(token + strspn(token, " "));
-    if (digest_equal(&digest, &call->api->token))
-        call->caller.kind = CALLER_APP;
-    if (digest_equal(&digest, &call->api->agent_token))
-        call->caller.kind = CALLER_AGENT;
+    call->caller.kind = access_find_token(call->parts->access, token + strspn(token, " "));
     if (call->caller.kind != CALLER_NOBODY)
         return true;
 
-    if (has_token && admission_note_wrong_key(call->stream) == TOO_MANY_TRIES) {
+    if (has_token && admission_note_wrong_key(call->parts->access) == TOO_MANY_TRIES) {
         snprintf(call->header, sizeof call->header, "Retry-After: 1\r\n");
         return api_fail(call, 429, "too_many_tries",
                         "the token is wrong, and too many wrong ones have been tried");
@@ -118,16 +116,15 @@ static bool check_token(struct api_call *call, const char *authorization)
 bool api_begin(struct api *self, struct api_call *call, const char *method, const char *path,
                const char *authorization)
 {
-    *call = (struct api_call){
-        .api = self, .held = &self->held, .stream = self->stream, .input = json_object()};
+    *call = (struct api_call){.parts = &self->parts, .held = &self->held, .input = json_object()};
     if (!check_token(call, authorization))
         return false;
-    self->stream->last_used_us = clock_now_us();
+    self->held.last_used_us = clock_now_us();
     if (!api_find_route(call, method, path))
         return false;
     /* A token that can never do this is refused before its body is read. */
     rights_t needs = call->route->needs;
-    return rights_check(call->caller, stream_situation(call->stream), needs) != DENIED_BY_ROLE ||
+    return rights_check(call->caller, self->parts.situation, needs) != DENIED_BY_ROLE ||
            require_rights(call, needs);
 }
 
@@ -156,7 +153,7 @@ static bool read_input(struct api_call *call, const uint8_t *body, size_t length
 
 void api_run(struct api_call *call, const uint8_t *body, size_t length)
 {
-    struct api *self = call->api;
+
     struct error error;
     if (!read_input(call, body, length, &error)) {
         api_fail(call, 400, "bad_request", "%s", error.text);
@@ -164,35 +161,25 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
     }
     double wait_s = api_number(call, "wait");
     call->may_wait = wait_s > 0;
-    timer_init(&call->deadline, self->stream->loop, stop_waiting, call);
+    timer_init(&call->deadline, call->parts->loop, stop_waiting, call);
     timer_start(&call->deadline,
                 call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_TIMEOUT_US);
     run_handler(call);
     if (call->status || !require_room_to_wait(call)) {
-        let_go(call);
+        stop_holding(call);
         return;
     }
     call->is_held = true;
-    self->held.count++;
-    TAILQ_INSERT_TAIL(&self->held.all, call, entry);
+    call->held->count++;
+    TAILQ_INSERT_TAIL(&call->held->all, call, entry);
 }
 
 void api_end(struct api_call *call)
 {
-    let_go(call);
+    stop_holding(call);
     if (call->work)
         call->free_work(call->work);
     json_decref(call->input);
     json_decref(call->answer);
     *call = (struct api_call){0};
-}
-
-void api_put_link_url(const struct api *self, const struct link *link, struct buffer *out)
-{
-    url_put_folder(out, self->public_url);
-    const struct stream *stream = self->stream;
-    if (stream->rules.require_auth || link != stream->links.standing[ROLE_CONTROL]) {
-        buffer_printf(out, "#key=");
-        url_put_escaped(out, link->key);
-    }
 }

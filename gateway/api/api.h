@@ -1,39 +1,43 @@
-/* api/api.h: JSON requests onto the stream. It knows nothing of sockets. */
+/* api/api.h: takes a JSON request from its head to its answer. It knows nothing of sockets. */
 #pragma once
 
+#include "api/channel.h"
 #include "api/routes.h"
 
 struct api {
-    struct stream *stream;
-    struct digest token;
-    struct digest agent_token;    /* all zero if there is none */
-    const struct url *public_url; /* set by the owner, once the port is known */
-
+    struct api_parts parts;
     struct held_calls held;
-
-    TAILQ_HEAD(, channel) channels;
-    struct timer news;        /* runs the held calls again */
-    struct timer state_delay; /* gathers changes before the pages hear of them */
+    struct channels channels;
+    struct timer wake; /* runs the held calls again */
 };
 
-/* `agent_token` is "" for none. */
-void api_init(struct api *self, struct stream *stream, const char *token, const char *agent_token);
+void api_init(struct api *self, struct api_parts parts);
 
-/* Answers every held call as things stand. The API takes no more. */
+/* Answers every held call as things stand, before the gateway stops. */
 void api_finish(struct api *self);
+
+/* Every call has been ended, and every channel destroyed. */
+void api_destroy(struct api *self);
+
+/* Sets the URL that links begin with. Its path outlives the API. */
+void api_set_public_url(struct api *self, struct url url);
+
+/* Something has changed. Soon after this call, held calls run again and pages hear of their state.
+ */
+void api_wake(struct api *self);
+
+/* For how long no call has come or waited. */
+uint64_t api_idle_us(const struct api *self);
 
 /* Checks the token and finds the route. If it returns false, the call is answered already. */
 bool api_begin(struct api *self, struct api_call *call, const char *method, const char *path,
                const char *authorization);
 
-/* The next parameter of the query, as `name=value`, decoded. */
+/* Adds a parameter of the query, which is `name=value`, decoded. */
 void api_add_parameter(struct api_call *call, const char *pair);
 
-/* If the call has no status afterwards, it is held, and `on_answer` will be called. */
+/* Runs the call. If it has no status afterwards, it is held, and `on_answer` will be called. */
 void api_run(struct api_call *call, const uint8_t *body, size_t length);
 
-/* Answered or not. Does nothing to one that is all zero. */
+/* Frees what a call holds, whether or not it was answered. Does nothing to one that is all zero. */
 void api_end(struct api_call *call);
-
-/* The link's URL, with no key where the stream needs none. */
-void api_put_link_url(const struct api *self, const struct link *link, struct buffer *out);

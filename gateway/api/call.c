@@ -22,6 +22,11 @@ bool api_fail(struct api_call *self, int status, const char *code, const char *f
     return false;
 }
 
+rights_t api_rights(const struct api_call *self)
+{
+    return rights_of(self->caller, self->parts->situation);
+}
+
 void api_set_timeout(struct api_call *self, uint64_t duration_us)
 {
     timer_start(&self->deadline, duration_us);

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "api/fields.h"
+#include "api/parts.h"
 #include "api/values.h"
-#include "stream/stream.h"
-#include "util/url.h"
 
 enum {
     API_MAX_HELD = 256
@@ -14,12 +13,12 @@ enum {
 struct held_calls {
     TAILQ_HEAD(, api_call) all;
     unsigned count;
+    uint64_t last_used_us; /* when a call last came, or stopped waiting */
 };
 
 struct api_call {
-    struct api *api;
-    const struct held_calls *held;
-    struct stream *stream;
+    const struct api_parts *parts;
+    struct held_calls *held;
     const struct api_route *route;
     struct caller caller;
     char id[80];          /* the path's ID */
@@ -55,6 +54,9 @@ void api_answer(struct api_call *self, int status, json_t *answer);
 /* Answers with an error, whose message names the cause and the remedy. Always returns false. */
 bool api_fail(struct api_call *self, int status, const char *code, const char *format, ...)
     PRINTF_LIKE(4);
+
+/* What the caller may do at this moment. */
+rights_t api_rights(const struct api_call *self);
 
 /* Makes the call overdue only after this long from now. */
 void api_set_timeout(struct api_call *self, uint64_t duration_us);

@@ -1,6 +1,11 @@
 #include "api/channel.h"
 
-#include "stream/viewer_input.h"
+#include <string.h>
+
+#include "api/fields.h"
+#include "api/page_state.h"
+
+#define STATE_DELAY_US (50 * MILLISECOND_US) /* a crowd arriving is one change, not a thousand */
 
 static void on_dismissed(struct session_socket *socket, enum close_code code, const char *reason)
 {
@@ -9,17 +14,17 @@ static void on_dismissed(struct session_socket *socket, enum close_code code, co
     self->transport->close(self->transport, code, reason);
 }
 
-void channel_init(struct channel *self, struct api *api, struct transport *transport)
+void channel_init(struct channel *self, struct channels *owner, struct transport *transport)
 {
-    *self = (struct channel){.api = api, .transport = transport, .socket = {on_dismissed}};
-    TAILQ_INSERT_TAIL(&api->channels, self, entry);
+    *self = (struct channel){.owner = owner, .transport = transport, .socket = {on_dismissed}};
+    TAILQ_INSERT_TAIL(&owner->all, self, entry);
 }
 
 void channel_destroy(struct channel *self)
 {
     if (self->session)
         session_detach(self->session);
-    TAILQ_REMOVE(&self->api->channels, self, entry);
+    TAILQ_REMOVE(&self->owner->all, self, entry);
     json_decref(self->welcome);
     json_decref(self->stats);
     json_decref(self->state);
@@ -37,59 +42,12 @@ void channel_close(struct channel *self, enum close_code code, const char *reaso
     on_dismissed(&self->socket, code, reason);
 }
 
-/* A link that is bound to another window learns nothing of what happens on this one. */
-static json_t *describe_control(struct stream *stream, struct person person, enum curtain curtain)
-{
-    struct turns *turns = &stream->turns;
-    const struct link *link = turns->driver.link;
-    if (curtain == CURTAIN_OTHER_WINDOW)
-        return json_null();
-    const char *driver = !turns->driver.id               ? "agent"
-                         : turns->driver.id == person.id ? "you"
-                                                         : "other";
-    return json_pack("{ss ss? sb so sb so}", "driver", driver, "turn",
-                     turn_name(turns->control.turn), "private", turns->control.is_private, "label",
-                     api_string(link ? link->terms.label : NULL), "away",
-                     turns->driver.id && !turns_find_driver(stream), "request",
-                     describe_request(requests_open(&turns->requests)));
-}
-
-static const char *find_title(const struct stream *stream)
-{
-    const struct window *window =
-        stream->window && stream->display->is_open
-            ? window_tree_find_open(stream->display->windows.tree(&stream->display->windows),
-                                    stream->window)
-            : NULL;
-    return window ? window->title : NULL;
-}
-
-static json_t *describe_state(struct stream *stream, struct person person)
-{
-    enum curtain curtain = stream_curtain_for(stream, person);
-    return json_pack(
-        "{ss si sb sb so sb so}", "type", "state", "viewers", stream->viewer_count, "curtain",
-        curtain != CURTAIN_NONE, "minimised", stream->is_minimised && !curtain, "title",
-        api_string(curtain ? NULL : find_title(stream)), "resizable",
-        viewer_input_may_resize(stream), "control", describe_control(stream, person, curtain));
-}
-
-static void send_stats(struct channel *self)
-{
-    const struct viewer *viewer = self->session->viewer;
-    json_decref(self->stats);
-    self->stats =
-        json_pack("{ss sI sI}", "type", "stats", "frames",
-                  (json_int_t)(viewer ? viewer->feed.delivery.frames_sent : 0), "bytes_per_s",
-                  (json_int_t)(viewer ? meter_rate(&viewer->sent, clock_now_us()) : 0));
-    self->transport->flush(self->transport);
-}
-
-void channel_on_change(struct channel *self)
+/* Sends the page its state, if that has changed. */
+static void update_state(struct channel *self)
 {
     if (!self->session)
         return;
-    json_t *state = describe_state(self->api->stream, session_person(self->session));
+    json_t *state = page_state_describe(self->owner->parts, session_person(self->session));
     if (json_equal(state, self->state)) {
         json_decref(state);
         return;
@@ -100,16 +58,42 @@ void channel_on_change(struct channel *self)
     self->transport->flush(self->transport);
 }
 
+static void update_all(void *context)
+{
+    struct channels *self = context;
+    struct channel *channel;
+    TAILQ_FOREACH (channel, &self->all, entry)
+        update_state(channel);
+}
+
+void channels_init(struct channels *self, const struct api_parts *parts)
+{
+    self->parts = parts;
+    TAILQ_INIT(&self->all);
+    timer_init(&self->state_delay, parts->loop, update_all, self);
+}
+
+void channels_destroy(struct channels *self)
+{
+    timer_stop(&self->state_delay);
+}
+
+void channels_on_change(struct channels *self)
+{
+    if (!TAILQ_EMPTY(&self->all) && !timer_is_running(&self->state_delay))
+        timer_start(&self->state_delay, STATE_DELAY_US);
+}
+
 static void greet(struct channel *self, const json_t *hello)
 {
-    struct stream *stream = self->api->stream;
+    const struct api_parts *parts = self->owner->parts;
     struct credentials credentials = {
         .key = json_string_value(json_object_get(hello, "key")),
         .resume_token = json_string_value(json_object_get(hello, "resume")),
     };
-    struct admission admission = admit(stream, &credentials);
+    struct admission admission = stream_admit(parts->stream, &credentials);
     if (admission.verdict == ADMITTED && !admission.session)
-        admission.session = sessions_add(&stream->sessions, admission.link);
+        admission.session = sessions_add(&parts->access->sessions, admission.link);
     if (admission.verdict == ADMITTED && !admission.session)
         admission.verdict = NO_ROOM;
     if (admission.verdict != ADMITTED) {
@@ -121,36 +105,87 @@ static void greet(struct channel *self, const json_t *hello)
     self->session = admission.session;
     session_attach(self->session, &self->socket, ticket);
     self->welcome = json_pack("{ss sb ss ss ss}", "type", "welcome", "may_paste",
-                              stream->settings.clipboard & CLIPBOARD_IN, "role",
-                              role_name(admitted_role(stream, admission.link)), "ticket", ticket,
-                              "resume", self->session->resume_token);
-    channel_on_change(self);
+                              parts->situation->gateway.clipboard & CLIPBOARD_IN, "role",
+                              role_name(admitted_role(admission.link, parts->situation)), "ticket",
+                              ticket, "resume", self->session->resume_token);
+    update_state(self);
 }
 
-static void obey(struct channel *self, const json_t *message)
+static void send_stats(struct channel *self, const json_t *message)
 {
-    struct stream *stream = self->api->stream;
-    struct person person = session_person(self->session);
-    const char *type = json_string_value(json_object_get(message, "type"));
-    const json_t *privacy = json_object_get(message, "private");
-    uint64_t after = (uint64_t)json_number_value(json_object_get(message, "after"));
-    if (strcmp(type, "stats") == 0)
-        send_stats(self);
-    else if (strcmp(type, "visibility") == 0)
-        session_set_hidden(self->session, json_is_true(json_object_get(message, "hidden")));
-    if (admitted_role(stream, person.link) != ROLE_CONTROL || stream_curtain_for(stream, person))
-        return;
+    (void)message;
+    const struct viewer *viewer = viewer_of_session(self->session);
+    struct viewer_stats stats = viewer ? viewer_stats(viewer) : (struct viewer_stats){0};
+    json_decref(self->stats);
+    self->stats = json_pack("{ss sI sI}", "type", "stats", "frames", (json_int_t)stats.frames,
+                            "bytes_per_s", (json_int_t)stats.bytes_per_s);
+    self->transport->flush(self->transport);
+}
 
-    if (strcmp(type, "take_over") == 0)
-        turns_take_over(stream, person,
-                        json_is_true(privacy)    ? PRIVACY_ON
-                        : json_is_false(privacy) ? PRIVACY_OFF
-                                                 : PRIVACY_UNSAID);
-    else if (strcmp(type, "done") == 0)
-        turns_end(stream, person, TURN_DONE, after);
-    else if (strcmp(type, "decline") == 0)
-        turns_end(stream, person, TURN_DECLINED, after);
-    channel_on_change(self);
+static void set_visibility(struct channel *self, const json_t *message)
+{
+    stream_set_hidden(self->session, json_is_true(json_object_get(message, "hidden")));
+}
+
+static void take_over(struct channel *self, const json_t *message)
+{
+    const json_t *is_private = json_object_get(message, "private");
+    enum privacy privacy = json_is_true(is_private)    ? PRIVACY_ON
+                           : json_is_false(is_private) ? PRIVACY_OFF
+                                                       : PRIVACY_UNSAID;
+    turns_take_over(self->owner->parts->turns, session_person(self->session), privacy);
+}
+
+static void end_turn(struct channel *self, const json_t *message, enum turn_ending ending)
+{
+    uint64_t after = (uint64_t)json_number_value(json_object_get(message, "after"));
+    stream_end_turn(self->owner->parts->stream, self->session->person, ending, after);
+}
+
+static void hand_back(struct channel *self, const json_t *message)
+{
+    end_turn(self, message, TURN_DONE);
+}
+
+static void decline(struct channel *self, const json_t *message)
+{
+    end_turn(self, message, TURN_DECLINED);
+}
+
+/* What a page may say once it is admitted. A message that has no row, or lacks its right, is
+ * ignored. */
+static const struct {
+    const char *type;
+    rights_t needs;
+    void (*handle)(struct channel *self, const json_t *message);
+} messages[] = {
+    /* clang-format off */
+    {"stats",      RIGHT_CONNECT,   send_stats},
+    {"visibility", RIGHT_CONNECT,   set_visibility},
+    {"take_over",  RIGHT_TAKE_TURN, take_over},
+    {"done",       RIGHT_TAKE_TURN, hand_back},
+    {"decline",    RIGHT_TAKE_TURN, decline},
+    /* clang-format on */
+};
+
+/* The fields of all those messages. */
+static const struct api_field message_fields[] = {
+    {"type", API_TEXT, .required = true, .max = 20},
+    {"hidden", .type = API_BOOLEAN},
+    {"private", .type = API_BOOLEAN},
+    {"after", API_INTEGER, .max = API_MAX_WHOLE},
+    {0},
+};
+
+static void take_message(struct channel *self, json_t *message)
+{
+    const char *type = json_string_value(json_object_get(message, "type"));
+    rights_t granted =
+        rights_of(person_as_caller(session_person(self->session)), self->owner->parts->situation);
+    for (size_t i = 0; i < ARRAY_LENGTH(messages); i++)
+        if (strcmp(type, messages[i].type) == 0 && rights_allow(granted, messages[i].needs))
+            messages[i].handle(self, message);
+    update_state(self);
 }
 
 void channel_receive(struct channel *self, const uint8_t *bytes, size_t length)
@@ -160,22 +195,16 @@ void channel_receive(struct channel *self, const uint8_t *bytes, size_t length)
         {"resume", API_TEXT, .max = CHANNEL_MAX_MESSAGE},
         {0},
     };
-    static const struct api_field order_fields[] = {
-        {"type", API_TEXT, .required = true, .max = 20},
-        {"hidden", .type = API_BOOLEAN},
-        {"private", .type = API_BOOLEAN},
-        {"after", API_INTEGER, .max = API_MAX_WHOLE},
-        {0},
-    };
+
     /* Not the parser's own words, which would quote the key. */
     struct error error;
     json_t *message = api_parse_object(bytes, length, &error);
-    if (!message || !api_check(message, self->session ? order_fields : hello_fields, &error))
+    if (!message || !api_check(message, self->session ? message_fields : hello_fields, &error))
         channel_close(self, CLOSE_PROTOCOL_ERROR,
                       "a page first sends {\"key\": \"...\"} or {\"resume\": \"...\"}, and then "
                       "{\"type\": \"...\"}");
     else if (self->session)
-        obey(self, message);
+        take_message(self, message);
     else
         greet(self, message);
     json_decref(message);

@@ -6,14 +6,22 @@
  */
 #pragma once
 
-#include "api/api.h"
+#include <jansson.h>
+
+#include "api/parts.h"
 
 enum {
     CHANNEL_MAX_MESSAGE = 4096
 };
 
+struct channels {
+    const struct api_parts *parts;
+    TAILQ_HEAD(, channel) all;
+    struct timer state_delay; /* gathers changes before the pages hear of them */
+};
+
 struct channel {
-    struct api *api;
+    struct channels *owner;
     struct transport *transport;
     struct session_socket socket;
     struct session *session; /* NULL before its first message, and after its end */
@@ -24,18 +32,23 @@ struct channel {
     TAILQ_ENTRY(channel) entry;
 };
 
-void channel_init(struct channel *self, struct api *api, struct transport *transport);
+void channels_init(struct channels *self, const struct api_parts *parts);
+void channels_destroy(struct channels *self);
+
+/* Something has changed. In a moment, each page whose state is no longer the same is sent the new.
+ */
+void channels_on_change(struct channels *self);
+
+void channel_init(struct channel *self, struct channels *owner, struct transport *transport);
 void channel_destroy(struct channel *self);
 
-/* One whole message. */
+/* Takes one whole message from the page. */
 void channel_receive(struct channel *self, const uint8_t *bytes, size_t length);
 
-/* The next message, for the caller to free, or NULL. */
+/* The next message for the page, which the caller frees; or NULL. */
 char *channel_take_output(struct channel *self);
 
-void channel_on_change(struct channel *self);
-
-/* The page may resume later. */
+/* Closes the transport. The page may resume later. */
 void channel_close(struct channel *self, enum close_code code, const char *reason);
 
 /* Whether the page has shown a key or a resume token, and has not been closed since. */

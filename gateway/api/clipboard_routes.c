@@ -3,23 +3,19 @@
 
 #include "api/handlers.h"
 
-/* A survey is a round trip to X, so by its end we have heard of any copy made before the request.
+/* A scan of the windows is a round trip to X, so by its end we have heard of any copy made before
+ * the request.
  */
 void handle_get_clipboard(struct api_call *call)
 {
     if (!require_windows(call))
         return;
-    if (call->stream->clipboard.holds_paste &&
-        !(rights_of(call->caller, stream_situation(call->stream)) & RIGHT_READ_PASTE)) {
+    if (clipboard_is_hidden_from(call->parts->clipboard, api_rights(call))) {
         api_answer(call, 200, json_pack("{ss}", "text", ""));
         return;
     }
-    struct display_clipboard *clipboard = &call->stream->display->clipboard;
-    if (clipboard->content(clipboard).state == CLIPBOARD_UNKNOWN || !call->has_started)
-        clipboard->fetch(clipboard);
+    struct clipboard_content content = clipboard_read(call->parts->clipboard, !call->has_started);
     call->has_started = true;
-
-    struct clipboard_content content = clipboard->content(clipboard);
     if (content.state == CLIPBOARD_KNOWN)
         api_answer(
             call, 200,
@@ -47,7 +43,7 @@ void handle_put_clipboard(struct api_call *call)
         struct buffer bytes = {0};
         buffer_put(&bytes, text, strlen(text));
         struct blob *blob = blob_from_buffer(&bytes);
-        clipboard_set(call->stream, blob);
+        clipboard_set(call->parts->clipboard, blob);
         blob_unref(blob);
         call->has_acted = true;
     }

@@ -29,3 +29,31 @@ json_t *describe_request(const struct request *request)
                      request_state_name(request->state), "reason", request->reason, "private",
                      request->is_private, "cause", request->cause);
 }
+
+void describe_link_url(const struct api_parts *parts, const struct link *link, struct buffer *out)
+{
+    url_put_folder(out, &parts->public_url);
+    if (stream_status(parts->stream).rules.require_auth ||
+        link != access_links(parts->access)->standing[ROLE_CONTROL]) {
+        buffer_printf(out, "#key=");
+        url_put_escaped(out, link->key);
+    }
+}
+
+json_t *describe_link(const struct api_parts *parts, const struct link *link)
+{
+    if (!link)
+        return json_null();
+    const struct link_terms *terms = &link->terms;
+    bool is_signed = link_is_signed(link);
+    struct buffer url = {0};
+    describe_link_url(parts, link, &url);
+    json_t *description =
+        json_pack("{ss ss ss? ss? so so sb sb so sb}", "id", link->id, "role",
+                  role_name(terms->role), "key", is_signed ? NULL : link->key, "url",
+                  is_signed ? NULL : buffer_text(&url), "expires_at", api_time(terms->expires_us),
+                  "label", api_string(terms->label), "single_use", terms->single_use, "used",
+                  link->spent, "window", api_id(terms->window), "signed", is_signed);
+    buffer_destroy(&url);
+    return description;
+}

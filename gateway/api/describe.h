@@ -1,11 +1,14 @@
 /* api/describe.h: the JSON of things that appear in more than one answer. */
 #pragma once
 
-#include "access/events.h"
-#include "access/requests.h"
+#include "api/parts.h"
 #include "api/values.h"
 
 json_t *describe_event(const struct event *event);
 
-/* Null for NULL. */
+/* These two give null for NULL. */
 json_t *describe_request(const struct request *request);
+json_t *describe_link(const struct api_parts *parts, const struct link *link);
+
+/* Writes a link's URL, which has no key where the stream needs none. */
+void describe_link_url(const struct api_parts *parts, const struct link *link, struct buffer *out);

@@ -11,7 +11,7 @@ static const struct {
 
 bool require_rights(struct api_call *call, rights_t needed)
 {
-    enum denial denial = rights_check(call->caller, stream_situation(call->stream), needed);
+    enum denial denial = rights_check(call->caller, call->parts->situation, needed);
     if (denial == NOT_DENIED)
         return true;
     if (denial == DENIED_BY_TURN)
@@ -45,29 +45,29 @@ bool require_room_to_wait(struct api_call *call)
 
 bool require_stream(struct api_call *call)
 {
-    return call->stream->running ||
+    return stream_status(call->parts->stream).is_running ||
            api_fail(call, 409, "no_stream",
                     "no stream is running; start one with POST /stream or `porthole stream start`");
 }
 
 bool require_display(struct api_call *call)
 {
-    struct display *display = call->stream->display;
+    struct display *display = call->parts->display;
     /* The size is on its way back after a person's turn, and the agent's coordinates with it. */
     if (display->is_open && display->resizer.is_busy(&display->resizer) && !call->is_overdue) {
         display->windows.scan_later(&display->windows);
         return false;
     }
-    return display->is_open || api_fail(call, 503, "display_lost",
-                                        "display %s is away; try again when its X server is back",
-                                        call->stream->settings.display);
+    return display->is_open ||
+           api_fail(call, 503, "display_lost",
+                    "display %s is away; try again when its X server is back", display->name);
 }
 
 const struct window_tree *require_windows(struct api_call *call)
 {
     if (!require_display(call))
         return NULL;
-    struct display_windows *windows = &call->stream->display->windows;
+    struct display_windows *windows = &call->parts->display->windows;
     if (windows->await_scan(windows, &call->scan))
         return windows->tree(windows);
     if (call->is_overdue)
@@ -82,13 +82,14 @@ bool require_window(struct api_call *call, const struct window **window)
     *window = NULL;
     if (id == 0)
         return true;
-    struct error error;
-    if (!require_windows(call))
+    const struct window_tree *tree = require_windows(call);
+    if (!tree)
         return false;
-    if (!call->stream->display->windows.can_capture_one)
+    struct error error;
+    if (!call->parts->display->windows.can_capture_one)
         return api_fail(
             call, 409, "no_composite",
             "the X server lacks the Composite extension, which working with one window needs");
-    *window = stream_find_window(call->stream, id, &error);
+    *window = window_tree_choose(tree, id, &error);
     return *window || api_fail(call, 404, "window_not_found", "%s", error.text);
 }

@@ -22,5 +22,3 @@ api_handler handle_input, handle_get_screen, handle_screenshot, handle_launch;
 
 /* These add to an error how far the call had got, so that a client can go on after a turn. */
 api_handler describe_input_progress, describe_launch_progress;
-
-json_t *describe_link(const struct api_call *call, const struct link *link);

@@ -12,8 +12,8 @@ static void free_batch(void *work)
 static bool check_script(struct api_call *call, const struct window *window, struct script *script)
 {
     struct error error;
-    box_t bounds = window ? window_content(window)
-                          : call->stream->display->frames.screen(&call->stream->display->frames);
+    const struct display_frames *frames = &call->parts->display->frames;
+    box_t bounds = window ? window_content(window) : frames->screen(frames);
     if (!actions_read(json_object_get(call->input, "actions"), bounds, window ? "window" : "screen",
                       script, &error))
         return api_fail(call, 400, "bad_request", "%s", error.text);
@@ -22,7 +22,7 @@ static bool check_script(struct api_call *call, const struct window *window, str
                         "the batch is over the limit of %d presses, releases and motions, which is "
                         "%d characters; split it, or paste long text from the clipboard",
                         BATCH_MAX_STEPS, BATCH_MAX_STEPS / 2);
-    if (call->stream->batches.step_count + script_length(script) > BATCHES_MAX_STEPS)
+    if (!batches_have_room(call->parts->batches, script))
         return api_fail(call, 429, "too_many_waiting",
                         "too much input is waiting; let earlier batches finish");
     return true;
@@ -38,7 +38,7 @@ static void start_batch(struct api_call *call)
         buffer_destroy(&script.steps);
         return;
     }
-    call->work = batches_add(&call->stream->batches, script, window ? window->id : 0);
+    call->work = batches_add(call->parts->batches, script, window ? window->id : 0);
     call->free_work = free_batch;
     call->has_acted = true; /* the batch stops by itself when a person takes over */
     json_object_del(call->input, "actions"); /* which takes up far more than its script */

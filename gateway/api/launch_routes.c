@@ -37,7 +37,7 @@ static void start_launch(struct api_call *call)
     if (!argv)
         return;
     struct error error;
-    call->work = launch_start(&call->stream->launches, argv, tree, &error);
+    call->work = launch_start(call->parts->launches, argv, tree, &error);
     call->free_work = free_launch;
     free(argv);
     if (call->work)
@@ -60,7 +60,7 @@ static void explain_exit(struct api_call *call, const struct launch *launch)
 static void follow_launch(struct api_call *call, const struct launch *launch)
 {
     bool wants_window = api_number(call, "wait_s") > 0;
-    struct display_windows *windows = &call->stream->display->windows;
+    struct display_windows *windows = &call->parts->display->windows;
     const struct window_tree *tree = windows->tree(windows);
     const struct window *window = wants_window && tree ? launch_find_window(launch, tree) : NULL;
     bool has_ended = launch->state == LAUNCH_ENDED;

@@ -45,16 +45,18 @@ static void free_text(void *work)
 
 void handle_metrics(struct api_call *call)
 {
-    const struct stream *stream = call->stream;
-    const struct broadcast *broadcast = &stream->broadcast;
+    const struct api_parts *parts = call->parts;
+    const struct broadcast *broadcast = parts->broadcast;
+    const struct viewers *viewers = stream_viewers(parts->stream);
+    struct turn_report turn = turns_report(parts->turns);
     /* clang-format off */
     const struct metric metrics[] = {
         {"display_up",            RIGHT_MANAGE,       "Whether the display is connected.",
-         .number = stream->display->is_open},
+         .number = parts->display->is_open},
         {"viewers",               RIGHT_MANAGE,       "Viewers that are watching.",
-         .number = stream_count_watching(stream)},
+         .number = viewers_count_watching(viewers)},
         {"human_in_control",      RIGHT_SEE_TURN,     "Whether a person is driving.",
-         .number = stream->turns.driver.id != 0},
+         .number = turn.driver != 0},
         {"frames_captured_total", RIGHT_SEE_ACTIVITY, "Captures in which something had changed.",
          .number = broadcast->frames.captured},
         {"frames_sent_total",     RIGHT_SEE_ACTIVITY, "Updates, over all viewers.",
@@ -62,20 +64,20 @@ void handle_metrics(struct api_call *call)
         {"frames_skipped_total",  RIGHT_SEE_ACTIVITY, "Captured frames that a viewer was not ready for.",
          .number = broadcast->frames.skipped},
         {"sent_bytes_total",      RIGHT_SEE_ACTIVITY, "Bytes of RFB, over all viewers.",
-         .number = stream->metrics.bytes_sent},
+         .number = viewers->bytes_sent},
         {"refused_keys_total",    RIGHT_MANAGE,       "Wrong keys, tokens and passwords.",
-         .number = stream->metrics.refused_keys},
+         .number = parts->access->refused_keys},
         {"control_changes_total", RIGHT_SEE_TURN,     "Changes of driver.",
-         .number = stream->metrics.control_changes},
+         .number = turn.driver_changes},
         {"encode_seconds",        RIGHT_SEE_ACTIVITY, "From starting to encode an update to its end.",
          .histogram = &broadcast->encoder.times},
         {"round_trip_seconds",    RIGHT_SEE_ACTIVITY, "Of fences, which includes the viewer's decoding.",
-         .histogram = &stream->metrics.round_trips},
+         .histogram = &viewers->round_trips},
     };
     /* clang-format on */
 
     struct buffer *out = must_calloc(1, sizeof *out);
-    rights_t granted = rights_of(call->caller, stream_situation(call->stream));
+    rights_t granted = api_rights(call);
     for (const struct metric *metric = metrics; metric < metrics + ARRAY_LENGTH(metrics);
          metric++) {
         if (!rights_allow(granted, metric->needs))

@@ -15,7 +15,8 @@ void handle_get_screen(struct api_call *call)
     const struct window_tree *tree = require_windows(call);
     if (!tree)
         return;
-    box_t screen = call->stream->display->frames.screen(&call->stream->display->frames);
+    const struct display_frames *frames = &call->parts->display->frames;
+    box_t screen = frames->screen(frames);
     api_answer(call, 200,
                json_pack("{si si s{si si}}", "width", screen.x2, "height", screen.y2, "pointer",
                          "x", tree->pointer_x, "y", tree->pointer_y));
@@ -57,7 +58,7 @@ static void start_screenshot(struct api_call *call)
         return;
     }
     order.window = window ? window->id : 0;
-    call->work = screenshots_add(&call->stream->screenshots, order);
+    call->work = screenshots_add(call->parts->screenshots, order);
     call->free_work = free_screenshot;
     api_set_timeout(call, order.timeout_us + WORK_TIMEOUT_US);
 }

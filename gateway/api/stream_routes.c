@@ -3,15 +3,16 @@
 
 static json_t *describe_stream(const struct api_call *call)
 {
-    const struct stream *stream = call->stream;
-    struct stream_rules rules = stream_rules(stream);
-    box_t screen = stream_screen(stream);
-    return json_pack("{sb so sb si si si sb sb s{so so}}", "running", stream->running, "window",
-                     api_id(stream->window), "minimised", stream->is_minimised, "width", screen.x2,
-                     "height", screen.y2, "viewers", stream_count_watching(stream), "require_auth",
-                     rules.require_auth, "view_only", rules.view_only, "links", "control",
-                     describe_link(call, stream->links.standing[ROLE_CONTROL]), "view",
-                     describe_link(call, stream->links.standing[ROLE_VIEW]));
+    const struct api_parts *parts = call->parts;
+    struct stream_status status = stream_status(parts->stream);
+    struct link *const *standing = access_links(parts->access)->standing;
+    return json_pack("{sb so sb si si si sb sb s{so so}}", "running", status.is_running, "window",
+                     api_id(status.window), "minimised", status.is_minimised, "width",
+                     status.picture.x2, "height", status.picture.y2, "viewers",
+                     viewers_count_watching(stream_viewers(parts->stream)), "require_auth",
+                     status.rules.require_auth, "view_only", status.rules.view_only, "links",
+                     "control", describe_link(parts, standing[ROLE_CONTROL]), "view",
+                     describe_link(parts, standing[ROLE_VIEW]));
 }
 
 void handle_get_stream(struct api_call *call)
@@ -21,9 +22,9 @@ void handle_get_stream(struct api_call *call)
 
 void handle_start_stream(struct api_call *call)
 {
-    bool is_unused = !call->stream->was_asked_for && call->stream->viewer_count == 0 &&
-                     !call->stream->turns.driver.id;
-    if (call->stream->running && !(is_unused && api_boolean(call, "replace_unused", false))) {
+    struct stream *stream = call->parts->stream;
+    if (stream_status(stream).is_running &&
+        !(stream_is_unused(stream) && api_boolean(call, "replace_unused", false))) {
         api_fail(call, 409, "stream_running",
                  "a stream is already running, and a sandbox has only one; use it, or stop it "
                  "first with DELETE /stream or `porthole stream stop`");
@@ -32,13 +33,12 @@ void handle_start_stream(struct api_call *call)
     const struct window *window;
     if (!require_display(call) || !require_window(call, &window))
         return;
-    stream_stop(call->stream, ENDED_BY_REQUEST);
-    call->stream->was_asked_for = true;
-    struct stream_rules defaults = stream_rules(call->stream);
-    stream_start(call->stream,
+    stream_stop(stream, ENDED_BY_REQUEST);
+    struct stream_rules defaults = stream_status(stream).rules;
+    stream_start(stream,
                  (struct stream_rules){api_boolean(call, "require_auth", defaults.require_auth),
                                        api_boolean(call, "view_only", false)},
-                 window);
+                 window, true);
     api_answer(call, 201, describe_stream(call));
 }
 
@@ -47,12 +47,12 @@ void handle_switch_stream(struct api_call *call)
     const struct window *window;
     if (!require_stream(call) || !require_window(call, &window))
         return;
-    stream_switch(call->stream, window);
+    stream_switch(call->parts->stream, window);
     api_answer(call, 200, describe_stream(call));
 }
 
 void handle_stop_stream(struct api_call *call)
 {
-    stream_stop(call->stream, ENDED_BY_REQUEST);
+    stream_stop(call->parts->stream, ENDED_BY_REQUEST);
     api_answer(call, 204, NULL);
 }

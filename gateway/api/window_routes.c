@@ -27,6 +27,7 @@ void handle_list_windows(struct api_call *call)
     if (!tree)
         return;
     const struct window *active = window_tree_find_app(tree, WINDOW_ID_ACTIVE);
+    struct display_windows *windows = &call->parts->display->windows;
     json_t *list = json_array();
     for (const struct window *window = tree->windows; window < tree->windows + tree->count;
          window++)
@@ -35,7 +36,7 @@ void handle_list_windows(struct api_call *call)
             json_array_append_new(list, describe_window(window, window == active));
 
     if (json_array_size(list) == 0 && call->may_wait)
-        call->stream->display->windows.scan_later(&call->stream->display->windows);
+        windows->scan_later(windows);
     else
         api_answer(call, 200, json_pack("{sO}", "windows", list));
     json_decref(list);

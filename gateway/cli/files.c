@@ -72,14 +72,3 @@ bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1]
     return !text || !*text ||
            take_secret(text, strlen(text), "PORTHOLE_TOKEN", false, token, error);
 }
-
-bool write_private_file(const char *path, const void *bytes, size_t count, struct error *error)
-{
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-    bool written = fd >= 0 && write(fd, bytes, count) == (ssize_t)count;
-    if (!written)
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-    if (fd >= 0)
-        close(fd);
-    return written;
-}

@@ -20,6 +20,3 @@ bool read_signing_secret(const char *path, char secret[static SECRET_MAX_LENGTH 
 /* From the file if `path` is not NULL, or else from $PORTHOLE_TOKEN, or else "". */
 bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1],
                       struct error *error);
-
-/* Replaces the file's content. Only our own user can read a new one. */
-bool write_private_file(const char *path, const void *bytes, size_t count, struct error *error);

@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
+#include "access/rights.h"
 #include "net/origins.h"
 #include "pipeline/broadcast.h"
-#include "stream/viewer_clipboard.h"
 #include "util/log.h"
 
 /* A command takes the flags of one or more groups. */

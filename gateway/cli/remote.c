@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "api/api.h"
+#include "app/registry.h"
 #include "cli/files.h"
-#include "cli/registry.h"
 
 enum {
     ANSWER_TIMEOUT_S = 30

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/files.h"
-#include "util/log.h"
 
 static bool check_flags(const struct options *options, struct error *error)
 {
@@ -27,8 +26,8 @@ static bool read_secrets(struct settings *self, const struct options *options, s
 {
     if (!read_given_token(options->token_file, self->token, error))
         return false;
-    self->token_is_generated = !self->token[0];
-    if (self->token_is_generated)
+    self->service.token_is_generated = !self->token[0];
+    if (self->service.token_is_generated)
         secret_generate(self->token, SECRET_LENGTH);
     memcpy(self->webhook_secret, self->token, sizeof self->token);
     if (options->webhook_secret_file &&
@@ -54,7 +53,7 @@ static bool read_secrets(struct settings *self, const struct options *options, s
             return error_set(error,
                              "the key in %s is the API's token, so every viewer could use the API",
                              files[role]);
-        self->stream.standing_keys[role] = self->keys[role];
+        self->service.gateway.access.standing_keys[role] = self->keys[role];
     }
     if (files[ROLE_VIEW] && strcmp(self->keys[ROLE_VIEW], self->keys[ROLE_CONTROL]) == 0)
         return error_set(error, "the view key is the control key, so every observer could control");
@@ -79,8 +78,9 @@ static bool set_up_signing(struct settings *self, const struct options *options,
         return error_set(
             error,
             "the link secret is also a key or the agent's token, whose holder could sign any link");
-    self->stream.signer = (struct signer){self->link_secret, options->name};
-    self->stream.revoked_path = options->revoked_file ? options->revoked_file : self->revoked_path;
+    self->service.gateway.access.signer = (struct signer){self->link_secret, options->name};
+    self->service.gateway.access.revoked_path =
+        options->revoked_file ? options->revoked_file : self->revoked_path;
 
     const char *state = getenv("XDG_STATE_HOME");
     bool has_state = state && *state == '/';
@@ -92,43 +92,35 @@ static bool set_up_signing(struct settings *self, const struct options *options,
     return true;
 }
 
-static bool is_exposed(const struct endpoint *endpoint)
-{
-    return endpoint->host[0] && !endpoint_is_loopback(endpoint);
-}
-
 enum exit_status settings_read(struct settings *self, const struct options *options,
                                struct error *error)
 {
-    *self = (struct settings){
-        .stream = {.defaults = {.require_auth = !options->no_auth, .view_only = options->view_only},
-                   .clipboard = options->clipboard,
-                   .allows_resize = options->allow_resize,
-                   .broadcast = options->broadcast,
-                   .allows_launch = !options->no_launch,
-                   .locks_xtest = options->lock_xtest,
-                   .is_exposed = is_exposed(&options->listen) || is_exposed(&options->vnc_listen)},
+    *self = (struct settings){0};
+    self->service = (struct service_settings){
+        .gateway = {.rules = {options->clipboard, options->allow_resize, !options->no_launch},
+                    .access = {self->token, self->agent_token,
+                               .defaults = {!options->no_auth, options->view_only}},
+                    .stream = {.locks_xtest = options->lock_xtest,
+                               .is_exposed = endpoint_is_exposed(&options->listen) ||
+                                             endpoint_is_exposed(&options->vnc_listen)},
+                    .broadcast = options->broadcast},
         .server = {.listen = options->listen,
                    .origins = options->origins,
                    .certificate_path = options->tls_cert,
                    .key_path = options->tls_key,
                    .native_listen = options->vnc_listen,
                    .vnc_auth = options->vnc_auth == CHOICE_YES},
+        .token_file = options->token_file,
+        .webhook = options->webhook,
+        .webhook_secret = self->webhook_secret,
+        .starts_stream = !options->no_stream,
+        .window = options->window,
+        .prints_links = options->print_links,
+        .idle_exit_us = options->idle_exit_us,
     };
-    self->server.origins.public_url = options->public_url;
+    self->service.server.origins.public_url = options->public_url;
     if (!check_flags(options, error))
         return EXIT_WRONG_USAGE;
     return read_secrets(self, options, error) && set_up_signing(self, options, error) ? EXIT_DONE
                                                                                       : EXIT_FAILED;
-}
-
-void settings_warn(const struct settings *self)
-{
-    if (is_exposed(&self->server.listen) && !self->server.certificate_path)
-        log_warning(
-            "listening beyond loopback with no TLS: keys and keystrokes cross the network in "
-            "the clear, unless a proxy in front ends TLS");
-    if (is_exposed(&self->server.native_listen))
-        log_warning("--vnc-listen is beyond loopback: plain RFB is not encrypted, and its password "
-                    "is weak");
 }

@@ -57,3 +57,17 @@ const struct window *window_tree_find_open(const struct window_tree *self, uint3
     const struct window *window = window_tree_find_app(self, id);
     return window && window->id == id && window_is_open(window) ? window : NULL;
 }
+
+const struct window *window_tree_choose(const struct window_tree *self, uint32_t id,
+                                        struct error *error)
+{
+    const struct window *window = window_tree_find_app(self, id);
+    if (window && window_is_open(window))
+        return window;
+    if (id == WINDOW_ID_ACTIVE)
+        error_set(error, "no window is active; `porthole windows` lists those that are open");
+    else
+        error_set(error, "window 0x%x (%u) is not open; `porthole windows` lists those that are",
+                  id, id);
+    return NULL;
+}

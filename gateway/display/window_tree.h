@@ -4,6 +4,7 @@
 #pragma once
 
 #include "screen/region.h"
+#include "util/error.h"
 
 enum {
     WINDOW_TREE_MAX_WINDOWS = 4096
@@ -69,3 +70,8 @@ box_t window_content(const struct window *self);
 
 /* The application window that has exactly this id, if it is open; or NULL. */
 const struct window *window_tree_find_open(const struct window_tree *self, uint32_t id);
+
+/* The open application window that someone means by this id, as in window_tree_find_app; or NULL.
+ */
+const struct window *window_tree_choose(const struct window_tree *self, uint32_t id,
+                                        struct error *error);

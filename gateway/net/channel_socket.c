@@ -4,7 +4,7 @@
 
 struct channel_socket {
     struct websocket base;
-    struct api *api;
+    struct channels *channels;
     bool is_open;
     struct channel channel;
     struct buffer message; /* arrives in fragments */
@@ -18,7 +18,7 @@ static struct channel_socket *from_base(struct websocket *base)
 static void on_open(struct websocket *base)
 {
     struct channel_socket *self = from_base(base);
-    channel_init(&self->channel, self->api, &base->transport);
+    channel_init(&self->channel, self->channels, &base->transport);
     self->is_open = true;
 }
 
@@ -67,6 +67,6 @@ struct websocket *channel_socket_accept(struct site *site, struct connection *co
                                                        NULL,    close_channel, free_socket};
     struct channel_socket *self = must_calloc(1, sizeof *self);
     *self = (struct channel_socket){.base = {.protocol = &protocol, .connection = connection},
-                                    .api = site->api};
+                                    .channels = &site->api->channels};
     return &self->base;
 }

@@ -71,7 +71,7 @@ static bool check_origin(const struct site *site, const struct http_endpoint *en
         .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
         .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
         .local = &local,
-        .keys_on = stream_rules(site->stream).require_auth,
+        .keys_on = stream_status(site->stream).rules.require_auth,
     };
     struct error error;
     if (origins_permit(site->origins, &request, &error))

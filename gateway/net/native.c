@@ -93,12 +93,12 @@ static void on_ready(void *context)
     uint8_t bytes[READ_SIZE];
     ssize_t count = recv(self->watch.fd, bytes, sizeof bytes, 0);
     if (count > 0) {
-        viewer_receive(self->viewer, bytes, (size_t)count);
+        stream_receive(self->owner->stream, self->viewer, bytes, (size_t)count);
     } else if (count == 0 || errno != EAGAIN) {
         hang_up(self);
     } else {
         flush(&self->transport);
-        viewer_on_drained(self->viewer);
+        viewer_serve(self->viewer);
     }
 }
 
@@ -117,8 +117,8 @@ static void on_accept(void *context, int fd, const struct endpoint *endpoint)
     struct peer peer = {0};
     snprintf(peer.address, sizeof peer.address, "%.63s", endpoint->host);
     struct admission admission =
-        admit(owner->stream, &(struct credentials){.may_use_password = true});
-    self->viewer = viewer_new(owner->stream, &self->transport, &admission, &peer);
+        stream_admit(owner->stream, &(struct credentials){.may_use_password = true});
+    self->viewer = stream_add_viewer(owner->stream, &self->transport, &admission, &peer);
     flush(&self->transport);
 }
 

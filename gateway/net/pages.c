@@ -17,7 +17,7 @@ static const struct asset *find_asset(const char *path)
 
 static void put_ancestors(const struct site *site, struct buffer *out)
 {
-    origins_put_ancestors(site->origins, stream_rules(site->stream).require_auth, out);
+    origins_put_ancestors(site->origins, stream_status(site->stream).rules.require_auth, out);
 }
 
 /* noVNC decodes JPEG, and sets the cursor, through data: URLs. */

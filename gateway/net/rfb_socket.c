@@ -22,14 +22,15 @@ static void on_open(struct websocket *base)
 {
     struct rfb_socket *self = from_base(base);
     connection_settle(base->connection);
-    self->viewer =
-        viewer_new(self->stream, &base->transport, &self->admission, &base->connection->peer);
+    self->viewer = stream_add_viewer(self->stream, &base->transport, &self->admission,
+                                     &base->connection->peer);
     lws_callback_on_writable(base->connection->wsi);
 }
 
 static void on_data(struct websocket *base, const uint8_t *bytes, size_t length)
 {
-    viewer_receive(from_base(base)->viewer, bytes, length);
+    struct rfb_socket *self = from_base(base);
+    stream_receive(self->stream, self->viewer, bytes, length);
 }
 
 static bool flush(struct websocket *base)
@@ -45,7 +46,7 @@ static bool flush(struct websocket *base)
 
 static void on_drained(struct websocket *base)
 {
-    viewer_on_drained(from_base(base)->viewer);
+    viewer_serve(from_base(base)->viewer);
 }
 
 static void close_viewer(struct websocket *base, enum close_code code, const char *reason)
@@ -84,7 +85,7 @@ struct websocket *rfb_socket_accept(struct site *site, struct connection *connec
         .ticket = http_parameter(connection, "ticket", ticket, sizeof ticket),
         .may_use_password = site->vnc_auth,
     };
-    struct admission admission = admit(site->stream, &credentials);
+    struct admission admission = stream_admit(site->stream, &credentials);
     enum verdict verdict = admission.verdict;
     if (verdict != ADMITTED && verdict != ASK_FOR_PASSWORD) {
         int status = verdict == TOO_MANY_TRIES ? 429 : verdict >= WRONG_KEY ? 401 : 503;

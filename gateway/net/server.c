@@ -8,6 +8,7 @@
 #include "net/http.h"
 #include "net/websocket.h"
 #include "util/clock.h"
+#include "util/log.h"
 
 /* Under any proxy's idle timeout that we know of, at three bytes a ping. */
 #define KEEP_ALIVE_US (5 * SECOND_US)
@@ -241,7 +242,7 @@ bool server_init(struct server *self, struct loop *loop, struct api *api, struct
     struct url *public_url = &self->settings.origins.public_url;
     if (!public_url->path)
         *public_url = default_public_url(self);
-    api->public_url = public_url;
+    api_set_public_url(api, *public_url);
     return true;
 }
 
@@ -276,4 +277,15 @@ void server_turn(struct server *self)
         sched_yield(); /* to whoever we are waiting for, if it shares our core */
         lws_service(self->context, -1);
     }
+}
+
+void server_warn_of_exposure(const struct server *self)
+{
+    if (endpoint_is_exposed(&self->settings.listen) && !self->settings.certificate_path)
+        log_warning(
+            "listening beyond loopback with no TLS: keys and keystrokes cross the network in "
+            "the clear, unless a proxy in front ends TLS");
+    if (endpoint_is_exposed(&self->settings.native_listen))
+        log_warning("--vnc-listen is beyond loopback: plain RFB is not encrypted, and its password "
+                    "is weak");
 }

@@ -46,3 +46,6 @@ bool server_reload_tls(struct server *self, struct error *error);
 
 /* How a program on this machine reaches the port. */
 struct url server_local_url(const struct server *self);
+
+/* Logs what a stranger on the network could do with these settings. */
+void server_warn_of_exposure(const struct server *self);

@@ -20,7 +20,7 @@ enum {
 
 struct webhook {
     struct loop *loop;
-    struct events *events;
+    const struct events *events;
     struct url url;
     char *secret;
     struct timer wake;
@@ -72,7 +72,8 @@ static void post(struct job *job, int worker)
 static void post_next(void *context)
 {
     struct webhook *self = context;
-    if (self->body || timer_is_running(&self->retry) || self->next_seq > self->events->last_seq)
+    if (self->body || timer_is_running(&self->retry) ||
+        self->next_seq > events_last_seq(self->events))
         return;
     uint64_t first = events_first_seq(self->events);
     if (self->next_seq < first) {
@@ -106,14 +107,14 @@ static void on_posted(struct job *job)
     timer_start(&self->wake, 0);
 }
 
-struct webhook *webhook_new(struct loop *loop, struct events *events, const struct url *url,
+struct webhook *webhook_new(struct loop *loop, const struct events *events, const struct url *url,
                             const char *secret, struct error *error)
 {
     struct webhook *self = must_calloc(1, sizeof *self);
     *self = (struct webhook){.loop = loop,
                              .events = events,
                              .url = *url,
-                             .next_seq = events->last_seq + 1,
+                             .next_seq = events_last_seq(events) + 1,
                              .job = {.run = post, .done = on_posted}};
     if (!workers_init(&self->worker, loop, 1, error)) {
         free(self);
@@ -125,8 +126,13 @@ struct webhook *webhook_new(struct loop *loop, struct events *events, const stru
     self->secret = must_have(strdup(secret));
     timer_init(&self->wake, loop, post_next, self);
     timer_init(&self->retry, loop, post_next, self);
-    events->on_added = &self->wake;
+
     return self;
+}
+
+void webhook_wake(struct webhook *self)
+{
+    timer_start(&self->wake, 0);
 }
 
 void webhook_free(struct webhook *self)
@@ -134,10 +140,10 @@ void webhook_free(struct webhook *self)
     if (!self)
         return;
     uint64_t deadline_us = clock_now_us() + SHUTDOWN_TIMEOUT_US;
-    while (self->next_seq <= self->events->last_seq && self->tries == 0 &&
+    while (self->next_seq <= events_last_seq(self->events) && self->tries == 0 &&
            clock_now_us() < deadline_us)
         loop_dispatch(self->loop, 50);
-    self->events->on_added = NULL;
+
     timer_stop(&self->wake);
     timer_stop(&self->retry);
     if (self->body) {

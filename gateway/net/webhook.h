@@ -10,9 +10,14 @@
 
 struct webhook;
 
-/* The URL's path may have a query. It and the secret are copied. */
-struct webhook *webhook_new(struct loop *loop, struct events *events, const struct url *url,
+/* Posts the events that come after this call. The URL's path may have a query. It and the secret
+ * are copied. */
+struct webhook *webhook_new(struct loop *loop, const struct events *events, const struct url *url,
                             const char *secret, struct error *error);
 
-/* Runs the loop for a moment if the last events have yet to leave. Takes NULL. */
+/* An event has been added. */
+void webhook_wake(struct webhook *self);
+
+/* Frees it, and first runs the loop for a moment if the last events have yet to leave. Takes NULL.
+ */
 void webhook_free(struct webhook *self);

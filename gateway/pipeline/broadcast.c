@@ -261,6 +261,11 @@ void broadcast_on_input(struct broadcast *self, struct feed *feed)
     TAILQ_INSERT_HEAD(&self->feeds, feed, entry);
 }
 
+size_t broadcast_unread_bytes(const struct broadcast *self)
+{
+    return self->encoder.live_bytes;
+}
+
 void broadcast_add(struct broadcast *self, struct feed *feed)
 {
     TAILQ_INSERT_TAIL(&self->feeds, feed, entry);

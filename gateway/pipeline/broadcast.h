@@ -76,6 +76,9 @@ void broadcast_set_note(struct broadcast *self, const char *note);
 /* Until the pointer next moves. All feeds are served, after this call. */
 void broadcast_hide_overlay(struct broadcast *self);
 
-/* The display's callbacks. */
+/* The size of the encoded updates that some viewer has yet to read. */
+size_t broadcast_unread_bytes(const struct broadcast *self);
+
+/* These pass on what the display's listener is told. */
 void broadcast_on_frame(struct broadcast *self, struct frame *frame, const region_t *read);
 void broadcast_on_activity(struct broadcast *self);

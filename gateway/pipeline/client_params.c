@@ -82,12 +82,16 @@ static void on_fence(struct client_params *self, struct rfb_fence fence, struct 
     }
 }
 
-void client_params_on_message(struct client_params *self, const struct rfb_message *message,
-                              struct delivery *delivery, uint64_t now_us)
+void client_params_answer_waiting_fence(struct client_params *self, struct delivery *delivery)
 {
     if (self->has_waiting_fence)
         rfb_write_fence(delivery_message(delivery), &self->waiting_fence);
     self->has_waiting_fence = false;
+}
+
+void client_params_on_message(struct client_params *self, const struct rfb_message *message,
+                              struct delivery *delivery, uint64_t now_us)
+{
 
     switch (message->type) {
     case RFB_SET_PIXEL_FORMAT:
@@ -105,10 +109,7 @@ void client_params_on_message(struct client_params *self, const struct rfb_messa
     case RFB_CLIENT_FENCE:
         on_fence(self, message->fence, delivery, now_us);
         break;
-    case RFB_SET_DESKTOP_SIZE:
-    case RFB_KEY_EVENT:
-    case RFB_POINTER_EVENT:
-    case RFB_CLIENT_CUT_TEXT:
+    default:
         break;
     }
 }

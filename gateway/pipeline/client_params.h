@@ -17,7 +17,7 @@ struct client_params {
         RESIZE_REFUSED,
         RESIZE_NEEDLESS,
         RESIZE_UNDER_WAY,
-    } resize;          /* set by the gate */
+    } resize;          /* set by whoever takes the request */
     bool needs_cursor; /* it may have none, or one in an earlier format */
 
     bool has_waiting_fence;
@@ -27,7 +27,10 @@ struct client_params {
 void client_params_init(struct client_params *self);
 void client_params_destroy(struct client_params *self);
 
-/* Takes every message, so that fences keep their place, though input means nothing here. */
+/* Answers a fence that waits for the next message. Call it before each message, of any type. */
+void client_params_answer_waiting_fence(struct client_params *self, struct delivery *delivery);
+
+/* Takes a message about the format, the encodings, updates or fences. Others mean nothing here. */
 void client_params_on_message(struct client_params *self, const struct rfb_message *message,
                               struct delivery *delivery, uint64_t now_us);
 

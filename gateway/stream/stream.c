@@ -1,137 +1,123 @@
 #include "stream/stream.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
-#include "stream/attachment.h"
-#include "stream/target.h"
 #include "stream/viewer_limits.h"
-#include "util/clock.h"
+#include "stream/viewer_reader.h"
+
 #include "util/log.h"
 
-void stream_close_viewers(struct stream *self, enum close_code code, const char *reason)
-{
-    struct session *session;
-    TAILQ_FOREACH (session, &self->sessions.all, entry)
-        session_disconnect(session, code, reason);
-    while (!TAILQ_EMPTY(&self->viewers))
-        viewer_close(TAILQ_FIRST(&self->viewers), code, reason);
-}
+#define MINIMISED_NAME FEED_NAME " (the window is minimised)"
 
-static void on_expiry(void *context)
-{
-    stream_end_expired_links(context);
-}
+struct stream {
+    struct stream_parts parts;
+    bool warns_of_no_auth; /* until it has, once */
+    bool is_asked_for;
+    bool is_minimised;
 
-static void wake(void *context)
+    struct viewers viewers;
+    struct viewer_reader reader;
+    struct viewer_input input;
+    struct viewer_clipboard clipboard;
+    struct viewer_limits limits;
+    struct handover handover;
+};
+
+static void on_leave(void *context, struct viewer *viewer, bool was_closed)
 {
     struct stream *self = context;
-    events_wake(&self->events);
+    viewer_input_on_leave(&self->input, viewer, was_closed);
+    handover_on_leave(&self->handover, viewer);
 }
 
-bool stream_init(struct stream *self, struct loop *loop, struct display *display,
-                 const struct stream_settings *settings, struct error *error)
+static void on_output(void *context)
 {
+    struct stream *self = context;
+    viewer_limits_check_unread(&self->limits);
+}
+
+struct stream *stream_new(struct stream_parts parts, struct stream_settings settings)
+{
+    struct display *display = parts.display;
+    struct stream *self = must_calloc(1, sizeof *self);
     *self = (struct stream){
-        .loop = loop,
-        .settings = *settings,
-        .display = display,
-        .throttles = admission_throttles(),
-        .last_used_us = clock_now_us(),
+        .parts = parts,
+        .warns_of_no_auth = settings.is_exposed,
+        .viewers = {parts.loop, display, parts.situation, parts.turns, &parts.access->links,
+                    parts.events, parts.broadcast, .listener = {on_leave, on_output, self}},
+        .reader = {parts.access, &self->handover, {&self->input, &self->clipboard}},
+        .input = {&self->viewers, parts.turns, &display->input, &display->resizer, &display->frames,
+                  settings.locks_xtest},
+        .clipboard = {&self->viewers, &self->input, .clipboard = parts.clipboard},
     };
-    TAILQ_INIT(&self->viewers);
-    links_init(&self->links, loop, on_expiry, self);
-    sessions_init(&self->sessions, loop, &self->links);
-    timer_init(&self->shedding, loop, viewer_limits_close_stalest, self);
-    turns_init(self);
-    struct callback on_news = {wake, self};
-    display->listener = attachment_listener(self);
-    batches_init(&self->batches, loop, &display->input, &display->windows, on_news);
-    launches_init(&self->launches, loop, display->name,
-                  settings->owns_display ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON, on_news);
-    if (settings->signer.secret &&
-        !revocations_init(&self->revocations, settings->revoked_path, loop, wake, self, error))
-        return false;
-    if (!screenshots_init(&self->screenshots, loop, &display->frames, &display->windows, on_news,
-                          error))
-        goto destroy_revocations;
-    if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
-                       &settings->broadcast, error))
-        return true;
-
-    screenshots_destroy(&self->screenshots);
-destroy_revocations:
-    revocations_destroy(&self->revocations);
-    return false;
+    TAILQ_INIT(&self->viewers.all);
+    viewer_limits_init(&self->limits, &self->viewers);
+    handover_init(&self->handover, &self->viewers, parts.turns, &display->input);
+    return self;
 }
 
-void stream_destroy(struct stream *self)
+void stream_free(struct stream *self)
 {
-    assert(!self->running && TAILQ_EMPTY(&self->viewers));
-    timer_stop(&self->shedding);
-
-    broadcast_destroy(&self->broadcast);
-    screenshots_destroy(&self->screenshots);
-
-    revocations_destroy(&self->revocations);
-    clipboard_forget(&self->clipboard);
-    requests_destroy(&self->turns.requests);
-    events_destroy(&self->events);
+    assert(TAILQ_EMPTY(&self->viewers.all));
+    viewer_limits_destroy(&self->limits);
+    viewer_clipboard_withdraw_offer(&self->clipboard);
+    free(self);
 }
 
-struct link *stream_add_link(struct stream *self, struct link_terms terms, const char *key)
+static void set_minimised(struct stream *self, bool is_minimised)
 {
-    if (self->rules.view_only)
-        terms.role = ROLE_VIEW;
-    return links_add(&self->links, &terms, key);
+    self->is_minimised = is_minimised;
+    broadcast_set_note(self->parts.broadcast, is_minimised ? MINIMISED_NAME : NULL);
 }
 
-void stream_start(struct stream *self, struct stream_rules rules, const struct window *window)
+static void set_target(struct stream *self, const struct window *window)
 {
-    assert(!self->running);
-    rules.view_only |= self->settings.defaults.view_only;
-    self->rules = rules;
-    self->running = true;
-    target_set(self, window);
+    struct display *display = self->parts.display;
+    clipboard_on_new_target(self->parts.clipboard);
+    if (display->is_open)
+        display->windows.set_target(&display->windows, window);
+    viewer_input_forget_held(&self->input);
+    access_set_window(self->parts.access, window ? window->id : 0);
+    viewers_update_curtains(&self->viewers, true);
+    set_minimised(self, window && !window->is_viewable);
+}
 
-    /* Where anyone may control, an observer's link would protect nothing. */
-    for (int role = ROLE_CONTROL; role >= (rules.require_auth ? ROLE_VIEW : ROLE_CONTROL); role--)
-        self->links.standing[role] = stream_add_link(
-            self, (struct link_terms){.role = (enum role)role}, self->settings.standing_keys[role]);
-    events_add(&self->events, "stream_started",
-               FIELDS(id_field("window", self->window),
-                      boolean_field("require_auth", rules.require_auth),
+static struct field window_field(const struct stream *self)
+{
+    return id_field("window", self->parts.situation->window);
+}
+
+void stream_start(struct stream *self, struct stream_rules rules, const struct window *window,
+                  bool is_asked_for)
+{
+    self->is_asked_for = is_asked_for;
+    access_open(self->parts.access, rules);
+    set_target(self, window);
+    rules = self->parts.situation->stream;
+    events_add(self->parts.events, EVENT_STREAM_STARTED,
+               FIELDS(window_field(self), boolean_field("require_auth", rules.require_auth),
                       boolean_field("view_only", rules.view_only)));
 
-    if (!rules.require_auth && self->settings.is_exposed && !self->has_warned_of_no_auth) {
+    if (!rules.require_auth && self->warns_of_no_auth) {
         log_warning("listening beyond loopback with no auth: whoever can reach the port can use "
                     "the desktop");
-        self->has_warned_of_no_auth = true;
+        self->warns_of_no_auth = false;
     }
 }
 
-/* NULL stands for having come without a link. */
-static void end_sessions_of(struct stream *self, const struct link *link, enum close_code code,
-                            const char *reason)
+void stream_switch(struct stream *self, const struct window *window)
 {
-    for (struct session *session = TAILQ_FIRST(&self->sessions.all), *next; session;
-         session = next) {
-        next = TAILQ_NEXT(session, entry);
-        if (session->link == link)
-            session_end(session, code, reason);
-    }
+    if (self->parts.situation->window == (window ? window->id : 0))
+        return;
+    set_target(self, window);
+    events_add(self->parts.events, EVENT_STREAM_SWITCHED, FIELDS(window_field(self)));
 }
 
-static void end_link(struct stream *self, struct link *link, enum close_code code,
-                     const char *reason)
+static void close_viewers(struct stream *self, enum close_code code, const char *reason)
 {
-    link->spent = link->terms.single_use = false; /* or its last user would free it under us */
-    end_sessions_of(self, link, code, reason);
-    for (struct viewer *viewer = TAILQ_FIRST(&self->viewers), *next; viewer; viewer = next) {
-        next = TAILQ_NEXT(viewer, entry);
-        if (viewer->link == link)
-            viewer_close(viewer, code, reason);
-    }
-    links_remove(&self->links, link);
+    sessions_disconnect_all(&self->parts.access->sessions, code, reason);
+    viewers_close_all(&self->viewers, code, reason);
 }
 
 void stream_stop(struct stream *self, enum stream_ending ending)
@@ -147,70 +133,138 @@ void stream_stop(struct stream *self, enum stream_ending ending)
         [ENDED_WITH_WINDOW] = {"window_closed", CLOSE_WINDOW_CLOSED, "window closed"},
         [ENDED_WITH_DISPLAY] = {"display_lost", CLOSE_DISPLAY_LOST, "display lost"},
     };
-    if (!self->running)
+    if (!self->parts.access->is_open)
         return;
-    enum close_code code = endings[ending].code;
-    const char *reason = endings[ending].reason;
-
-    self->running = false;
-    turns_cancel(self, ending == ENDED_WITH_DISPLAY ? "display_lost" : "stream_ended");
-    stream_close_viewers(self, code, reason);
-    end_sessions_of(self, NULL, code, reason);
-    while (!TAILQ_EMPTY(&self->links.all))
-        end_link(self, TAILQ_FIRST(&self->links.all), code, reason);
-    target_set(self, NULL);
-    events_add(&self->events, "stream_ended", FIELDS(text_field("reason", endings[ending].name)));
+    turns_cancel(self->parts.turns, ending == ENDED_WITH_DISPLAY ? "display_lost" : "stream_ended");
+    close_viewers(self, endings[ending].code, endings[ending].reason);
+    access_close(self->parts.access, endings[ending].code, endings[ending].reason);
+    set_target(self, NULL);
+    events_add(self->parts.events, EVENT_STREAM_ENDED,
+               FIELDS(text_field("reason", endings[ending].name)));
 }
 
-static void kill_link(struct stream *self, struct link *link, const char *type,
-                      enum close_code code, const char *reason)
+struct stream_status stream_status(const struct stream *self)
 {
-    events_add(&self->events, type,
-               FIELDS(text_field("link", link->id), text_field("label", link->terms.label)));
-    link->spent = false; /* as in end_link, since the turn may be its last user */
-    if (self->turns.driver.link == link)
-        turns_cancel(self, type);
-    end_link(self, link, code, reason);
+    const struct display *display = self->parts.display;
+    const struct situation *situation = self->parts.situation;
+    return (struct stream_status){
+        .is_running = self->parts.access->is_open,
+        .rules = situation->stream,
+        .window = situation->window,
+        .is_minimised = self->is_minimised,
+        .picture = display->is_open ? display->frames.picture(&display->frames) : (box_t){0},
+        .is_resizable = situation->gateway.allows_resize && !situation->window &&
+                        display->is_open && display->resizer.is_available(&display->resizer),
+    };
 }
 
-void stream_revoke_link(struct stream *self, struct link *link)
+bool stream_is_unused(const struct stream *self)
 {
-    kill_link(self, link, "link_revoked", CLOSE_LINK_REVOKED, "link revoked");
+    return !self->is_asked_for && self->viewers.admitted_count == 0 &&
+           !turns_driver(self->parts.turns).id;
 }
 
-void stream_end_expired_links(struct stream *self)
+const struct viewers *stream_viewers(const struct stream *self)
 {
-    for (struct link *link; (link = links_find_expired(&self->links));)
-        kill_link(self, link, "link_expired", CLOSE_LINK_EXPIRED, "link expired");
+    return &self->viewers;
 }
 
-struct stream_rules stream_rules(const struct stream *self)
+struct admission stream_admit(struct stream *self, const struct credentials *credentials)
 {
-    return self->running ? self->rules : self->settings.defaults;
+    return viewers_check_room(&self->viewers, admit(self->parts.access, credentials));
 }
 
-box_t stream_screen(const struct stream *self)
+struct viewer *stream_add_viewer(struct stream *self, struct transport *transport,
+                                 const struct admission *admission, const struct peer *peer)
 {
-    return self->display->is_open ? self->display->frames.picture(&self->display->frames)
-                                  : (box_t){0};
+    if (admission->verdict != ADMITTED)
+        viewer_limits_check_unproven(&self->limits);
+    return viewer_new(&self->viewers, transport, admission, peer);
 }
 
-unsigned stream_count_watching(const struct stream *self)
+void stream_receive(struct stream *self, struct viewer *viewer, const uint8_t *bytes, size_t length)
 {
-    unsigned count = 0;
-    const struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &self->viewers, entry)
-        count += viewer->state == VIEWER_WATCHING;
-    return count;
+    viewer_reader_take(&self->reader, viewer, bytes, length);
 }
 
-const struct situation *stream_situation(struct stream *self)
+bool stream_remove_viewer(struct stream *self, unsigned long id)
 {
-    const struct stream_settings *settings = &self->settings;
-    self->situation =
-        (struct situation){{settings->clipboard, settings->allows_resize, settings->allows_launch},
-                           stream_rules(self),
-                           self->window,
-                           self->turns.control};
-    return &self->situation;
+    static const char reason[] = "removed by the operator";
+    struct viewer *viewer = viewers_find_id(&self->viewers, id);
+    if (!viewer)
+        return false;
+    if (viewer->person == turns_driver(self->parts.turns).id)
+        turns_cancel(self->parts.turns, "viewer_removed");
+    if (viewer->session)
+        session_end(viewer->session, CLOSE_REMOVED, reason);
+    else
+        viewer_close(viewer, CLOSE_REMOVED, reason);
+    return true;
+}
+
+void stream_set_hidden(struct session *session, bool is_hidden)
+{
+    session->is_hidden = is_hidden;
+    struct viewer *viewer = viewer_of_session(session);
+    if (viewer) {
+        viewer->feed.is_paused = is_hidden;
+        viewer_serve(viewer);
+    }
+}
+
+void stream_end_turn(struct stream *self, unsigned person, enum turn_ending ending, uint64_t after)
+{
+    handover_end_turn(&self->handover, person, ending, after);
+}
+
+void stream_on_turn(struct stream *self, struct turn_change change)
+{
+    if (change.is_new_driver) {
+        handover_on_new_driver(&self->handover);
+        viewer_input_on_new_driver(&self->input);
+        broadcast_hide_overlay(self->parts.broadcast);
+    }
+    /* When a private turn ends, the newest frame may show what is no longer on the screen. */
+    viewers_update_curtains(&self->viewers, change.is_new_privacy);
+}
+
+void stream_on_link_end(struct stream *self, const struct link *link, enum close_code code,
+                        const char *reason)
+{
+    viewers_close_of_link(&self->viewers, link, code, reason);
+}
+
+void stream_on_activity(struct stream *self)
+{
+    const struct display_windows *windows = &self->parts.display->windows;
+    if (!self->parts.situation->window)
+        return;
+    enum target_state state = windows->target_state(windows);
+    if (state == TARGET_CLOSED) {
+        stream_stop(self, ENDED_WITH_WINDOW);
+    } else if (self->is_minimised != (state == TARGET_MINIMISED)) {
+        events_add(self->parts.events,
+                   self->is_minimised ? EVENT_WINDOW_RESTORED : EVENT_WINDOW_MINIMISED,
+                   FIELDS(window_field(self)));
+        set_minimised(self, !self->is_minimised);
+    }
+}
+
+void stream_on_display_lost(struct stream *self)
+{
+    close_viewers(self, CLOSE_DISPLAY_LOST, "display lost");
+    viewer_clipboard_withdraw_offer(&self->clipboard);
+    if (self->parts.situation
+            ->window) /* which will not come back, and the desktop must not take its place */
+        stream_stop(self, ENDED_WITH_DISPLAY);
+}
+
+bool stream_has_clipboard_readers(const struct stream *self)
+{
+    return viewer_clipboard_has_readers(&self->clipboard);
+}
+
+void stream_on_clipboard_text(struct stream *self, struct blob *text)
+{
+    viewer_clipboard_announce(&self->clipboard, text);
 }

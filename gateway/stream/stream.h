@@ -1,83 +1,43 @@
-/* stream/stream.h: the one stream: its display, its links and its viewers, from start to end. */
+/* stream/stream.h: the one stream, from its start to its end: its target and its viewers. */
 #pragma once
 
-#include "access/admission.h"
-#include "access/events.h"
-#include "access/revocations.h"
-#include "access/signed_key.h"
-#include "agent/batches.h"
-#include "agent/launches.h"
-#include "agent/screenshots.h"
-#include "display/display.h"
-#include "pipeline/broadcast.h"
-#include "stream/metrics.h"
-#include "stream/viewer.h"
-#include "stream/viewer_clipboard.h"
+#include "access/clipboard.h"
+#include "stream/handover.h"
+#include "stream/viewers.h"
 
-/* The gateway's. The strings outlive the stream. */
 struct stream_settings {
-    const char *display;
-    const char *standing_keys[2];  /* by role; NULL to make one at each start */
-    struct stream_rules defaults;  /* a stream can add `view_only`, but never lift it */
-    enum clipboard_ways clipboard; /* for viewers */
-    struct broadcast_settings broadcast;
-    struct signer signer;
-    const char *revoked_path; /* with a signer */
-    bool allows_resize;
-    bool allows_launch;
-    bool owns_display; /* so that it ends with the gateway */
-    bool locks_xtest;  /* while a person drives */
-    bool is_exposed;   /* some port can be reached from other machines */
+    bool locks_xtest; /* while a person drives */
+    bool is_exposed;  /* some port can be reached from other machines */
 };
 
-struct stream {
+/* What the stream works with. All of it outlives the stream. */
+struct stream_parts {
     struct loop *loop;
-    struct stream_settings settings;
     struct display *display;
-
-    struct situation situation; /* see stream_situation */
-    bool running;
-    bool was_asked_for; /* rather than begun by the gateway as it started */
-    struct stream_rules rules;
-    uint32_t window; /* 0 for the desktop */
-    bool is_minimised;
-    struct clipboard clipboard;
-    struct broadcast broadcast;
-    struct links links;
-    struct revocations revocations;
-    struct metrics metrics;
-
-    struct sessions sessions;
-    struct admission_throttles throttles;
-    struct events events;
-    struct turns turns;
-    struct batches batches;
-    struct screenshots screenshots;
-    struct launches launches;
-
-    TAILQ_HEAD(, viewer) viewers;
-    unsigned viewer_count; /* of those that have proved their right to be there */
-    struct timer shedding;
-    unsigned last_viewer_id;
-    uint64_t last_used_us;
-    bool has_warned_of_no_auth;
+    const struct situation *situation;
+    struct access *access;
+    struct turns *turns;
+    struct events *events;
+    struct clipboard *clipboard;
+    struct broadcast *broadcast;
 };
 
-/* Listens to the display, which need not be open. No stream runs yet. */
-bool stream_init(struct stream *self, struct loop *loop, struct display *display,
-                 const struct stream_settings *settings, struct error *error);
+struct stream;
 
-/* It is stopped, and every viewer has been freed. */
-void stream_destroy(struct stream *self);
+/* No stream runs yet. */
+struct stream *stream_new(struct stream_parts parts, struct stream_settings settings);
 
-/* The open application window that the id stands for, in the display's newest tree. */
-const struct window *stream_find_window(const struct stream *self, uint32_t id,
-                                        struct error *error);
+/* The stream is stopped, and every viewer has been freed. */
+void stream_free(struct stream *self);
 
-/* Only while none is running. The window is one just found, or NULL for the desktop. */
-void stream_start(struct stream *self, struct stream_rules rules, const struct window *window);
+/*
+ * Starts a stream while none runs. The window is from the newest tree, or NULL for the desktop.
+ * `is_asked_for` is false for the one that the gateway starts by itself.
+ */
+void stream_start(struct stream *self, struct stream_rules rules, const struct window *window,
+                  bool is_asked_for);
 
-/* Only while one is running. Viewers stay connected. */
+/* Shows another window, or the desktop for NULL, in the running stream. Viewers stay connected. */
 void stream_switch(struct stream *self, const struct window *window);
 
 enum stream_ending {
@@ -88,33 +48,58 @@ enum stream_ending {
     ENDED_WITH_DISPLAY,
 };
 
-/* Closes every viewer, and kills every link. Does nothing if none is running. */
+/* Ends any turn, closes every viewer, and ends every link. Does nothing if no stream runs. */
 void stream_stop(struct stream *self, enum stream_ending ending);
 
-/* Pages may resume afterwards. */
-void stream_close_viewers(struct stream *self, enum close_code code, const char *reason);
+struct stream_status {
+    bool is_running;
+    struct stream_rules rules; /* while none runs, those that the next would have */
+    uint32_t window;           /* 0 for the desktop */
+    bool is_minimised;
+    box_t picture;     /* empty without a display */
+    bool is_resizable; /* by whoever drives */
+};
 
-/* Caps the role by the stream's rules. */
-struct link *stream_add_link(struct stream *self, struct link_terms terms, const char *key);
+struct stream_status stream_status(const struct stream *self);
 
-/* These also close whoever came in with the link. */
-void stream_revoke_link(struct stream *self, struct link *link);
-void stream_end_expired_links(struct stream *self);
+/* Whether the gateway started it by itself, and nobody is watching or has a turn. */
+bool stream_is_unused(const struct stream *self);
+const struct viewers *stream_viewers(const struct stream *self);
 
-/* While none runs, those that the next would have. */
-struct stream_rules stream_rules(const struct stream *self);
+/* Judges what someone shows, and whether there is room for them. See access/admission.h. */
+struct admission stream_admit(struct stream *self, const struct credentials *credentials);
 
-/* Brings the copy of all that rights depend on up to date, and gives it. */
-const struct situation *stream_situation(struct stream *self);
+/* Makes the viewer of a new connection. The transport owns it, and flushes once it has stored it.
+ */
+struct viewer *stream_add_viewer(struct stream *self, struct transport *transport,
+                                 const struct admission *admission, const struct peer *peer);
 
-/* Empty without a display. */
-box_t stream_screen(const struct stream *self);
+/* Takes bytes from a viewer's connection, cut at any point. */
+void stream_receive(struct stream *self, struct viewer *viewer, const uint8_t *bytes,
+                    size_t length);
 
-/* What this person gets in place of the picture. */
-enum curtain stream_curtain_for(const struct stream *self, struct person person);
+/* Closes a viewer so that its page cannot resume, and ends its turn. False if none has that id. */
+bool stream_remove_viewer(struct stream *self, unsigned long id);
 
-/* That may have changed for some viewers. */
-void stream_update_curtains(struct stream *self);
+/* Stops sending frames to a page whose tab is hidden, or goes on sending them. */
+void stream_set_hidden(struct session *session, bool is_hidden);
 
-/* How many have finished their handshake. */
-unsigned stream_count_watching(const struct stream *self);
+/* Takes a person's Done or Decline, as handover_end_turn describes. */
+void stream_end_turn(struct stream *self, unsigned person, enum turn_ending ending, uint64_t after);
+
+/* Takes input, pictures and the pointer away from the viewers that a change of turn excludes. */
+void stream_on_turn(struct stream *self, struct turn_change change);
+
+/* Closes the viewers that came in with a link which is ending. */
+void stream_on_link_end(struct stream *self, const struct link *link, enum close_code code,
+                        const char *reason);
+
+/* Notices that the streamed window has been minimised, restored or closed. */
+void stream_on_activity(struct stream *self);
+
+/* Closes every viewer, and stops a stream of one window. Pages of the desktop may resume. */
+void stream_on_display_lost(struct stream *self);
+
+/* Whether any viewer may read the clipboard; and new text for those that may. */
+bool stream_has_clipboard_readers(const struct stream *self);
+void stream_on_clipboard_text(struct stream *self, struct blob *text);

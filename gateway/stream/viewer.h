@@ -1,24 +1,54 @@
-/* stream/viewer.h: one RFB connection, from its greeting to its end. */
+/* stream/viewer.h: one RFB connection: who it is, what waits to be sent to it, and its end. */
 #pragma once
 
 #include "access/admission.h"
-#include "access/turns.h"
-#include "pipeline/feed.h"
+#include "display/display.h"
+#include "pipeline/broadcast.h"
 #include "rfb/handshake.h"
 #include "stream/held_input.h"
 #include "stream/meter.h"
+#include "stream/transport.h"
+
+struct viewer;
+
+struct viewers_listener {
+    /* The viewer has stopped watching. `was_closed` is false if it hung up by itself. */
+    void (*on_leave)(void *context, struct viewer *viewer, bool was_closed);
+    loop_callback *on_output; /* some viewer has been given an update to read */
+    void *context;
+};
+
+/* Every viewer that has not been closed, and what they share. */
+struct viewers {
+    struct loop *loop;
+    const struct display *display;
+    const struct situation *situation;
+    const struct turns *turns;
+    struct links *links;
+    struct events *events;
+    struct broadcast *broadcast;
+    struct viewers_listener listener;
+
+    TAILQ_HEAD(, viewer) all;
+    unsigned admitted_count;
+    unsigned last_id;
+    uint64_t last_left_us;
+    size_t incoming_text; /* bytes of clipboard text that are still arriving */
+    uint64_t bytes_sent;
+    struct histogram round_trips;
+};
 
 struct viewer {
-    struct stream *stream;
+    struct viewers *owner;
     struct transport *transport;
     struct peer peer;
 
-    bool is_admitted; /* and then these three hold, until it is closed */
-    enum role role;
+    bool is_admitted;        /* and then these two hold, until it is closed */
     struct link *link;       /* NULL where no key is needed */
     struct session *session; /* NULL unless it is our page */
+    struct session_socket socket;
 
-    unsigned id; /* once it has joined */
+    unsigned id; /* once it is watching */
     unsigned person;
     uint64_t joined_wall_us;
     struct meter sent;
@@ -40,22 +70,50 @@ struct viewer {
     TAILQ_ENTRY(viewer) entry;
 };
 
-/*
- * The transport owns the viewer, and flushes once it has stored the result. One that was refused is
- * told so in the handshake.
- */
-struct viewer *viewer_new(struct stream *stream, struct transport *transport,
+/* Starts the handshake, in which a viewer that was refused is told so. */
+struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
                           const struct admission *admission, const struct peer *peer);
+
+/* Frees a viewer whose connection has gone, whether or not it was closed first. */
 void viewer_free(struct viewer *self);
+
+/* Counts the viewer in, with the link and the session that it has shown. */
+void viewer_admit(struct viewer *self, const struct admission *admission);
+
+/* Ends the handshake and adds the viewer to the broadcast. Its `person` has been set. */
+void viewer_start_watching(struct viewer *self);
+
+/* Works out again whether the viewer drives, and whether it gets a curtain in place of the picture.
+ */
+void viewer_update_feed(struct viewer *self);
 
 struct person viewer_person(const struct viewer *self);
 
-void viewer_receive(struct viewer *self, const uint8_t *bytes, size_t length);
+/* Whether the viewer is watching, and has these rights now. */
+bool viewer_may(const struct viewer *self, rights_t needed);
+
+struct viewer_stats {
+    uint64_t frames; /* sent so far */
+    uint64_t bytes_per_s;
+    uint64_t rtt_us; /* 0 until one has been measured */
+    unsigned tier;
+};
+
+struct viewer_stats viewer_stats(const struct viewer *self);
+
+/* The viewer of a page, or NULL while it has none. */
+struct viewer *viewer_of_session(const struct session *session);
+
+/* Has the transport write what waits for the viewer. */
+void viewer_flush(struct viewer *self);
+
+/* Moves up to `capacity` bytes of what waits to `out`, for the transport, and returns how many. */
 size_t viewer_take_output(struct viewer *self, uint8_t *out, size_t capacity);
 bool viewer_has_output(const struct viewer *self);
 
-/* The transport had to wait, and has now written everything. */
-void viewer_on_drained(struct viewer *self);
+/* Starts the viewer's next update if it can take one, as when its transport has written everything.
+ */
+void viewer_serve(struct viewer *self);
 
-/* From here on it is sent nothing new, and its input counts for nothing. */
+/* Closes the transport. From here on the viewer is sent nothing new, and its input is ignored. */
 void viewer_close(struct viewer *self, enum close_code code, const char *reason);

@@ -1,39 +1,33 @@
-/* stream/viewer_clipboard.h: clipboard text between controllers and the sandbox. Observers have no
- * part in it. */
+/* stream/viewer_clipboard.h: RFB's clipboard messages, from viewers and to them. */
 #pragma once
 
-#include "access/rights.h"
-#include "rfb/parser.h"
+#include "access/clipboard.h"
+#include "stream/viewer_input.h"
 
-struct clipboard {
+struct viewer_clipboard {
+    struct viewers *viewers;
+    struct viewer_input *input;
+    struct clipboard *clipboard;
+
     struct blob *offered; /* the text that viewers were last told of, and may each ask for once */
     struct blob *offered_message;
-    uint64_t offer;        /* counts those */
-    size_t incoming;       /* bytes of text, of all viewers, that are still arriving */
-    bool is_fetching_copy; /* the text is on its way, and is for viewers */
-    bool holds_paste;      /* the text that we offer is a person's */
-    bool holds_private;    /* something was copied in a private turn */
+    uint64_t offer; /* counts those */
 };
 
-struct stream;
-struct viewer;
+/* Frees the text that viewers could still have asked for. */
+void viewer_clipboard_withdraw_offer(struct viewer_clipboard *self);
 
-/* Whether its text is worth keeping as it arrives. */
-bool clipboard_takes_from(const struct viewer *viewer);
+/* Tells a controller that has just offered the extended form what the gateway supports of it. */
+void viewer_clipboard_greet(struct viewer *viewer);
 
-/* It has just offered the extended form. */
-void clipboard_greet(struct viewer *viewer);
-void clipboard_on_message(struct viewer *viewer, const struct rfb_cut_text *message);
+/* Whether the message asks for the sandbox's text. Every other one brings text, or announces it. */
+bool viewer_clipboard_is_request(const struct rfb_cut_text *message);
+void viewer_clipboard_on_request(struct viewer_clipboard *self, struct viewer *viewer);
+void viewer_clipboard_on_paste(struct viewer_clipboard *self, struct viewer *viewer,
+                               const struct rfb_cut_text *message);
 
-/* Some program has copied something; and later, its text is known or cannot be had. */
-void clipboard_on_copy(struct stream *stream);
-void clipboard_on_fetched(struct stream *stream);
+/* Whether any viewer may read the clipboard. */
+bool viewer_clipboard_has_readers(const struct viewer_clipboard *self);
 
-/* From the API. Takes a reference of its own. */
-void clipboard_set(struct stream *stream, struct blob *text);
-
-/* Removes what a person has pasted, or has copied in a private turn. */
-void clipboard_wipe(struct stream *stream);
-
-/* The display has gone, and its clipboard with it. */
-void clipboard_forget(struct clipboard *self);
+/* Sends or offers new text to each viewer that may read the clipboard. */
+void viewer_clipboard_announce(struct viewer_clipboard *self, struct blob *text);

@@ -1,17 +1,16 @@
 #include "stream/viewer_input.h"
 
-#include "stream/stream.h"
-
-/* Closes the viewer if not. */
-static bool has_room_for(struct viewer *viewer)
+/* Whether the queue takes more. If not, it closes the viewer. */
+static bool has_room_for(const struct viewer_input *self, struct viewer *viewer)
 {
-    bool is_full = viewer->stream->display->input.is_full(&viewer->stream->display->input);
+    bool is_full = self->input->is_full(self->input);
     if (is_full)
         viewer_close(viewer, CLOSE_POLICY, "input came faster than the display takes it");
     return !is_full;
 }
 
-void viewer_input_take(struct viewer *viewer, const struct rfb_message *message)
+void viewer_input_take(struct viewer_input *self, struct viewer *viewer,
+                       const struct rfb_message *message)
 {
     /* A button that went down in someone else's turn is no click in the next. */
     bool is_key = message->type == RFB_KEY_EVENT;
@@ -19,49 +18,38 @@ void viewer_input_take(struct viewer *viewer, const struct rfb_message *message)
     unsigned pressed = buttons & ~viewer->buttons;
     bool is_press = is_key ? message->key.down : pressed != 0;
     viewer->buttons = buttons;
-    if (viewer->role != ROLE_CONTROL || viewer->feed.curtain || !turns_on_input(viewer, is_press))
+    if (!turns_on_input(self->turns, viewer_person(viewer), is_press) ||
+        !has_room_for(self, viewer))
         return;
 
-    struct stream *stream = viewer->stream;
-    struct display_input *input = &stream->display->input;
-    if (!has_room_for(viewer))
-        return;
     if (is_press)
-        broadcast_on_input(&stream->broadcast, &viewer->feed);
+        broadcast_on_input(self->viewers->broadcast, &viewer->feed);
     if (is_key)
-        held_input_key(&viewer->held, input, message->key.keysym, message->key.down);
+        held_input_key(&viewer->held, self->input, message->key.keysym, message->key.down);
     else
-        held_input_pointer(&viewer->held, input, stream_screen(stream), message->pointer.x,
-                           message->pointer.y, buttons & (viewer->held.buttons | pressed));
+        held_input_pointer(&viewer->held, self->input, self->frames->picture(self->frames),
+                           message->pointer.x, message->pointer.y,
+                           buttons & (viewer->held.buttons | pressed));
 }
 
-void viewer_input_paste(struct viewer *viewer, struct blob *text)
+void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *text)
 {
-    if (has_room_for(viewer))
-        viewer->stream->display->input.paste(&viewer->stream->display->input, viewer->person, text);
+    if (has_room_for(self, viewer))
+        self->input->paste(self->input, viewer->person, text);
 }
 
-void viewer_input_send(struct stream *stream)
+void viewer_input_send(struct viewer_input *self)
 {
-    stream->display->input.send(&stream->display->input);
+    self->input->send(self->input);
 }
 
-bool viewer_input_may_resize(const struct stream *stream)
+void viewer_input_resize(struct viewer_input *self, struct viewer *viewer, box_t size)
 {
-    return stream->settings.allows_resize && !stream->window && stream->display->is_open &&
-           stream->display->resizer.is_available(&stream->display->resizer);
-}
-
-void viewer_input_resize(struct viewer *viewer, box_t size)
-{
-    struct stream *stream = viewer->stream;
-    struct display_resizer *resizer = &stream->display->resizer;
+    struct display_resizer *resizer = self->resizer;
     size = resizer->fit(resizer, size);
-    box_t screen = stream_screen(stream);
-    if (!viewer_input_may_resize(stream) || viewer->person != stream->turns.driver.id ||
-        box_is_empty(size)) {
+    if (box_is_empty(size)) {
         viewer->feed.params.resize = RESIZE_REFUSED;
-    } else if (size.x2 == screen.x2 && size.y2 == screen.y2 && !resizer->is_busy(resizer)) {
+    } else if (box_equal(size, self->frames->picture(self->frames)) && !resizer->is_busy(resizer)) {
         viewer->feed.params.resize = RESIZE_NEEDLESS;
     } else {
         viewer->feed.params.resize = RESIZE_UNDER_WAY;
@@ -69,31 +57,29 @@ void viewer_input_resize(struct viewer *viewer, box_t size)
     }
 }
 
-void viewer_input_release(struct viewer *viewer)
+void viewer_input_on_leave(struct viewer_input *self, struct viewer *viewer, bool was_closed)
 {
-    held_input_release(&viewer->held, &viewer->stream->display->input);
-    viewer_input_send(viewer->stream);
+    if (was_closed)
+        self->input->withdraw(self->input, viewer->person);
+    if (was_closed && viewer->person == turns_driver(self->turns).id)
+        self->input->release_all(self->input);
+    held_input_release(&viewer->held, self->input);
+    viewer_input_send(self);
 }
 
-void viewer_input_withdraw(struct viewer *viewer)
+void viewer_input_forget_held(struct viewer_input *self)
 {
-    struct display_input *input = &viewer->stream->display->input;
-    input->withdraw(input, viewer->person);
-    if (viewer->person == viewer->stream->turns.driver.id)
-        input->release_all(input);
-}
-
-void viewer_input_change_driver(struct stream *stream, unsigned driver)
-{
-    struct display_input *input = &stream->display->input;
     struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &stream->viewers, entry) {
+    TAILQ_FOREACH (viewer, &self->viewers->all, entry)
         viewer->held = (struct held_input){.owner = viewer->person};
-        viewer->feed.is_driving = driver && viewer->person == driver;
-    }
-    broadcast_hide_overlay(&stream->broadcast);
-    stream->display->resizer.set(&stream->display->resizer, (box_t){0});
-    input->withdraw_others(input, driver);
-    input->release_all(input);
-    input->lock_out_others(input, driver && stream->settings.locks_xtest);
+}
+
+void viewer_input_on_new_driver(struct viewer_input *self)
+{
+    unsigned driver = turns_driver(self->turns).id;
+    viewer_input_forget_held(self);
+    self->resizer->set(self->resizer, (box_t){0});
+    self->input->withdraw_others(self->input, driver);
+    self->input->release_all(self->input);
+    self->input->lock_out_others(self->input, driver && self->locks_xtest);
 }

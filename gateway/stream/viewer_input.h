@@ -1,26 +1,37 @@
-/* stream/viewer_input.h: a viewer's keys and pointer pass here on their way to the display, or
- * stop. */
+/* stream/viewer_input.h: the one way from a viewer's keys, pointer and pastes to the display. */
 #pragma once
 
 #include "stream/viewer.h"
 
-/* Follow a batch of them with viewer_input_send. */
-void viewer_input_take(struct viewer *viewer, const struct rfb_message *message);
-void viewer_input_send(struct stream *stream);
+struct viewer_input {
+    struct viewers *viewers;
+    struct turns *turns;
+    struct display_input *input;
+    struct display_resizer *resizer;
+    const struct display_frames *frames;
+    bool locks_xtest; /* while a person drives */
+};
 
-/* Text that the clipboard has accepted takes its place among the keys. NULL keeps a place for it.
+/* Queues a key or pointer message, which may begin a turn. Follow some with viewer_input_send. */
+void viewer_input_take(struct viewer_input *self, struct viewer *viewer,
+                       const struct rfb_message *message);
+
+/* Queues clipboard text, in its place among the keys. NULL keeps a place for it. */
+void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *text);
+void viewer_input_send(struct viewer_input *self);
+
+/* Asks the display for the size nearest to this one, and notes the answer that the viewer is due.
  */
-void viewer_input_paste(struct viewer *viewer, struct blob *text);
+void viewer_input_resize(struct viewer_input *self, struct viewer *viewer, box_t size);
 
-/* Whether a driver could now give the desktop another size; and a viewer's request to. */
-bool viewer_input_may_resize(const struct stream *stream);
-void viewer_input_resize(struct viewer *viewer, box_t size);
+/*
+ * Lifts every key and button of a viewer that has left. What it had typed ahead is delivered first,
+ * unless it `was_closed`.
+ */
+void viewer_input_on_leave(struct viewer_input *self, struct viewer *viewer, bool was_closed);
 
-/* Lifts every key and button that the viewer holds, after what it has typed ahead. */
-void viewer_input_release(struct viewer *viewer);
+/* Drops and releases all input but the new driver's, and gives the desktop its own size back. */
+void viewer_input_on_new_driver(struct viewer_input *self);
 
-/* What it sent and the display has not taken yet will have no effect. */
-void viewer_input_withdraw(struct viewer *viewer);
-
-/* Nothing that anyone else has sent, or holds down, carries over; nor does their size of screen. */
-void viewer_input_change_driver(struct stream *stream, unsigned driver);
+/* Forgets what every viewer holds, after the display has released it all. */
+void viewer_input_forget_held(struct viewer_input *self);

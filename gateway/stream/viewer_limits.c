@@ -1,35 +1,39 @@
 #include "stream/viewer_limits.h"
 
-#include "stream/stream.h"
-
 #define MAX_UNREAD_PIXELS (128 * MIB) /* or four raw frames, if that is more */
 
+enum {
+    MAX_UNPROVEN = 64 /* viewers that have yet to give their password */
+};
+
 /* The oldest goes, since refusing the newest would let idle sockets shut everyone out. */
-void viewer_limits_check_unproven(struct stream *stream)
+void viewer_limits_check_unproven(struct viewer_limits *self)
 {
     struct viewer *oldest = NULL;
     int count = 0;
     struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &stream->viewers, entry)
+    TAILQ_FOREACH (viewer, &self->viewers->all, entry)
         if (!viewer->is_admitted && count++ == 0)
             oldest = viewer;
-    if (count >= ADMISSION_MAX_UNPROVEN)
+    if (count >= MAX_UNPROVEN)
         viewer_close(oldest, CLOSE_TRY_LATER, "too many viewers are waiting to give a password");
 }
 
-static bool is_too_much_unread(const struct stream *stream)
+static bool is_too_much_unread(const struct viewer_limits *self)
 {
-    return stream->broadcast.encoder.live_bytes >
-           MAX(MAX_UNREAD_PIXELS, 4 * sizeof(uint32_t) * box_area(stream_screen(stream)));
+    const struct display *display = self->viewers->display;
+    box_t picture = display->is_open ? display->frames.picture(&display->frames) : (box_t){0};
+    return broadcast_unread_bytes(self->viewers->broadcast) >
+           MAX(MAX_UNREAD_PIXELS, 4 * sizeof(uint32_t) * box_area(picture));
 }
 
-void viewer_limits_close_stalest(void *context)
+static void close_stalest(void *context)
 {
-    struct stream *stream = context;
-    while (is_too_much_unread(stream)) {
+    struct viewer_limits *self = context;
+    while (is_too_much_unread(self)) {
         struct viewer *stalest = NULL;
         struct viewer *viewer;
-        TAILQ_FOREACH (viewer, &stream->viewers, entry)
+        TAILQ_FOREACH (viewer, &self->viewers->all, entry)
             if (viewer->state == VIEWER_WATCHING && timer_is_running(&viewer->deadline) &&
                 (!stalest || viewer->deadline.deadline_us < stalest->deadline.deadline_us))
                 stalest = viewer;
@@ -39,9 +43,20 @@ void viewer_limits_close_stalest(void *context)
     }
 }
 
-/* Not at once, since the broadcast may be going through its list. */
-void viewer_limits_check_unread(struct stream *stream)
+/* They are not closed at once, since the broadcast may be going through its list. */
+void viewer_limits_check_unread(struct viewer_limits *self)
 {
-    if (is_too_much_unread(stream) && !timer_is_running(&stream->shedding))
-        timer_start(&stream->shedding, 0);
+    if (is_too_much_unread(self) && !timer_is_running(&self->close_soon))
+        timer_start(&self->close_soon, 0);
+}
+
+void viewer_limits_init(struct viewer_limits *self, struct viewers *viewers)
+{
+    self->viewers = viewers;
+    timer_init(&self->close_soon, viewers->loop, close_stalest, self);
+}
+
+void viewer_limits_destroy(struct viewer_limits *self)
+{
+    timer_stop(&self->close_soon);
 }

@@ -1,15 +1,21 @@
-/* stream/viewer_limits.h: the limits over all viewers together, and who has to go when one is
- * passed. */
+/* stream/viewer_limits.h: the limits over all viewers together, and who goes when one is passed. */
 #pragma once
 
-struct stream;
+#include "stream/viewer.h"
 
-/* Before one more viewer is asked for its password. */
-void viewer_limits_check_unproven(struct stream *stream);
+struct viewer_limits {
+    struct viewers *viewers;
+    struct timer close_soon;
+};
+
+void viewer_limits_init(struct viewer_limits *self, struct viewers *viewers);
+void viewer_limits_destroy(struct viewer_limits *self);
+
+/* Makes room for one more viewer that has yet to give its password. */
+void viewer_limits_check_unproven(struct viewer_limits *self);
 
 /*
- * One unread update each is bounded, but a thousand raw ones are not small. So beyond a total, the
- * stream's `shedding` timer closes those that have gone longest without reading.
+ * One unread update each is bounded, but a thousand raw ones are not small. So beyond a total, this
+ * has the viewers closed that have gone longest without reading.
  */
-void viewer_limits_check_unread(struct stream *stream);
-void viewer_limits_close_stalest(void *context);
+void viewer_limits_check_unread(struct viewer_limits *self);

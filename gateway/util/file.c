@@ -47,3 +47,14 @@ bool file_replace(const char *path, const char *text, struct error *error)
         unlink(draft);
     return is_replaced;
 }
+
+bool file_write_private(const char *path, const void *bytes, size_t count, struct error *error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    bool written = fd >= 0 && write(fd, bytes, count) == (ssize_t)count;
+    if (!written)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return written;
+}

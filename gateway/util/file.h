@@ -1,7 +1,10 @@
-/* util/file.h: a file that a crash leaves either as it was or as it was meant to be. */
+/* util/file.h: writes small files that only our own user can read. */
 #pragma once
 
 #include "util/error.h"
 
-/* Blocks until it is on the disk. Makes missing folders. Only our own user can read either. */
+/* Replaces a file, so that a crash leaves the old or the new. Makes missing folders, and blocks. */
 bool file_replace(const char *path, const char *text, struct error *error);
+
+/* Writes over a file's content, with no such promise. It refuses a symbolic link. */
+bool file_write_private(const char *path, const void *bytes, size_t count, struct error *error);

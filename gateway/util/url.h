@@ -24,6 +24,12 @@ void endpoint_format(const struct endpoint *self, char text[static ENDPOINT_TEXT
 /* By its name or its address; nothing is looked up. */
 bool endpoint_is_loopback(const struct endpoint *self);
 
+/* Whether other machines can reach a port that is opened there. With no host, none is opened. */
+static inline bool endpoint_is_exposed(const struct endpoint *self)
+{
+    return self->host[0] && !endpoint_is_loopback(self);
+}
+
 struct url {
     bool secure;
     struct endpoint endpoint; /* with the scheme's port if it names none */

@@ -255,14 +255,14 @@ const rows = {
   },
 
   // The text was set before the state began. A connection that was told of it then can still have
-  // it, even behind a curtain, and a later connection cannot.
+  // it, unless it is behind a curtain, and a later connection cannot.
   'RFB_CLIENT_CUT_TEXT, an extended request': {
     setting: EXTENDED_CLIPBOARD,
     act: (viewer) => requestText(viewer).then((text) => (text === AGENTS_TEXT ? 'text' : text)),
     grid: `
                                 | agent  asked  pasted  casual  held  private  away
       observer, viewonly, bound | -      -      -       -       -     -        -
-      page controller           | text   text   text    text    text  text     text
+      page controller           | text   text   text    text    text  -        -
       stock controller          | -      -      -       -       -     -        -
       driver                    | text   text   text    text    text  text     -`,
   },

@@ -1,5 +1,5 @@
 /*
- * cli/registry.h: how the commands find the gateway of a display, and its token.
+ * app/registry.h: how the commands find the gateway of a display, and its token.
  *
  * The gateway keeps a record in a folder that only its user can enter, and holds a lock on it. A
  * record without the lock was left by a crash, and whoever has that port now is not to get a token.

@@ -1,15 +1,17 @@
-#include "cli/desktop.h"
+#include "app/desktop.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/files.h"
+#include "access/secret.h"
+#include "util/file.h"
 #include "util/log.h"
 #include "x11/setup.h"
 
@@ -33,7 +35,7 @@ static bool write_setting(const struct desktop *self, const char *name, struct b
                           char path[static PATH_MAX], struct error *error)
 {
     snprintf(path, PATH_MAX, "%s/%s", self->folder, name);
-    bool written = write_private_file(path, content->data, content->length, error);
+    bool written = file_write_private(path, content->data, content->length, error);
     buffer_destroy(content);
     return written;
 }
@@ -54,7 +56,8 @@ static bool await_display(struct desktop *self, int fd, struct error *error)
     return error_set(error, "Xvfb did not start; its own message, if it gave one, is above");
 }
 
-static bool start_x_server(struct desktop *self, const struct options *options, struct error *error)
+static bool start_x_server(struct desktop *self, const struct desktop_settings *settings,
+                           struct error *error)
 {
     uint8_t cookie[X11_COOKIE_SIZE];
     secret_random_bytes(cookie, sizeof cookie);
@@ -68,11 +71,11 @@ static bool start_x_server(struct desktop *self, const struct options *options, 
     if (pipe2(ready, O_CLOEXEC) < 0)
         return error_set(error, "cannot make a pipe: %s", strerror(errno));
     char screen[32];
-    snprintf(screen, sizeof screen, "%dx%dx24", options->size.width, options->size.height);
+    snprintf(screen, sizeof screen, "%dx%dx24", settings->width, settings->height);
     _Static_assert(PROCESS_EXTRA_FD == 3, "-displayfd names it");
-    const char *argv[] = {"Xvfb", "-screen",        "0",     screen,         "-nolisten",
-                          "tcp",  "-noreset",       "-auth", authority_path, "-displayfd",
-                          "3",    options->display, NULL};
+    const char *argv[] = {"Xvfb", "-screen",         "0",     screen,         "-nolisten",
+                          "tcp",  "-noreset",        "-auth", authority_path, "-displayfd",
+                          "3",    settings->display, NULL};
 
     bool started = start_part(self, DESKTOP_X_SERVER,
                               (struct process_spec){.argv = argv, .extra_fd = ready[1]}, error);
@@ -114,7 +117,8 @@ static bool start_window_manager(struct desktop *self, struct error *error)
     return true;
 }
 
-bool desktop_start(struct desktop *self, const struct options *options, struct error *error)
+bool desktop_start(struct desktop *self, const struct desktop_settings *settings,
+                   struct error *error)
 {
     const char *temporary = getenv("TMPDIR");
     snprintf(self->folder, sizeof self->folder, "%s/porthole-desktop-XXXXXX",
@@ -124,9 +128,9 @@ bool desktop_start(struct desktop *self, const struct options *options, struct e
         self->folder[0] = '\0';
         return false;
     }
-    struct process_spec program = {.argv = (const char *const *)options->operands};
-    return start_x_server(self, options, error) && start_window_manager(self, error) &&
-           (options->operand_count == 0 || start_part(self, DESKTOP_PROGRAM, program, error));
+    struct process_spec program = {.argv = settings->program};
+    return start_x_server(self, settings, error) && start_window_manager(self, error) &&
+           (!settings->program[0] || start_part(self, DESKTOP_PROGRAM, program, error));
 }
 
 static int remove_entry(const char *path, const struct stat *state, int kind, struct FTW *place)

@@ -1,4 +1,4 @@
-#include "cli/registry.h"
+#include "app/registry.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/files.h"
+#include "util/file.h"
 #include "x11/core/connection.h"
 
 enum {
@@ -68,7 +68,7 @@ bool registry_keep_token(struct registry *self, const char *token, struct error 
 {
     snprintf(self->own_token_path, sizeof self->own_token_path, "%.*s.token",
              (int)(strlen(self->path) - strlen(".json")), self->path);
-    return write_private_file(self->own_token_path, token, strlen(token), error);
+    return file_write_private(self->own_token_path, token, strlen(token), error);
 }
 
 bool registry_write(struct registry *self, const struct registry_record *record,

@@ -1,0 +1,168 @@
+#include "access/access.h"
+
+#include <assert.h>
+#include <string.h>
+
+static void end_link(struct access *self, struct link *link, enum close_code code,
+                     const char *reason)
+{
+    link->spent = link->terms.single_use = false; /* or its last user would free it under us */
+    if (turns_driver(self->turns).link == link)
+        turns_cancel(self->turns, code == CLOSE_LINK_EXPIRED ? "link_expired" : "link_revoked");
+    sessions_end_of_link(&self->sessions, link, code, reason);
+    self->listener.on_link_end(self->listener.context, link, code, reason);
+    links_remove(&self->links, link);
+}
+
+static void announce_end(struct access *self, enum event_type type, const char *id,
+                         const char *label)
+{
+    events_add(self->events, type, FIELDS(text_field("link", id), text_field("label", label)));
+}
+
+static void revoke_link(struct access *self, struct link *link)
+{
+    announce_end(self, EVENT_LINK_REVOKED, link->id, link->terms.label);
+    end_link(self, link, CLOSE_LINK_REVOKED, "link revoked");
+}
+
+void access_end_expired_links(struct access *self)
+{
+    for (struct link *link; (link = links_find_expired(&self->links));) {
+        announce_end(self, EVENT_LINK_EXPIRED, link->id, link->terms.label);
+        end_link(self, link, CLOSE_LINK_EXPIRED, "link expired");
+    }
+}
+
+static void on_expiry(void *context)
+{
+    access_end_expired_links(context);
+}
+
+bool access_init(struct access *self, struct loop *loop, const struct access_settings *settings,
+                 struct situation *situation, struct turns *turns, struct events *events,
+                 struct access_listener listener, struct error *error)
+{
+    *self = (struct access){
+        .settings = *settings,
+        .situation = situation,
+        .turns = turns,
+        .events = events,
+        .listener = listener,
+        .wrong_keys = {.interval_us = SECOND_US / 2, .burst = 20},
+        /* A typist's few mistakes; then 43,200 a day, against 2 * 10^14 passwords. */
+        .wrong_passwords = {.interval_us = 2 * SECOND_US, .burst = 5},
+    };
+    situation->stream = settings->defaults;
+    links_init(&self->links, loop, on_expiry, self);
+    sessions_init(&self->sessions, loop, &self->links);
+    return !settings->signer.secret ||
+           revocations_init(&self->revocations, settings->revoked_path, loop, listener.on_saved,
+                            listener.context, error);
+}
+
+void access_destroy(struct access *self)
+{
+    assert(!self->is_open);
+    revocations_destroy(&self->revocations);
+}
+
+static struct link *add_link(struct access *self, struct link_terms terms, const char *key)
+{
+    if (self->situation->stream.view_only)
+        terms.role = ROLE_VIEW;
+    return links_add(&self->links, &terms, key);
+}
+
+void access_open(struct access *self, struct stream_rules rules)
+{
+    assert(!self->is_open);
+    rules.view_only |= self->settings.defaults.view_only;
+    self->situation->stream = rules;
+    self->is_open = true;
+
+    /* Where anyone may control, an observer's link would protect nothing. */
+    for (int role = ROLE_CONTROL; role >= (rules.require_auth ? ROLE_VIEW : ROLE_CONTROL); role--)
+        self->links.standing[role] = add_link(self, (struct link_terms){.role = (enum role)role},
+                                              self->settings.standing_keys[role]);
+}
+
+void access_close(struct access *self, enum close_code code, const char *reason)
+{
+    self->is_open = false;
+    sessions_end_of_link(&self->sessions, NULL, code, reason);
+    while (!TAILQ_EMPTY(&self->links.all))
+        end_link(self, TAILQ_FIRST(&self->links.all), code, reason);
+    self->situation->stream = self->settings.defaults;
+}
+
+void access_set_window(struct access *self, uint32_t window)
+{
+    self->situation->window = window;
+    struct caller driver = person_as_caller(turns_driver(self->turns));
+    if (rights_check(driver, self->situation, RIGHT_SEE_PIXELS) == DENIED_BY_WINDOW)
+        turns_cancel(self->turns, "stream_switched");
+}
+
+const struct links *access_links(const struct access *self)
+{
+    return &self->links;
+}
+
+const struct link *access_add_link(struct access *self, struct link_terms terms)
+{
+    if (self->links.count >= LINKS_MAX)
+        return NULL;
+    const struct link *link = add_link(self, terms, NULL);
+    events_add(self->events, EVENT_LINK_CREATED,
+               FIELDS(text_field("link", link->id), text_field("label", link->terms.label),
+                      text_field("role", role_name(link->terms.role))));
+    return link;
+}
+
+enum caller_kind access_find_token(const struct access *self, const char *token)
+{
+    struct digest given = digest_of(token);
+    struct digest apps = digest_of(self->settings.token);
+    struct digest agents = digest_of(self->settings.agent_token);
+    if (digest_equal(&given, &apps))
+        return CALLER_APP;
+    return digest_equal(&given, &agents) && *token ? CALLER_AGENT : CALLER_NOBODY;
+}
+
+static bool is_a_secret(const struct access *self, const char *text)
+{
+    for (int role = ROLE_VIEW; role <= ROLE_CONTROL; role++)
+        if (self->settings.standing_keys[role] &&
+            strcmp(self->settings.standing_keys[role], text) == 0)
+            return true;
+    return links_find_key(&self->links, text) || access_find_token(self, text) != CALLER_NOBODY;
+}
+
+enum revocation access_revoke_link(struct access *self, const char *id, uint64_t *edition)
+{
+    struct link *link = links_find_id(&self->links, id);
+    if (link && !link_is_signed(link)) {
+        revoke_link(self, link);
+        return REVOKED;
+    }
+    /*
+     * A signed key may never have been shown here, so any id that could be one's is taken. A secret
+     * that is given by mistake must not end up in the list or the log.
+     */
+    if (!self->settings.signer.secret || !signed_key_is_id(id) || is_a_secret(self, id))
+        return NOT_A_LINK;
+
+    *edition = revocations_add(&self->revocations, id);
+    if (!link && *edition)
+        announce_end(self, EVENT_LINK_REVOKED, id, NULL);
+    for (; link; link = links_find_id(&self->links, id))
+        revoke_link(self, link);
+    return *edition ? REVOKED_ONCE_SAVED : REVOKED_NOT_LISTED;
+}
+
+bool access_has_saved(const struct access *self, uint64_t edition, const char **failure)
+{
+    *failure = self->revocations.failure.text;
+    return self->revocations.tried >= edition;
+}

@@ -1,0 +1,75 @@
+#include "access/clipboard.h"
+
+#include "util/log.h"
+
+void clipboard_init(struct clipboard *self, struct display_clipboard *display,
+                    const struct situation *situation, struct clipboard_listener listener)
+{
+    *self = (struct clipboard){.display = display, .situation = situation, .listener = listener};
+}
+
+bool clipboard_is_hidden_from(const struct clipboard *self, rights_t rights)
+{
+    return self->holds_paste && !rights_allow(rights, RIGHT_READ_PASTE);
+}
+
+struct clipboard_content clipboard_read(struct clipboard *self, bool retries)
+{
+    if (retries || self->display->content(self->display).state == CLIPBOARD_UNKNOWN)
+        self->display->fetch(self->display);
+    return self->display->content(self->display);
+}
+
+void clipboard_set(struct clipboard *self, struct blob *text)
+{
+    self->holds_paste = false;
+    self->display->set(self->display, text);
+    if (!self->situation->window)
+        self->listener.on_text(self->listener.context, text);
+}
+
+void clipboard_on_paste(struct clipboard *self)
+{
+    self->holds_paste = true;
+}
+
+/* What one viewer pastes goes to no other. Of one window, only what was copied in it leaves. */
+void clipboard_on_copy(struct clipboard *self, bool has_readers)
+{
+    enum copy_source source = self->display->source(self->display);
+    self->holds_private |= source != COPY_BY_NOBODY && self->situation->control.is_private;
+    self->is_fetching_copy = source == COPY_IN_TARGET && has_readers;
+    if (self->is_fetching_copy)
+        self->display->fetch(self->display);
+}
+
+void clipboard_on_fetched(struct clipboard *self)
+{
+    if (!self->is_fetching_copy)
+        return;
+    self->is_fetching_copy = false;
+    struct clipboard_content content = self->display->content(self->display);
+    if (content.state == CLIPBOARD_TOO_LONG)
+        log_warning("copied text was not sent to viewers: it is over the limit of %d bytes",
+                    CLIPBOARD_MAX_TEXT);
+    else if (content.text->length > 0)
+        self->listener.on_text(self->listener.context, content.text);
+}
+
+void clipboard_on_lost(struct clipboard *self)
+{
+    clipboard_init(self, self->display, self->situation, self->listener);
+}
+
+void clipboard_on_new_target(struct clipboard *self)
+{
+    self->is_fetching_copy = false;
+}
+
+void clipboard_wipe(struct clipboard *self)
+{
+    if (!self->holds_paste && !self->holds_private)
+        return;
+    self->display->wipe(self->display, self->holds_private);
+    self->holds_paste = self->holds_private = self->is_fetching_copy = false;
+}

@@ -1,0 +1,52 @@
+/*
+ * access/clipboard.h: the sandbox's clipboard, as far as viewers and the API may know it.
+ *
+ * It remembers whether the text is a person's, to hide it and to wipe it.
+ */
+#pragma once
+
+#include "access/rights.h"
+#include "display/clipboard.h"
+
+struct clipboard_listener {
+    /* The clipboard has new text, which those viewers that may read it are to get. */
+    void (*on_text)(void *context, struct blob *text);
+    void *context;
+};
+
+struct clipboard {
+    struct display_clipboard *display;
+    const struct situation *situation;
+    struct clipboard_listener listener;
+
+    bool is_fetching_copy; /* the text is on its way, and is for viewers */
+    bool holds_paste;      /* the text that we offer is a person's */
+    bool holds_private;    /* something was copied in a private turn */
+};
+
+void clipboard_init(struct clipboard *self, struct display_clipboard *display,
+                    const struct situation *situation, struct clipboard_listener listener);
+
+/* Whether the clipboard is to look empty to a caller with these rights. */
+bool clipboard_is_hidden_from(const struct clipboard *self, rights_t rights);
+
+/* The text, which it starts to fetch if need be. With `retries`, also from an owner that was stuck.
+ */
+struct clipboard_content clipboard_read(struct clipboard *self, bool retries);
+
+/* Sets the text for the API, and takes a reference. */
+void clipboard_set(struct clipboard *self, struct blob *text);
+
+/* Notes that a person's text is on its way there, in its place among their keys. */
+void clipboard_on_paste(struct clipboard *self);
+
+/* These pass on what the display's listener is told. Text is fetched only if `has_readers`. */
+void clipboard_on_copy(struct clipboard *self, bool has_readers);
+void clipboard_on_fetched(struct clipboard *self);
+void clipboard_on_lost(struct clipboard *self);
+
+/* Keeps a copy that was made in the old target from the viewers of the new one. */
+void clipboard_on_new_target(struct clipboard *self);
+
+/* Removes what a person has pasted, or has copied in a private turn. */
+void clipboard_wipe(struct clipboard *self);

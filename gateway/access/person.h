@@ -1,0 +1,27 @@
+/* access/person.h: one of our pages, across its reconnections, or one connection of another viewer.
+ */
+#pragma once
+
+#include "access/links.h"
+#include "access/rights.h"
+
+struct person {
+    unsigned id;       /* never 0, which stands for the agent */
+    struct link *link; /* NULL where no key is needed */
+    bool has_session;
+};
+
+static inline struct caller person_as_caller(struct person self)
+{
+    bool only_watches = self.link && self.link->terms.role == ROLE_VIEW;
+    return (struct caller){only_watches ? CALLER_OBSERVER : CALLER_CONTROLLER, self.id,
+                           self.link ? self.link->terms.window : 0};
+}
+
+/* The role of someone who has come in with this link, or with none for NULL. */
+static inline enum role admitted_role(const struct link *link, const struct situation *situation)
+{
+    if (situation->stream.view_only)
+        return ROLE_VIEW;
+    return link ? link->terms.role : ROLE_CONTROL;
+}

@@ -1,0 +1,42 @@
+#include "api/page_state.h"
+
+#include "api/describe.h"
+#include "api/fields.h"
+
+/* The other fields are for whoever is connected. */
+static const struct answer_field fields[] = {
+    {"minimised", RIGHT_SEE_PIXELS},
+    {"title", RIGHT_SEE_WORDS},
+    {"control", RIGHT_SEE_TURN},
+    {0},
+};
+
+static json_t *describe_control(struct turn_report turn, struct person person)
+{
+    const char *driver = !turn.driver ? "agent" : turn.driver == person.id ? "you" : "other";
+    return json_pack("{ss ss? sb so sb so}", "driver", driver, "turn", turn_name(turn.turn),
+                     "private", turn.is_private, "label", api_string(turn.label), "away",
+                     turn.driver && !turn.viewer, "request", describe_request(turn.request));
+}
+
+static const char *find_title(const struct display *display, uint32_t id)
+{
+    const struct display_windows *windows = &display->windows;
+    const struct window *window =
+        id && display->is_open ? window_tree_find_open(windows->tree(windows), id) : NULL;
+    return window ? window->title : NULL;
+}
+
+json_t *page_state_describe(const struct api_parts *parts, struct person person)
+{
+    rights_t rights = rights_of(person_as_caller(person), parts->situation);
+    struct stream_status stream = stream_status(parts->stream);
+    json_t *state = json_pack(
+        "{ss si sb sb so sb so}", "type", "state", "viewers",
+        stream_viewers(parts->stream)->admitted_count, "curtain",
+        !rights_allow(rights, RIGHT_SEE_PIXELS), "minimised", stream.is_minimised, "title",
+        api_string(find_title(parts->display, stream.window)), "resizable", stream.is_resizable,
+        "control", describe_control(turns_report(parts->turns), person));
+    api_redact(state, fields, rights);
+    return state;
+}

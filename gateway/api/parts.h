@@ -1,0 +1,25 @@
+/* api/parts.h: the parts of the gateway that routes and the page's channel lead to. */
+#pragma once
+
+#include "agent/batches.h"
+#include "agent/launches.h"
+#include "agent/screenshots.h"
+#include "stream/stream.h"
+#include "util/url.h"
+
+/* All of them outlive the API. */
+struct api_parts {
+    struct loop *loop;
+    struct display *display;
+    const struct situation *situation; /* only to be passed to access/rights.h */
+    struct access *access;
+    struct turns *turns;
+    const struct events *events;
+    struct clipboard *clipboard;
+    struct stream *stream;
+    const struct broadcast *broadcast;
+    struct batches *batches;
+    struct screenshots *screenshots;
+    struct launches *launches;
+    struct url public_url; /* that links begin with, once the port is open */
+};

@@ -1,0 +1,188 @@
+#include "app/gateway.h"
+
+static void wake_api(void *context)
+{
+    struct gateway *self = context;
+    api_wake(&self->api);
+}
+
+static void on_event(void *context)
+{
+    struct gateway *self = context;
+    api_wake(&self->api);
+    callback_run(self->on_event);
+}
+
+/* The one place in which whatever has lost its right by a change of turn is ended or curtained. */
+static void on_turn(void *context, struct turn_change change)
+{
+    struct gateway *self = context;
+    rights_t agents = rights_of((struct caller){.kind = CALLER_AGENT}, &self->situation);
+    if (!rights_allow(agents, RIGHT_SEND_INPUT))
+        batches_interrupt(&self->batches, BATCH_INTERRUPTED);
+    stream_on_turn(self->stream, change);
+    if (change.ends_secrets)
+        clipboard_wipe(&self->clipboard);
+    api_wake(&self->api); /* which checks every held call and every page's state again */
+}
+
+static unsigned find_viewer(void *context, unsigned person)
+{
+    const struct gateway *self = context;
+    const struct viewer *viewer = viewers_find_person(stream_viewers(self->stream), person);
+    return viewer ? viewer->id : 0;
+}
+
+static void on_link_end(void *context, const struct link *link, enum close_code code,
+                        const char *reason)
+{
+    struct gateway *self = context;
+    stream_on_link_end(self->stream, link, code, reason);
+}
+
+static void on_clipboard_text(void *context, struct blob *text)
+{
+    struct gateway *self = context;
+    stream_on_clipboard_text(self->stream, text);
+}
+
+static void on_frame(void *context, struct frame *frame, const region_t *read)
+{
+    struct gateway *self = context;
+    broadcast_on_frame(&self->broadcast, frame, read);
+}
+
+static void on_activity(void *context)
+{
+    struct gateway *self = context;
+    stream_on_activity(self->stream);
+    broadcast_on_activity(&self->broadcast);
+    batches_advance(&self->batches);
+    screenshots_on_activity(&self->screenshots);
+}
+
+static void on_tree(void *context)
+{
+    struct gateway *self = context;
+    batches_advance(&self->batches);
+    screenshots_on_tree(&self->screenshots);
+    api_wake(&self->api);
+}
+
+static void on_copy(void *context)
+{
+    struct gateway *self = context;
+    clipboard_on_copy(&self->clipboard, stream_has_clipboard_readers(self->stream));
+    api_wake(&self->api);
+}
+
+static void on_fetched(void *context)
+{
+    struct gateway *self = context;
+    clipboard_on_fetched(&self->clipboard);
+    api_wake(&self->api);
+}
+
+static void on_lost(void *context)
+{
+    struct gateway *self = context;
+    events_add(&self->events, EVENT_DISPLAY_LOST,
+               FIELDS(text_field("display", self->display->name)));
+    turns_cancel(&self->turns, "display_lost");
+    batches_interrupt(&self->batches, BATCH_DISPLAY_LOST);
+    screenshots_on_lost(&self->screenshots);
+    stream_on_display_lost(self->stream);
+    clipboard_on_lost(&self->clipboard);
+}
+
+static void on_restored(void *context)
+{
+    struct gateway *self = context;
+    events_add(&self->events, EVENT_DISPLAY_RESTORED,
+               FIELDS(text_field("display", self->display->name)));
+}
+
+/* Builds the parts that read a file or start threads, and so can fail. */
+static bool init_with_resources(struct gateway *self, struct loop *loop,
+                                const struct gateway_settings *settings, struct error *error)
+{
+    struct display *display = self->display;
+    if (!access_init(&self->access, loop, &settings->access, &self->situation, &self->turns,
+                     &self->events, (struct access_listener){on_link_end, wake_api, self}, error))
+        return false;
+    if (!screenshots_init(&self->screenshots, loop, &display->frames, &display->windows,
+                          (struct callback){wake_api, self}, error))
+        goto destroy_access;
+    if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
+                       &settings->broadcast, error))
+        return true;
+    screenshots_destroy(&self->screenshots);
+destroy_access:
+    access_destroy(&self->access);
+    return false;
+}
+
+bool gateway_init(struct gateway *self, struct loop *loop, struct display *display,
+                  const struct gateway_settings *settings, struct error *error)
+{
+    *self = (struct gateway){.display = display, .situation.gateway = settings->rules};
+    if (!init_with_resources(self, loop, settings, error))
+        return false;
+
+    struct callback wake = {wake_api, self};
+    events_init(&self->events, &self->situation, (struct callback){on_event, self});
+    turns_init(&self->turns, loop, &self->situation, &self->access.links, &self->events,
+               (struct turns_listener){on_turn, find_viewer, self});
+    clipboard_init(&self->clipboard, &display->clipboard, &self->situation,
+                   (struct clipboard_listener){on_clipboard_text, self});
+    self->stream = stream_new((struct stream_parts){loop, display, &self->situation, &self->access,
+                                                    &self->turns, &self->events, &self->clipboard,
+                                                    &self->broadcast},
+                              settings->stream);
+    batches_init(&self->batches, loop, &display->input, &display->windows, wake);
+    launches_init(&self->launches, loop, display->name,
+                  settings->owns_display ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON, wake);
+    api_init(&self->api, (struct api_parts){
+                             .loop = loop,
+                             .display = display,
+                             .situation = &self->situation,
+                             .access = &self->access,
+                             .turns = &self->turns,
+                             .events = &self->events,
+                             .clipboard = &self->clipboard,
+                             .stream = self->stream,
+                             .broadcast = &self->broadcast,
+                             .batches = &self->batches,
+                             .screenshots = &self->screenshots,
+                             .launches = &self->launches,
+                         });
+    display->listener = (struct display_listener){on_frame,   on_activity, on_tree,     on_copy,
+                                                  on_fetched, on_lost,     on_restored, self};
+    return true;
+}
+
+void gateway_stop(struct gateway *self, enum stream_ending ending)
+{
+    stream_stop(self->stream, ending);
+    api_finish(&self->api);
+}
+
+/* The API goes after the parts with threads, whose last jobs still wake it. */
+void gateway_destroy(struct gateway *self)
+{
+    broadcast_destroy(&self->broadcast);
+    screenshots_destroy(&self->screenshots);
+    access_destroy(&self->access);
+    api_destroy(&self->api);
+    stream_free(self->stream);
+    turns_destroy(&self->turns);
+    events_destroy(&self->events);
+}
+
+uint64_t gateway_idle_us(const struct gateway *self)
+{
+    const struct viewers *viewers = stream_viewers(self->stream);
+    if (viewers->admitted_count > 0)
+        return 0;
+    return MIN(clock_now_us() - viewers->last_left_us, api_idle_us(&self->api));
+}

@@ -1,0 +1,47 @@
+/*
+ * app/gateway.h: every part between the display and the sockets, built and connected.
+ *
+ * It knows neither X nor the network, so it also runs on a fake display and fake transports.
+ */
+#pragma once
+
+#include "api/api.h"
+
+struct gateway_settings {
+    struct gateway_rules rules;
+    struct access_settings access;
+    struct stream_settings stream;
+    struct broadcast_settings broadcast;
+    bool owns_display; /* so that the agent's programs end with the gateway */
+};
+
+struct gateway {
+    struct display *display;
+    struct callback on_event; /* set by the owner, if it wants to hear of each */
+
+    struct situation situation;
+    struct events events;
+    struct turns turns;
+    struct access access;
+    struct clipboard clipboard;
+    struct broadcast broadcast;
+    struct stream *stream;
+    struct batches batches;
+    struct screenshots screenshots;
+    struct launches launches;
+    struct api api;
+};
+
+/* Becomes the listener of the display, which has its name and need not be open. No stream runs yet.
+ */
+bool gateway_init(struct gateway *self, struct loop *loop, struct display *display,
+                  const struct gateway_settings *settings, struct error *error);
+
+/* Stops the stream, and answers the calls that wait. The transports still have to write that. */
+void gateway_stop(struct gateway *self, enum stream_ending ending);
+
+/* Every connection has gone. */
+void gateway_destroy(struct gateway *self);
+
+/* For how long there has been no viewer and no use of the API. */
+uint64_t gateway_idle_us(const struct gateway *self);

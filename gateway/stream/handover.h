@@ -1,0 +1,50 @@
+/*
+ * stream/handover.h: the driver's connection: when its turn ends, and which connection carries it
+ * on.
+ *
+ * A turn lasts until what was typed before its end has been delivered.
+ */
+#pragma once
+
+#include "stream/viewer.h"
+
+enum turn_ending {
+    TURN_GOES_ON,
+    TURN_DONE,
+    TURN_DECLINED,
+    TURN_LEFT,
+};
+
+struct handover {
+    struct viewers *viewers;
+    struct turns *turns;
+    const struct display_input *input;
+
+    enum turn_ending ending;
+    uint64_t ending_after; /* bytes of the driver's RFB connection */
+    struct timer drain;
+
+    /* Someone with the driver's link has come while the driver's socket still seems alive. */
+    unsigned successor;
+    uint64_t successor_came_us;
+    struct timer probe;
+};
+
+void handover_init(struct handover *self, struct viewers *viewers, struct turns *turns,
+                   const struct display_input *input);
+
+/*
+ * Ends the person's turn once `after` bytes of their RFB connection have been handled and
+ * delivered. A person who is not driving can still decline a request.
+ */
+void handover_end_turn(struct handover *self, unsigned person, enum turn_ending ending,
+                       uint64_t after);
+
+/* Makes a viewer that is about to watch the driver, if it carries on a turn that was dropped. */
+void handover_on_join(struct handover *self, struct viewer *viewer);
+
+/* If the viewer was the driver, passes its turn to a successor, or ends a casual one. */
+void handover_on_leave(struct handover *self, const struct viewer *viewer);
+
+/* Calls off whatever was under way for the driver before. */
+void handover_on_new_driver(struct handover *self);

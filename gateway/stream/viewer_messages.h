@@ -1,0 +1,16 @@
+/* stream/viewer_messages.h: the one table of a viewer's RFB messages, and the right that each
+ * needs. */
+#pragma once
+
+#include "stream/viewer_clipboard.h"
+
+/* Where the messages go. */
+struct viewer_messages {
+    struct viewer_input *input;
+    struct viewer_clipboard *clipboard;
+};
+
+/* Acts on a message if the viewer has its right. Otherwise, or if it has no row, it has no effect.
+ */
+void viewer_messages_take(const struct viewer_messages *self, struct viewer *viewer,
+                          const struct rfb_message *message, uint64_t now_us);

@@ -1,0 +1,15 @@
+/* stream/viewer_reader.h: takes a viewer's bytes through the handshake, and then as messages. */
+#pragma once
+
+#include "stream/handover.h"
+#include "stream/viewer_messages.h"
+
+struct viewer_reader {
+    struct access *access;
+    struct handover *handover;
+    struct viewer_messages messages;
+};
+
+/* The bytes may be cut at any point. A viewer that breaks the protocol is closed. */
+void viewer_reader_take(const struct viewer_reader *self, struct viewer *viewer,
+                        const uint8_t *bytes, size_t length);
