@@ -24,16 +24,3 @@ command_function command_click, command_move, command_drag, command_scroll, comm
     command_key;
 command_function command_screenshot, command_launch;
 command_function command_link_sign, command_link_secret;
-
-struct command {
-    const char *name; /* one word, or two */
-    const char *operands;
-    int min_operands;
-    int max_operands;
-    unsigned option_groups;
-    command_function *run;
-    const char *summary;
-};
-
-/* It ends with one that has no name. */
-extern const struct command commands[];

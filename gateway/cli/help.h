@@ -1,7 +1,7 @@
 /* cli/help.h: --help and the man page, from the tables of commands and flags. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/command_table.h"
 
 /* Those whose first word is `first`, or all of them for NULL. Returns how many. */
 int help_list_commands(const char *first, FILE *out);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/spelling.h"
-#include "cli/values.h"
 
 struct option {
     const char *name;

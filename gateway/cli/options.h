@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "access/rights.h"
+#include "cli/values.h"
 #include "net/origins.h"
 #include "pipeline/broadcast.h"
 #include "util/log.h"
@@ -27,17 +28,6 @@ enum option_group {
     OPTIONS_LAUNCH = 1 << 14,
     OPTIONS_SIGN = 1 << 15,
     OPTIONS_DERIVE = 1 << 16,
-};
-
-enum choice {
-    CHOICE_NOT_MADE,
-    CHOICE_NO,
-    CHOICE_YES,
-};
-
-struct size {
-    int width;
-    int height;
 };
 
 /* Strings point into argv and the environment, and are NULL when not given. */

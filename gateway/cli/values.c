@@ -4,11 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "access/rights.h"
 #include "access/signed_key.h"
-#include "cli/options.h"
 #include "display/window_id.h"
+#include "net/origins.h"
 #include "screen/frame.h"
 #include "util/clock.h"
+#include "util/log.h"
 
 bool parse_switch(void *field, const char *text, struct error *error)
 {

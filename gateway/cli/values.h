@@ -3,6 +3,17 @@
 
 #include "util/error.h"
 
+enum choice {
+    CHOICE_NOT_MADE,
+    CHOICE_NO,
+    CHOICE_YES,
+};
+
+struct size {
+    int width;
+    int height;
+};
+
 typedef bool value_parser(void *field, const char *text, struct error *error);
 
 value_parser parse_switch;         /* bool */

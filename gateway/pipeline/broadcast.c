@@ -1,5 +1,6 @@
 #include "pipeline/broadcast.h"
 
+#include "pipeline/feed_send.h"
 #include "util/clock.h"
 
 /* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */

@@ -1,4 +1,4 @@
-/* pipeline/feed.h: what one viewer is owed, and the next update that brings it closer. */
+/* pipeline/feed.h: what one viewer has, and what it is owed. */
 #pragma once
 
 #include "encode/encoder.h"
@@ -59,14 +59,6 @@ void feed_on_new_picture(struct feed *self);
 
 /* Whether it wants an update, and its link can take one. */
 bool feed_is_ready(const struct feed *self, uint64_t now_us);
-
-/* Only while ready. Starts an update if there is anything to say, and returns whether it did. */
-bool feed_send(struct feed *self, const struct picture *picture, struct encoder *encoder,
-               uint64_t now_us);
-
-/* The same, for a curtained feed. */
-void feed_send_curtain(struct feed *self, struct curtains *curtains, struct encoder *encoder,
-                       uint64_t now_us);
 
 /* Passes on what the workers have finished. */
 void feed_advance(struct feed *self, uint64_t now_us);

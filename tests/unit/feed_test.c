@@ -3,7 +3,7 @@
 
 #include "decoder.h"
 #include "pipeline/activity.h"
-#include "pipeline/feed.h"
+#include "pipeline/feed_send.h"
 #include "scene.h"
 #include "screen/differ.h"
 
