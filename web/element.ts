@@ -1,7 +1,7 @@
 /** `<porthole-view>`: its attributes, methods and events, which porthole-view.d.ts describes. */
+import { CONTROL, keysymOf } from './connection/keysyms';
+import type { Remote } from './connection/rfb-client';
 import type * as Published from './porthole-view';
-import { CONTROL, keysymOf } from './view/keysyms';
-import type { Remote } from './view/remote';
 import { View } from './view/view';
 
 const PROPERTIES = ['src', 'takeover', 'scale', 'theme', 'toolbar', 'viewOnly', 'stats'] as const;

@@ -1,6 +1,6 @@
 /** The gateway's own page: a host for the element, as large as the window. */
+import { KEY_NAMES, findKey, parameter } from '../connection/link';
 import type { PortholeView } from '../porthole-view';
-import { KEY_NAMES, findKey, parameter } from '../view/link';
 import { SETTINGS, openBridge } from './bridge';
 
 /** Moves the key from the address bar into the history entry, where a reload finds it again. */

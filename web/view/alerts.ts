@@ -1,6 +1,6 @@
 /** Calls for someone whose tab is in the background: in its title, and by a notification. */
 import type { ControlRequest } from '../porthole-view';
-import type { Parts } from './parts';
+import type { Parts } from './shadow-tree';
 
 const HEADING = 'The agent needs you';
 const TITLE_MARK = `● ${HEADING} · `;

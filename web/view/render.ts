@@ -1,8 +1,8 @@
 /** Brings the banner, the message and the toolbar into line with the facts. Users' text stays text. */
+import type { StreamState } from '../connection/session';
 import type { Scale } from '../porthole-view';
-import type { Parts } from './parts';
-import type { StreamState } from './session';
-import { type Status, describeDriver } from './status';
+import { type Status, describeDriver } from '../state/status';
+import type { Parts } from './shadow-tree';
 
 export interface Facts {
   status: Status;

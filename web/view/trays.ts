@@ -1,8 +1,8 @@
 /** What opens above the toolbar: the keys that a phone lacks, and fields for a password manager. */
-import type { Keyboard } from './keyboard';
-import { CONTROL, keysymOf, namedKeysym } from './keysyms';
-import type { Parts } from './parts';
-import type { Seat } from './seat';
+import { CONTROL, keysymOf, namedKeysym } from '../connection/keysyms';
+import type { Seat } from '../input/input-access';
+import type { Keyboard } from '../input/keyboard';
+import type { Parts } from './shadow-tree';
 
 type Tray = 'keys' | 'fill';
 

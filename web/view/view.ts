@@ -1,21 +1,21 @@
 /** Wires the parts of the view to its connection, and decides when input may go. */
+import { Connection } from '../connection/connection';
+import { parseLink } from '../connection/link';
+import type { Remote } from '../connection/rfb-client';
+import { Clipboard } from '../input/clipboard';
+import type { Seat } from '../input/input-access';
+import { Keyboard } from '../input/keyboard';
+import { Mouse } from '../input/mouse';
+import { Fingers } from '../input/touch';
+import { Fitter } from '../picture/desktop-resizer';
+import { Stage } from '../picture/viewport';
 import type { PortholeView, Scale } from '../porthole-view';
+import { CONNECTING, NOT_A_LINK, NOT_SECURE, type Status, describeDriver } from '../state/status';
 import { Alerts } from './alerts';
-import { Clipboard } from './clipboard';
-import { Connection } from './connection';
-import { Cover } from './cover';
-import { Fitter } from './fitter';
-import { Keyboard } from './keyboard';
-import { parseLink } from './link';
-import { Mouse } from './mouse';
-import { Parts } from './parts';
-import type { Remote } from './remote';
+import { Cover } from './full-screen';
 import { render } from './render';
-import type { Seat } from './seat';
-import { Stage } from './stage';
+import { Parts } from './shadow-tree';
 import { Stats } from './stats';
-import { CONNECTING, NOT_A_LINK, NOT_SECURE, type Status, describeDriver } from './status';
-import { Fingers } from './touch';
 import { Trays } from './trays';
 
 const NOTICE_MS = 3000;

@@ -1,9 +1,9 @@
 /** What the view knows of the stream behind one link, and what the person may do there now. */
 import type { Control } from '../porthole-view';
+import { CONNECTING, type Status, closedStatus, isFinal, openStatus } from '../state/status';
 import type { Link } from './link';
-import { Remote } from './remote';
+import { Remote } from './rfb-client';
 import { type Counters, Session, type StreamState, type Welcome } from './session';
-import { CONNECTING, type Status, closedStatus, isFinal, openStatus } from './status';
 
 export interface ConnectionListener {
   onChange(): void;

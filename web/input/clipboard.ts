@@ -1,6 +1,6 @@
 /** Keeps the person's clipboard and the sandbox's in step, with no permission prompt. */
-import type { Remote } from './remote';
-import type { Seat } from './seat';
+import type { Remote } from '../connection/rfb-client';
+import type { Seat } from './input-access';
 
 const MAX_BYTES = 8 << 20; // the gateway's limit
 

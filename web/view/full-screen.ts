@@ -2,7 +2,7 @@
  * Lets the view cover all that is visible of the page: above a phone's keyboard, which hides part
  * of the page without making it smaller, and as full screen where the browser grants none.
  */
-import type { Parts } from './parts';
+import type { Parts } from './shadow-tree';
 
 export class Cover {
   #isTyping = false;

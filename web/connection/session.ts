@@ -1,8 +1,8 @@
 /** The connection: the channel that shows the key, the RFB socket, and coming back. */
 import type { Control } from '../porthole-view';
+import { isFinal } from '../state/status';
 import type { Link } from './link';
-import { ResumeToken } from './resume';
-import { isFinal } from './status';
+import { ResumeToken } from './resume-token';
 
 export interface Welcome {
   role: 'view' | 'control';

@@ -1,6 +1,6 @@
 /** Keeps the sandbox's desktop at the size of the view, while the driver wants that. */
-import type { Remote, Size } from './remote';
-import type { Stage } from './stage';
+import type { Remote, Size } from '../connection/rfb-client';
+import type { Stage } from './viewport';
 
 /** Dragging a window's corner makes many sizes, and each has the sandbox's programs lay out again. */
 const REST_MS = 200;

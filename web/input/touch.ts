@@ -2,11 +2,11 @@
  * Fingers on the picture. A tap clicks, a drag scrolls, and two fingers zoom and pan. After a long
  * press, lifting is a right click and moving drags with the button down.
  */
+import { BUTTON, type Point } from '../connection/rfb-client';
+import type { Stage } from '../picture/viewport';
+import type { Seat } from './input-access';
 import type { Keyboard } from './keyboard';
 import { scrollsSandbox } from './mouse';
-import { BUTTON, type Point } from './remote';
-import type { Seat } from './seat';
-import type { Stage } from './stage';
 
 const SLOP_PX = 10;
 const LONG_PRESS_MS = 500;

@@ -1,9 +1,9 @@
 /** A mouse or a pen on the picture. */
+import { modifiersOf } from '../connection/keysyms';
+import { BUTTON, type Point } from '../connection/rfb-client';
+import type { Stage } from '../picture/viewport';
+import type { Seat } from './input-access';
 import type { Keyboard } from './keyboard';
-import { modifiersOf } from './keysyms';
-import { BUTTON, type Point } from './remote';
-import type { Seat } from './seat';
-import type { Stage } from './stage';
 
 /** A mouse's notch is about 120 pixels. A touchpad's trickle counts as one from this much on. */
 const FIRST_NOTCH_PX = 50;

@@ -1,5 +1,5 @@
 /** Where the picture is shown, and how large: fitted, at its own size, or zoomed by a pinch. */
-import type { Point, Size } from './remote';
+import type { Point, Size } from '../connection/rfb-client';
 
 const MAX_PINCHED_SCALE = 3;
 

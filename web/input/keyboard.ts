@@ -3,9 +3,9 @@
  * a phone's keyboard. Each key goes as a whole chord, so none can stay down when a release is lost,
  * as it is under Cmd on a Mac.
  */
+import { CONTROL, NAMED, SHIFT, chordOf, keysymOf } from '../connection/keysyms';
 import type { Clipboard } from './clipboard';
-import { CONTROL, NAMED, SHIFT, chordOf, keysymOf } from './keysyms';
-import type { Seat } from './seat';
+import type { Seat } from './input-access';
 
 const KEY_OF_IME = 229;
 /** A browser with nothing to paste may say nothing. */

@@ -1,4 +1,4 @@
-import type { Remote } from './remote';
+import type { Remote } from '../connection/rfb-client';
 
 /** What the mouse, touch, keyboard and clipboard need to know of the turn. */
 export interface Seat {
