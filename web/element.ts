@@ -1,12 +1,12 @@
 /** `<porthole-view>`: its attributes, methods and events, which porthole-view.d.ts describes. */
 import { CONTROL, keysymOf } from './connection/keysyms';
-import type { Remote } from './connection/rfb-client';
+import type { RfbClient } from './connection/rfb-client';
 import type * as Published from './porthole-view';
 import { View } from './view/view';
 
 const PROPERTIES = ['src', 'takeover', 'scale', 'theme', 'toolbar', 'viewOnly', 'stats'] as const;
 
-const TURN_PATIENCE_MS = 5000;
+const TURN_TIMEOUT_MS = 5000;
 
 const refuse = (cause: string): DOMException => new DOMException(cause, 'InvalidStateError');
 
@@ -93,7 +93,7 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
 
   get stream(): Published.ViewEvents['streamchange'] {
     const { viewers = 0, title = null } = this.#view.connection?.stream ?? {};
-    return { viewers, title, ...this.#view.stage.size };
+    return { viewers, title, ...this.#view.viewport.size };
   }
 
   get canControl(): boolean {
@@ -113,11 +113,11 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   }
 
   async handBack(): Promise<void> {
-    this.#view.keyboard.settle();
-    if (this.#view.connection?.remote?.hasPressed) {
+    this.#view.keyboard.flush();
+    if (this.#view.connection?.rfb?.hasPressed) {
       // That input begins a turn, of which no word has come yet.
-      const patience = new Promise((resolve) => setTimeout(resolve, TURN_PATIENCE_MS));
-      await Promise.race([this.#until(({ driver }) => driver !== 'agent'), patience]);
+      const timeout = new Promise((resolve) => setTimeout(resolve, TURN_TIMEOUT_MS));
+      await Promise.race([this.#until(({ driver }) => driver !== 'agent'), timeout]);
     }
     if (this.#view.isDriving) this.#endTurn('done');
     await this.#until(({ driver }) => driver !== 'you');
@@ -135,21 +135,21 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
 
   paste(text: string): void {
     checkText(text);
-    const remote = this.#remoteForInput();
+    const rfb = this.#rfbForInput();
     const refusal = this.#view.clipboard.refusal(text);
     if (refusal) throw refuse(refusal);
     if (!text) return;
-    this.#view.clipboard.send(remote, text);
-    remote.chord([CONTROL, keysymOf('v')]);
+    this.#view.clipboard.send(rfb, text);
+    rfb.pressChord([CONTROL, keysymOf('v')]);
   }
 
   type(text: string): void {
     checkText(text);
-    this.#remoteForInput().type(text);
+    this.#rfbForInput().type(text);
   }
 
   showKeyboard(): void {
-    this.#remoteForInput();
+    this.#rfbForInput();
     this.#view.trays.open('keys');
   }
 
@@ -199,17 +199,17 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
     else this.toggleAttribute(name, !!value);
   }
 
-  #remoteForInput(): Remote {
-    const remote = this.#view.reach();
-    if (!remote) throw refuse(this.#view.inputRefusal ?? '');
-    this.#view.keyboard.settle();
-    return remote;
+  #rfbForInput(): RfbClient {
+    const rfb = this.#view.rfbIfAllowed();
+    if (!rfb) throw refuse(this.#view.inputRefusal ?? '');
+    this.#view.keyboard.flush();
+    return rfb;
   }
 
   #endTurn(type: 'done' | 'decline'): void {
-    this.#view.keyboard.settle();
-    const { session, remote } = this.#view.connection ?? {};
-    session?.send({ type, after: remote?.sent ?? 0 });
+    this.#view.keyboard.flush();
+    const { session, rfb } = this.#view.connection ?? {};
+    session?.send({ type, after: rfb?.sent ?? 0 });
   }
 
   #until(isSo: (control: Published.Control) => boolean): Promise<void> {

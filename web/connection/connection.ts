@@ -2,7 +2,7 @@
 import type { Control } from '../porthole-view';
 import { CONNECTING, type Status, closedStatus, isFinal, openStatus } from '../state/status';
 import type { Link } from './link';
-import { Remote } from './rfb-client';
+import { RfbClient } from './rfb-client';
 import { type Counters, Session, type StreamState, type Welcome } from './session';
 
 export interface ConnectionListener {
@@ -17,7 +17,7 @@ export class Connection {
   readonly session: Session;
   welcome?: Welcome;
   /** Only while it is ready for input. */
-  remote?: Remote;
+  rfb?: RfbClient;
   #state?: StreamState;
   #whileClosed = CONNECTING;
 
@@ -29,11 +29,11 @@ export class Connection {
       onWelcome: (welcome, socket) => {
         this.welcome = welcome;
         const onReady = (): void => {
-          this.remote = remote;
-          listener.onPicture(remote.canvas);
+          this.rfb = rfb;
+          listener.onPicture(rfb.canvas);
           listener.onChange();
         };
-        const remote = new Remote(socket, onReady, (text) => listener.onCopied(text));
+        const rfb = new RfbClient(socket, onReady, (text) => listener.onCopied(text));
       },
       onState: (state) => {
         this.#state = state;
@@ -41,7 +41,7 @@ export class Connection {
       },
       onCounters: (counters, roundTripMs) => listener.onCounters(counters, roundTripMs),
       onClosed: (code) => {
-        this.remote = this.#state = undefined;
+        this.rfb = this.#state = undefined;
         this.#whileClosed = closedStatus(code);
         if (isFinal(code)) listener.onPicture();
         listener.onChange();
@@ -50,7 +50,7 @@ export class Connection {
   }
 
   get stream(): StreamState | undefined {
-    return this.remote && this.#state;
+    return this.rfb && this.#state;
   }
 
   get control(): Control | null {

@@ -14,14 +14,14 @@ export class ResumeToken {
     this.#name = `porthole ${link.base.href} ${link.key ?? ''}`;
   }
 
-  take(): void {
+  restore(): void {
     inStorage((storage) => {
       this.value ??= storage.getItem(this.#name);
       storage.removeItem(this.#name);
     });
   }
 
-  put(): void {
+  save(): void {
     inStorage((storage) => {
       if (this.value) storage.setItem(this.#name, this.value);
     });

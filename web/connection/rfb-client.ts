@@ -25,13 +25,13 @@ const SET_DESKTOP_SIZE = 251;
 
 const u16 = (value: number): number[] => [value >> 8, value & 255];
 
-export class Remote {
+export class RfbClient {
   readonly canvas: HTMLCanvasElement;
   /** Bytes. An order on the channel names this, to take its place behind the input. */
   sent = 0;
   /** A key or button has gone down, which takes the turn. The view clears it once it has heard so. */
   hasPressed = false;
-  readonly #rfb: RFB;
+  readonly #noVnc: RFB;
 
   constructor(
     private readonly socket: WebSocket,
@@ -44,41 +44,41 @@ export class Remote {
       if (socket.readyState === WebSocket.OPEN) send(bytes);
     };
     const holder = document.createElement('div');
-    this.#rfb = new RFB(holder, socket);
+    this.#noVnc = new RFB(holder, socket);
     this.canvas = holder.querySelector('canvas') as HTMLCanvasElement;
-    this.#rfb.addEventListener('clipboard', (event) => {
+    this.#noVnc.addEventListener('clipboard', (event) => {
       onCopy((event as CustomEvent<{ text: string }>).detail.text);
     });
-    this.#rfb.addEventListener('connect', onReady);
+    this.#noVnc.addEventListener('connect', onReady);
   }
 
-  hold(keysyms: number[], down: boolean): void {
+  sendKeys(keysyms: number[], down: boolean): void {
     this.hasPressed ||= down && keysyms.length > 0;
-    for (const keysym of keysyms) this.#rfb.sendKey(keysym, null, down);
+    for (const keysym of keysyms) this.#noVnc.sendKey(keysym, null, down);
   }
 
   /** Presses the keys in order, and releases them in reverse. */
-  chord(keysyms: number[]): void {
-    this.hold(keysyms, true);
-    this.hold([...keysyms].reverse(), false);
+  pressChord(keysyms: number[]): void {
+    this.sendKeys(keysyms, true);
+    this.sendKeys([...keysyms].reverse(), false);
   }
 
   type(text: string): void {
-    for (const keysym of keysymsOf(text)) this.chord([keysym]);
+    for (const keysym of keysymsOf(text)) this.pressChord([keysym]);
   }
 
   setClipboard(text: string): void {
     this.socket.send(provideText(text));
   }
 
-  point({ x, y }: Point, buttons: number): void {
+  sendPointer({ x, y }: Point, buttons: number): void {
     this.hasPressed ||= buttons !== 0;
     this.socket.send(Uint8Array.of(POINTER_EVENT, buttons, ...u16(x), ...u16(y)));
   }
 
   click(point: Point, button: number, held = 0): void {
-    this.point(point, held | button);
-    this.point(point, held);
+    this.sendPointer(point, held | button);
+    this.sendPointer(point, held);
   }
 
   /** Positive notches go right and down. */

@@ -32,12 +32,12 @@ export interface SessionListener {
   onClosed(code: number): void;
 }
 
-type Message =
+type GatewayMessage =
   | ({ type: 'welcome' } & Welcome)
   | ({ type: 'state' } & StreamState)
   | ({ type: 'stats' } & Counters);
 
-type Order =
+type PageMessage =
   | { type: 'take_over'; private?: boolean }
   | { type: 'done' | 'decline'; after: number }
   | { type: 'visibility'; hidden: boolean }
@@ -47,7 +47,7 @@ const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;
 /** A browser can take minutes to notice that the network has gone, so the gateway is asked. */
 const PROBE_INTERVAL_MS = 5000;
-const PATIENCE_MS = 8000;
+const ANSWER_TIMEOUT_MS = 8000;
 const NO_CLOSE_FRAME = 1006;
 
 export class Session {
@@ -71,18 +71,18 @@ export class Session {
     const { signal } = this.#open;
     document.addEventListener('visibilitychange', () => this.#onVisibility(), { signal });
     addEventListener('online', () => this.#hurry(), { signal });
-    addEventListener('pagehide', () => this.#resume.put(), { signal });
-    this.#resume.take();
+    addEventListener('pagehide', () => this.#resume.save(), { signal });
+    this.#resume.restore();
   }
 
   close(): void {
     this.#open.abort();
     this.#hangUp();
-    this.#resume.put();
+    this.#resume.save();
   }
 
-  send(order: Order): void {
-    this.#channel?.send(JSON.stringify(order));
+  send(message: PageMessage): void {
+    this.#channel?.send(JSON.stringify(message));
   }
 
   /** Has the counters come every second. */
@@ -99,13 +99,13 @@ export class Session {
   #connect(): void {
     this.#isRetrying = false;
     const channel = this.#openSocket('channel');
-    this.#after(PATIENCE_MS, () => this.#onClosed(NO_CLOSE_FRAME));
+    this.#after(ANSWER_TIMEOUT_MS, () => this.#onClosed(NO_CLOSE_FRAME));
     channel.addEventListener('open', () => {
       channel.send(JSON.stringify({ key: this.link.key, resume: this.#resume.value }));
     });
     channel.addEventListener('message', ({ data }) => {
       if (this.#sockets.includes(channel))
-        this.#receive(channel, JSON.parse(data as string) as Message);
+        this.#receive(channel, JSON.parse(data as string) as GatewayMessage);
     });
   }
 
@@ -118,7 +118,7 @@ export class Session {
     return socket;
   }
 
-  #receive(channel: WebSocket, message: Message): void {
+  #receive(channel: WebSocket, message: GatewayMessage): void {
     switch (message.type) {
       case 'welcome':
         this.#channel = channel;
@@ -147,16 +147,16 @@ export class Session {
     if (!this.#channel || this.#probedAt !== undefined) return;
     this.#probedAt = performance.now();
     this.send({ type: 'stats' });
-    this.#after(PATIENCE_MS, () => this.#onClosed(NO_CLOSE_FRAME));
+    this.#after(ANSWER_TIMEOUT_MS, () => this.#onClosed(NO_CLOSE_FRAME));
   }
 
   /** A phone may discard a hidden tab without another word, so the token is put away now. */
   #onVisibility(): void {
     this.send({ type: 'visibility', hidden: document.hidden });
     if (document.hidden) {
-      this.#resume.put();
+      this.#resume.save();
     } else {
-      this.#resume.take();
+      this.#resume.restore();
       this.#hurry();
     }
   }

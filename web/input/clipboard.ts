@@ -1,21 +1,21 @@
 /** Keeps the person's clipboard and the sandbox's in step, with no permission prompt. */
-import type { Remote } from '../connection/rfb-client';
-import type { Seat } from './input-access';
+import type { RfbClient } from '../connection/rfb-client';
+import type { InputAccess } from './input-access';
 
 const MAX_BYTES = 8 << 20; // the gateway's limit
 
-export class Clipboard {
+export class ClipboardSync {
   mayPaste = true;
   /** Copied in the sandbox, and not on the local clipboard yet. */
-  #waiting = '';
+  #pendingText = '';
   /** The driver's own copy is newer than the local clipboard, as that was last seen. */
-  #isAhead = false;
+  #isSandboxNewer = false;
   #lastLocal?: string;
   #lastCopied?: string;
 
   constructor(
     private readonly button: HTMLElement,
-    private readonly seat: Seat,
+    private readonly access: InputAccess,
   ) {
     button.addEventListener('click', () => void this.#copyByButton());
   }
@@ -28,71 +28,71 @@ export class Clipboard {
       : undefined;
   }
 
-  send(remote: Remote, text: string): void {
+  send(rfb: RfbClient, text: string): void {
     this.#lastCopied = undefined;
-    this.#isAhead = false;
-    remote.setClipboard(text);
+    this.#isSandboxNewer = false;
+    rfb.setClipboard(text);
   }
 
   /**
    * Before a paste key, with the local clipboard's text. What was copied in the sandbox stays if it
    * is newer, or is the same text, which there may also be rich. In a terminal, Ctrl+C copies nothing. Returns whether to press the key.
    */
-  offer(remote: Remote, text: string, isTerminals: boolean): boolean {
+  syncBeforePaste(rfb: RfbClient, text: string, isTerminalPaste: boolean): boolean {
     const isStale =
-      (isTerminals ? !!this.#waiting && this.#isAhead : this.#isAhead) &&
+      (isTerminalPaste ? !!this.#pendingText && this.#isSandboxNewer : this.#isSandboxNewer) &&
       text === (this.#lastLocal ?? text);
     this.#lastLocal = text;
     if (!text || isStale || text === this.#lastCopied) return true;
     const refusal = this.refusal(text);
-    if (refusal) this.seat.tell(refusal);
-    else this.send(remote, text);
+    if (refusal) this.access.showNotice(refusal);
+    else this.send(rfb, text);
     return !refusal || !this.mayPaste;
   }
 
   /** Its text may take a while to get here, and an image never does. */
   onCopyKey(): void {
-    this.#isAhead = true;
+    this.#isSandboxNewer = true;
   }
 
   /** The person may copy something else while they are away. */
   onLeave(): void {
-    this.#isAhead = false;
+    this.#isSandboxNewer = false;
   }
 
   /** The gateway wipes its clipboard then. */
   onNewDriver(): void {
     this.#lastCopied = undefined;
-    this.#isAhead = false;
+    this.#isSandboxNewer = false;
   }
 
   /** What the agent copies waits for the button: it must not plant text on someone's clipboard. */
   async onCopied(text: string): Promise<void> {
-    this.#waiting = this.#lastCopied = text;
-    this.#isAhead = this.seat.isDriving;
-    if (this.seat.isDriving && (await write(text))) this.#onWritten(text);
-    this.button.hidden = !this.#waiting;
+    this.#pendingText = this.#lastCopied = text;
+    this.#isSandboxNewer = this.access.isDriving;
+    if (this.access.isDriving && (await write(text))) this.#onWritten(text);
+    this.button.hidden = !this.#pendingText;
   }
 
   forget(): void {
-    this.#waiting = '';
+    this.#pendingText = '';
     this.button.hidden = true;
     this.onNewDriver();
   }
 
   #onWritten(text: string): void {
     this.#lastLocal = text;
-    if (text !== this.#waiting) return;
-    this.#waiting = '';
-    this.#isAhead = false;
+    if (text !== this.#pendingText) return;
+    this.#pendingText = '';
+    this.#isSandboxNewer = false;
     this.button.hidden = true;
   }
 
   async #copyByButton(): Promise<void> {
-    const text = this.#waiting;
+    const text = this.#pendingText;
     const isWritten = writeByCommand(text) || (await write(text));
     if (isWritten) this.#onWritten(text);
-    this.seat.tell(isWritten ? 'Copied.' : 'The browser does not allow copying here.');
+    this.access.showNotice(isWritten ? 'Copied.' : 'The browser does not allow copying here.');
   }
 }
 

@@ -1,11 +1,11 @@
-import type { Remote } from '../connection/rfb-client';
+import type { RfbClient } from '../connection/rfb-client';
 
 /** What the mouse, touch, keyboard and clipboard need to know of the turn. */
-export interface Seat {
+export interface InputAccess {
   readonly isDriving: boolean;
   /** The connection, if input may be sent now. */
-  reach(): Remote | undefined;
+  rfbIfAllowed(): RfbClient | undefined;
   /** The same for something deliberate, such as a click: the person is told if it may not. */
-  insist(): Remote | undefined;
-  tell(notice: string): void;
+  rfbOrExplain(): RfbClient | undefined;
+  showNotice(notice: string): void;
 }

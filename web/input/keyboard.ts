@@ -4,12 +4,12 @@
  * as it is under Cmd on a Mac.
  */
 import { CONTROL, NAMED, SHIFT, chordOf, keysymOf } from '../connection/keysyms';
-import type { Clipboard } from './clipboard';
-import type { Seat } from './input-access';
+import type { ClipboardSync } from './clipboard';
+import type { InputAccess } from './input-access';
 
-const KEY_OF_IME = 229;
+const IME_KEY_CODE = 229;
 /** A browser with nothing to paste may say nothing. */
-const PASTE_PATIENCE_MS = 150;
+const PASTE_TIMEOUT_MS = 150;
 
 const isShortcut = (chord: number[], letters: RegExp): boolean =>
   chord[0] === CONTROL &&
@@ -21,7 +21,7 @@ const isPaste = (chord: number[]): boolean =>
 
 export class Keyboard {
   /** The person has clicked or typed here. Until then, Tab and shortcuts stay the browser's. */
-  isEngaged = false;
+  isCapturing = false;
   /** A phone's keyboard rewrites what it has typed, so its text stays in the field for a while. */
   isOnScreen = false;
   /** The part of the field's text that the sandbox has been sent. */
@@ -30,8 +30,8 @@ export class Keyboard {
 
   constructor(
     private readonly field: HTMLTextAreaElement,
-    private readonly seat: Seat,
-    private readonly clipboard: Clipboard,
+    private readonly access: InputAccess,
+    private readonly clipboard: ClipboardSync,
     private readonly onLeave: () => void,
   ) {
     field.addEventListener('keydown', (event) => this.#onKeyDown(event));
@@ -45,44 +45,44 @@ export class Keyboard {
       this.#finishPaste(event.clipboardData?.getData('text/plain') ?? '');
     });
     field.addEventListener('blur', () => {
-      this.settle();
+      this.flush();
       clipboard.onLeave();
       // Leaving for another window and coming back changes nothing.
-      if (!field.matches(':focus') && document.hasFocus()) this.isEngaged = false;
+      if (!field.matches(':focus') && document.hasFocus()) this.isCapturing = false;
     });
   }
 
   /** Takes the focus, after a click or a tap. Only the keyboard button brings up a phone's keys. */
-  engage(isByTouch: boolean): void {
-    this.settle();
+  capture(isByTouch: boolean): void {
+    this.flush();
     this.field.inputMode = isByTouch && !this.isOnScreen ? 'none' : 'text';
     this.field.focus({ preventScroll: true });
-    this.isEngaged = true;
+    this.isCapturing = true;
   }
 
   /** Sends whatever is waiting, since the sandbox's caret is about to move. */
-  settle(): void {
+  flush(): void {
     if (this.#awaitedPaste) this.#finishPaste('');
     this.#sendText();
     if (this.#sent) this.field.value = this.#sent = '';
   }
 
   press(chord: number[]): void {
-    this.settle();
-    this.isEngaged = true;
+    this.flush();
+    this.isCapturing = true;
     if (isShortcut(chord, /[cx]/i)) this.clipboard.onCopyKey();
-    this.seat.insist()?.chord(chord);
+    this.access.rfbOrExplain()?.pressChord(chord);
   }
 
   #onKeyDown(event: KeyboardEvent): void {
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- Safari has no other sign of an IME's Enter
-    const chord = event.isComposing || event.keyCode === KEY_OF_IME ? null : chordOf(event);
+    const chord = event.isComposing || event.keyCode === IME_KEY_CODE ? null : chordOf(event);
     if (!chord) return;
     if (isPaste(chord)) {
-      this.settle();
+      this.flush();
       this.#awaitedPaste = {
         chord,
-        timer: window.setTimeout(() => this.#finishPaste(''), PASTE_PATIENCE_MS),
+        timer: window.setTimeout(() => this.#finishPaste(''), PASTE_TIMEOUT_MS),
       };
       return;
     }
@@ -90,7 +90,7 @@ export class Keyboard {
     const isForBrowser = !isPlain || /^(Tab|Escape|F\d+)$/.test(event.key);
     const isCharacter = isPlain && !(event.key in NAMED) && !isForBrowser;
     if (
-      (isForBrowser && !(this.isEngaged && this.seat.reach())) ||
+      (isForBrowser && !(this.isCapturing && this.access.rfbIfAllowed())) ||
       (isCharacter && this.isOnScreen)
     )
       return;
@@ -108,13 +108,13 @@ export class Keyboard {
     const [before, now] = [Array.from(this.#sent), Array.from(this.field.value)];
     const changedAt = before.findIndex((character, i) => character !== now[i]);
     const kept = changedAt < 0 ? before.length : changedAt;
-    const remote = this.seat.insist();
+    const rfb = this.access.rfbOrExplain();
     // BackSpace takes what looks like one character, however many code points that is.
     for (let left = countGraphemes(before.slice(kept).join('')); left > 0; left--)
-      remote?.chord([NAMED.Backspace]);
-    remote?.type(now.slice(kept).join(''));
-    this.isEngaged = true;
-    if (this.isOnScreen && remote) this.#sent = this.field.value;
+      rfb?.pressChord([NAMED.Backspace]);
+    rfb?.type(now.slice(kept).join(''));
+    this.isCapturing = true;
+    if (this.isOnScreen && rfb) this.#sent = this.field.value;
     else this.field.value = this.#sent = '';
   }
 
@@ -122,9 +122,9 @@ export class Keyboard {
     const chord = this.#awaitedPaste?.chord ?? [CONTROL, keysymOf('v')];
     clearTimeout(this.#awaitedPaste?.timer);
     this.#awaitedPaste = undefined;
-    this.settle();
-    const remote = this.seat.insist();
-    if (remote && this.clipboard.offer(remote, text, chord.includes(SHIFT))) this.press(chord);
+    this.flush();
+    const rfb = this.access.rfbOrExplain();
+    if (rfb && this.clipboard.syncBeforePaste(rfb, text, chord.includes(SHIFT))) this.press(chord);
   }
 }
 

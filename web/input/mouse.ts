@@ -1,8 +1,8 @@
 /** A mouse or a pen on the picture. */
 import { modifiersOf } from '../connection/keysyms';
 import { BUTTON, type Point } from '../connection/rfb-client';
-import type { Stage } from '../picture/viewport';
-import type { Seat } from './input-access';
+import type { Viewport } from '../picture/viewport';
+import type { InputAccess } from './input-access';
 import type { Keyboard } from './keyboard';
 
 /** A mouse's notch is about 120 pixels. A touchpad's trickle counts as one from this much on. */
@@ -28,10 +28,14 @@ function notchesOf(pixels: number): number {
 }
 
 /** Not if the person may only be scrolling past, since that would take the turn from the agent. */
-export function scrollsSandbox(seat: Seat, stage: Stage, keyboard: Keyboard): boolean {
+export function scrollsSandbox(
+  access: InputAccess,
+  viewport: Viewport,
+  keyboard: Keyboard,
+): boolean {
   const page = document.documentElement;
-  const isAlone = stage.isFitted && window.top === window && page.scrollHeight <= innerHeight;
-  return seat.isDriving || (!!seat.reach() && (keyboard.isEngaged || isAlone));
+  const isAlone = viewport.isFitted && window.top === window && page.scrollHeight <= innerHeight;
+  return access.isDriving || (!!access.rfbIfAllowed() && (keyboard.isCapturing || isAlone));
 }
 
 export class Mouse {
@@ -41,11 +45,11 @@ export class Mouse {
   #scrolled: Point = { x: 0, y: 0 };
 
   constructor(
-    private readonly stage: Stage,
-    private readonly seat: Seat,
+    private readonly viewport: Viewport,
+    private readonly access: InputAccess,
     private readonly keyboard: Keyboard,
   ) {
-    const { picture } = stage;
+    const { picture } = viewport;
     for (const type of ['pointerdown', 'pointermove', 'pointerup', 'pointercancel'] as const) {
       picture.addEventListener(type, (event) => {
         if (event.pointerType !== 'touch') this.#onPointer(event);
@@ -54,7 +58,7 @@ export class Mouse {
     // These would move the focus, open the browser's menu, or go back in its history.
     for (const type of ['mousedown', 'mouseup', 'contextmenu']) {
       picture.addEventListener(type, (event) => {
-        if (seat.reach()) event.preventDefault();
+        if (access.rfbIfAllowed()) event.preventDefault();
       });
     }
     picture.addEventListener('wheel', (event) => this.#onWheel(event), { passive: false });
@@ -62,27 +66,27 @@ export class Mouse {
 
   #onPointer(event: PointerEvent): void {
     const isFirstPress = event.type === 'pointerdown';
-    const remote = isFirstPress ? this.seat.insist() : this.seat.reach();
+    const rfb = isFirstPress ? this.access.rfbOrExplain() : this.access.rfbIfAllowed();
     // A button that went down elsewhere on the page is not for the sandbox.
-    const buttons = remote && (isFirstPress || this.#buttons) ? maskOf(event) : 0;
+    const buttons = rfb && (isFirstPress || this.#buttons) ? maskOf(event) : 0;
     const isDragging = !!(buttons | this.#buttons);
     this.#buttons = buttons;
-    if (!remote || !(isDragging || this.seat.isDriving)) return;
+    if (!rfb || !(isDragging || this.access.isDriving)) return;
 
-    const pixel = this.stage.locate(event);
+    const pixel = this.viewport.pixelAt(event);
     if (isFirstPress) {
-      this.keyboard.engage(false);
-      this.stage.mark(pixel);
-      this.stage.picture.setPointerCapture(event.pointerId);
-      remote.hold((this.#modifiers = modifiersOf(event)), true);
+      this.keyboard.capture(false);
+      this.viewport.markPress(pixel);
+      this.viewport.picture.setPointerCapture(event.pointerId);
+      rfb.sendKeys((this.#modifiers = modifiersOf(event)), true);
     }
-    remote.point(pixel, buttons);
-    if (!buttons) remote.hold(this.#modifiers.splice(0), false);
+    rfb.sendPointer(pixel, buttons);
+    if (!buttons) rfb.sendKeys(this.#modifiers.splice(0), false);
   }
 
   #onWheel(event: WheelEvent): void {
-    const remote = this.seat.reach();
-    if (!remote || !scrollsSandbox(this.seat, this.stage, this.keyboard)) return;
+    const rfb = this.access.rfbIfAllowed();
+    if (!rfb || !scrollsSandbox(this.access, this.viewport, this.keyboard)) return;
     event.preventDefault();
     const unit = PIXELS_PER_UNIT[event.deltaMode] ?? 1;
     const x = this.#scrolled.x + unit * event.deltaX;
@@ -92,8 +96,8 @@ export class Mouse {
     this.#scrolled = isEnough ? { x: 0, y: 0 } : { x, y };
     if (!isEnough) return;
     const modifiers = this.#buttons ? [] : modifiersOf(event);
-    remote.hold(modifiers, true);
-    remote.wheel(this.stage.locate(event), notches, this.#buttons);
-    remote.hold(modifiers, false);
+    rfb.sendKeys(modifiers, true);
+    rfb.wheel(this.viewport.pixelAt(event), notches, this.#buttons);
+    rfb.sendKeys(modifiers, false);
   }
 }

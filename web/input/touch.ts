@@ -3,8 +3,8 @@
  * press, lifting is a right click and moving drags with the button down.
  */
 import { BUTTON, type Point } from '../connection/rfb-client';
-import type { Stage } from '../picture/viewport';
-import type { Seat } from './input-access';
+import type { Viewport } from '../picture/viewport';
+import type { InputAccess } from './input-access';
 import type { Keyboard } from './keyboard';
 import { scrollsSandbox } from './mouse';
 
@@ -25,49 +25,49 @@ const pointsOf = (touches: TouchList): Point[] =>
 const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
 const middle = (a: Point, b: Point): Point => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
 
-export class Fingers {
+export class TouchGestures {
   /** None while the browser does the scrolling. */
   #gesture?: Gesture;
   #lastTap?: { point: Point; at: number };
 
   constructor(
-    viewport: HTMLElement,
-    private readonly stage: Stage,
-    private readonly seat: Seat,
+    element: HTMLElement,
+    private readonly viewport: Viewport,
+    private readonly access: InputAccess,
     private readonly keyboard: Keyboard,
   ) {
     const options = { passive: false };
-    viewport.addEventListener('touchstart', (event) => this.#onStart(event), options);
-    viewport.addEventListener('touchmove', (event) => this.#onMove(event), options);
-    viewport.addEventListener('touchend', (event) => this.#onEnd(event), options);
-    viewport.addEventListener('touchcancel', () => this.#abandon());
+    element.addEventListener('touchstart', (event) => this.#onStart(event), options);
+    element.addEventListener('touchmove', (event) => this.#onMove(event), options);
+    element.addEventListener('touchend', (event) => this.#onEnd(event), options);
+    element.addEventListener('touchcancel', () => this.#endGesture());
   }
 
   #onStart(event: TouchEvent): void {
-    this.#abandon();
+    this.#endGesture();
     const [first, second] = pointsOf(event.touches);
     if (first && second) {
       if (event.cancelable) event.preventDefault();
-      const scalePerSpan = this.stage.scale / Math.max(distance(first, second), 1);
+      const scalePerSpan = this.viewport.scale / Math.max(distance(first, second), 1);
       this.#gesture = {
         kind: 'pinch',
-        pixel: this.stage.locate(middle(first, second)),
+        pixel: this.viewport.pixelAt(middle(first, second)),
         scalePerSpan,
       };
-    } else if (first && event.target === this.stage.picture) {
+    } else if (first && event.target === this.viewport.picture) {
       this.#gesture = { kind: 'press', start: first, startedAt: event.timeStamp };
     }
   }
 
   /** What a press turns into once it moves. */
-  #setOff(start: Point, isLong: boolean): Gesture | undefined {
-    const pixel = this.stage.locate(start);
-    if (isLong && this.seat.reach()) {
-      this.keyboard.engage(true);
-      this.seat.reach()?.point(pixel, BUTTON.left);
+  #gestureOnMove(start: Point, isLong: boolean): Gesture | undefined {
+    const pixel = this.viewport.pixelAt(start);
+    if (isLong && this.access.rfbIfAllowed()) {
+      this.keyboard.capture(true);
+      this.access.rfbIfAllowed()?.sendPointer(pixel, BUTTON.left);
       return { kind: 'drag', pixel };
     }
-    return scrollsSandbox(this.seat, this.stage, this.keyboard)
+    return scrollsSandbox(this.access, this.viewport, this.keyboard)
       ? { kind: 'scroll', pixel, last: start }
       : undefined;
   }
@@ -78,41 +78,41 @@ export class Fingers {
     if (this.#gesture?.kind === 'press') {
       const { start, startedAt } = this.#gesture;
       const isLong = event.timeStamp - startedAt >= LONG_PRESS_MS;
-      if (distance(start, first) > SLOP_PX) this.#gesture = this.#setOff(start, isLong);
+      if (distance(start, first) > SLOP_PX) this.#gesture = this.#gestureOnMove(start, isLong);
     }
     const gesture = this.#gesture;
     const isUndecided =
-      gesture?.kind === 'press' && !scrollsSandbox(this.seat, this.stage, this.keyboard);
+      gesture?.kind === 'press' && !scrollsSandbox(this.access, this.viewport, this.keyboard);
     if (gesture && !isUndecided && event.cancelable) event.preventDefault();
 
     if (gesture?.kind === 'pinch' && second) {
-      this.stage.pinch(
+      this.viewport.pinch(
         gesture.scalePerSpan * distance(first, second),
         gesture.pixel,
         middle(first, second),
       );
     } else if (gesture?.kind === 'drag') {
-      gesture.pixel = this.stage.locate(first);
-      this.seat.reach()?.point(gesture.pixel, BUTTON.left);
+      gesture.pixel = this.viewport.pixelAt(first);
+      this.access.rfbIfAllowed()?.sendPointer(gesture.pixel, BUTTON.left);
     } else if (gesture?.kind === 'scroll') {
-      const step = NOTCH_PX * this.stage.scale;
+      const step = NOTCH_PX * this.viewport.scale;
       const { last } = gesture;
       const notches = {
         x: Math.trunc((last.x - first.x) / step),
         y: Math.trunc((last.y - first.y) / step),
       };
       gesture.last = { x: last.x - notches.x * step, y: last.y - notches.y * step };
-      this.seat.reach()?.wheel(gesture.pixel, notches);
+      this.access.rfbIfAllowed()?.wheel(gesture.pixel, notches);
     }
   }
 
   #onEnd(event: TouchEvent): void {
     const gesture = this.#gesture;
-    this.#abandon();
+    this.#endGesture();
     if (gesture?.kind !== 'press') return;
     if (event.cancelable) event.preventDefault(); // or a made-up click would follow, and take the focus
-    const remote = this.seat.insist();
-    if (!remote) return;
+    const rfb = this.access.rfbOrExplain();
+    if (!rfb) return;
 
     // No finger hits the same pixel twice, and a double click has to.
     const last = this.#lastTap;
@@ -121,17 +121,18 @@ export class Fingers {
       event.timeStamp - last.at < DOUBLE_TAP_MS &&
       distance(last.point, gesture.start) < 2 * SLOP_PX;
     this.#lastTap = { point: isSecond ? last.point : gesture.start, at: event.timeStamp };
-    const pixel = this.stage.locate(this.#lastTap.point);
-    this.stage.mark(pixel);
-    this.keyboard.engage(true);
-    remote.click(
+    const pixel = this.viewport.pixelAt(this.#lastTap.point);
+    this.viewport.markPress(pixel);
+    this.keyboard.capture(true);
+    rfb.click(
       pixel,
       event.timeStamp - gesture.startedAt >= LONG_PRESS_MS ? BUTTON.right : BUTTON.left,
     );
   }
 
-  #abandon(): void {
-    if (this.#gesture?.kind === 'drag') this.seat.reach()?.point(this.#gesture.pixel, 0);
+  #endGesture(): void {
+    if (this.#gesture?.kind === 'drag')
+      this.access.rfbIfAllowed()?.sendPointer(this.#gesture.pixel, 0);
     this.#gesture = undefined;
   }
 }

@@ -6,7 +6,7 @@ export const SETTINGS = ['takeover', 'scale', 'theme', 'toolbar', 'view-only', '
 
 const EVENTS: (keyof ViewEvents)[] = ['statechange', 'controlchange', 'streamchange', 'clipboard'];
 
-interface Order {
+interface Command {
   porthole: string;
   id?: unknown;
   private?: boolean;
@@ -23,37 +23,37 @@ async function fetchOrigins(): Promise<string[]> {
   return words.map((word) => (word === '*' ? word : new URL(word, location.href).origin));
 }
 
-async function obey(view: PortholeView, order: Order): Promise<void> {
-  switch (order.porthole) {
+async function runCommand(view: PortholeView, command: Command): Promise<void> {
+  switch (command.porthole) {
     case 'listen':
       return;
     case 'takeOver':
-      return view.takeOver({ private: order.private });
+      return view.takeOver({ private: command.private });
     case 'handBack':
     case 'decline':
-      return view[order.porthole]();
+      return view[command.porthole]();
     case 'paste':
     case 'type':
-      view[order.porthole](order.text);
+      view[command.porthole](command.text);
       return;
     case 'set':
-      if (!SETTINGS.includes(order.name))
+      if (!SETTINGS.includes(command.name))
         throw new Error(`name must be one of ${SETTINGS.join(', ')}`);
-      if ((order.value ?? null) === null) view.removeAttribute(order.name);
-      else view.setAttribute(order.name, String(order.value));
+      if ((command.value ?? null) === null) view.removeAttribute(command.name);
+      else view.setAttribute(command.name, String(command.value));
       return;
     default:
-      throw new Error(`there is no message '${order.porthole}'`);
+      throw new Error(`there is no message '${command.porthole}'`);
   }
 }
 
 /** Says nothing until a permitted parent has spoken, and then speaks to that origin alone. */
 export function openBridge(view: PortholeView): void {
   let origins: Promise<string[]> | undefined;
-  let listener: string | undefined;
+  let parentOrigin: string | undefined;
   const latest = new Map<string, unknown>();
   const post = (message: object): void => {
-    if (listener) parent.postMessage(message, listener);
+    if (parentOrigin) parent.postMessage(message, parentOrigin);
   };
 
   for (const type of EVENTS) {
@@ -63,23 +63,23 @@ export function openBridge(view: PortholeView): void {
     });
   }
 
-  async function receive(origin: string, order: Order): Promise<void> {
+  async function receive(origin: string, command: Command): Promise<void> {
     const permitted = await (origins ??= fetchOrigins());
     if (origin === 'null' || !(permitted.includes('*') || permitted.includes(origin))) return;
-    listener = origin;
-    if (order.porthole === 'listen') {
+    parentOrigin = origin;
+    if (command.porthole === 'listen') {
       for (const [type, detail] of latest) post({ porthole: type, ...(detail as object) });
     }
-    const error = await obey(view, order).then(
+    const error = await runCommand(view, command).then(
       () => null,
       (failure: unknown) => (failure as Error).message,
     );
-    post({ porthole: 'result', id: order.id, error });
+    post({ porthole: 'result', id: command.id, error });
   }
 
-  addEventListener('message', ({ source, origin, data }: MessageEvent<Partial<Order> | null>) => {
+  addEventListener('message', ({ source, origin, data }: MessageEvent<Partial<Command> | null>) => {
     if (source !== parent || typeof data?.porthole !== 'string') return;
-    receive(origin, data as Order).catch((error: unknown) => {
+    receive(origin, data as Command).catch((error: unknown) => {
       origins = undefined; // the gateway may be back by the next message
       reportError(error);
     });

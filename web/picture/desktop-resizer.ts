@@ -1,37 +1,37 @@
 /** Keeps the sandbox's desktop at the size of the view, while the driver wants that. */
-import type { Remote, Size } from '../connection/rfb-client';
-import type { Stage } from './viewport';
+import type { RfbClient, Size } from '../connection/rfb-client';
+import type { Viewport } from './viewport';
 
 /** Dragging a window's corner makes many sizes, and each has the sandbox's programs lay out again. */
-const REST_MS = 200;
+const DEBOUNCE_MS = 200;
 
-export class Fitter {
+export class DesktopResizer {
   /** The desktop's own size, while it has another. */
-  #own?: Size;
-  #asked = '';
-  #askedOn?: Remote;
+  #originalSize?: Size;
+  #requestedSize = '';
+  #requestedOn?: RfbClient;
   #timer?: number;
 
-  constructor(private readonly stage: Stage) {}
+  constructor(private readonly viewport: Viewport) {}
 
-  /** `remote` is the connection while this person drives. When their turn ends, the gateway undoes it. */
-  update(remote: Remote | undefined, isWanted: boolean): void {
+  /** `rfb` is the connection while this person drives. When their turn ends, the gateway undoes it. */
+  update(rfb: RfbClient | undefined, isWanted: boolean): void {
     clearTimeout(this.#timer);
-    if (remote && isWanted) {
-      this.#timer = window.setTimeout(() => this.#fit(remote), REST_MS);
+    if (rfb && isWanted) {
+      this.#timer = window.setTimeout(() => this.#fit(rfb), DEBOUNCE_MS);
       return;
     }
-    if (this.#own) remote?.resize(this.#own);
-    this.#own = undefined;
-    this.#asked = '';
+    if (this.#originalSize) rfb?.resize(this.#originalSize);
+    this.#originalSize = undefined;
+    this.#requestedSize = '';
   }
 
-  #fit(remote: Remote): void {
-    const { room, size } = this.stage;
-    if (remote === this.#askedOn && JSON.stringify(room) === this.#asked) return;
-    this.#askedOn = remote;
-    this.#asked = JSON.stringify(room);
-    this.#own ??= size;
-    remote.resize(room);
+  #fit(rfb: RfbClient): void {
+    const { availableSize, size } = this.viewport;
+    if (rfb === this.#requestedOn && JSON.stringify(availableSize) === this.#requestedSize) return;
+    this.#requestedOn = rfb;
+    this.#requestedSize = JSON.stringify(availableSize);
+    this.#originalSize ??= size;
+    rfb.resize(availableSize);
   }
 }

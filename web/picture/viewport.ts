@@ -6,7 +6,7 @@ const MAX_PINCHED_SCALE = 3;
 const clamp = (value: number, low: number, high: number): number =>
   Math.max(low, Math.min(value, high));
 
-export class Stage {
+export class Viewport {
   /** CSS pixels for each of the picture's. */
   scale = 1;
   #canvas?: HTMLCanvasElement;
@@ -14,28 +14,28 @@ export class Stage {
   #pinchedScale?: number;
   #size: Size = { width: 0, height: 0 };
   /** Where the person last pressed, which is probably where they are typing. */
-  #mark?: Point;
+  #lastPress?: Point;
   /** noVNC tells of a new size or cursor only by changing its canvas. */
   readonly #canvasObserver = new MutationObserver(() => this.#onCanvas());
 
   constructor(
-    private readonly viewport: HTMLElement,
+    private readonly element: HTMLElement,
     readonly picture: HTMLElement,
     private readonly onChange: () => void,
   ) {
     new ResizeObserver(() => {
       this.#layOut();
-      if (this.#mark) this.#reveal(this.#mark);
+      if (this.#lastPress) this.#reveal(this.#lastPress);
       onChange();
-    }).observe(viewport, { box: 'border-box' });
+    }).observe(element, { box: 'border-box' });
   }
 
   get size(): Size {
     return this.#size;
   }
 
-  get room(): Size {
-    const { width, height } = this.viewport.getBoundingClientRect();
+  get availableSize(): Size {
+    const { width, height } = this.element.getBoundingClientRect();
     return { width: Math.floor(width), height: Math.floor(height) };
   }
 
@@ -64,7 +64,7 @@ export class Stage {
   }
 
   /** The pixel at a point of the browser's window, or the nearest. */
-  locate(client: Point): Point {
+  pixelAt(client: Point): Point {
     const box = this.picture.getBoundingClientRect();
     const { width, height } = this.#size;
     return {
@@ -74,8 +74,8 @@ export class Stage {
   }
 
   /** An IME's window opens there, and it stays in sight when a phone's keyboard takes the room. */
-  mark(pixel: Point): void {
-    this.#mark = pixel;
+  markPress(pixel: Point): void {
+    this.#lastPress = pixel;
     this.picture.style.setProperty('--mark-x', `${(100 * pixel.x) / this.#size.width}%`);
     this.picture.style.setProperty('--mark-y', `${(100 * pixel.y) / this.#size.height}%`);
   }
@@ -86,7 +86,7 @@ export class Stage {
     this.#isActual = false;
     this.#layOut();
     const box = this.picture.getBoundingClientRect();
-    this.viewport.scrollBy(
+    this.element.scrollBy(
       box.left + pixel.x * this.scale - client.x,
       box.top + pixel.y * this.scale - client.y,
     );
@@ -99,29 +99,29 @@ export class Stage {
     this.picture.style.setProperty('--cursor', cursor.startsWith('url') ? cursor : 'default');
     if (width === this.#size.width && height === this.#size.height) return;
     this.#size = { width, height };
-    this.#mark = undefined;
-    if (width) this.viewport.style.setProperty('--shape', `${width} / ${height}`);
+    this.#lastPress = undefined;
+    if (width) this.element.style.setProperty('--shape', `${width} / ${height}`);
     this.#layOut();
     this.onChange();
   }
 
   #fitScale(): number {
-    const { offsetWidth, offsetHeight } = this.viewport;
+    const { offsetWidth, offsetHeight } = this.element;
     return Math.min(offsetWidth / this.#size.width, offsetHeight / this.#size.height);
   }
 
   #layOut(): void {
     const { width, height } = this.#size;
     this.scale = width ? (this.#pinchedScale ?? (this.#isActual ? 1 : this.#fitScale())) : 1;
-    this.viewport.classList.toggle('fitted', this.isFitted);
+    this.element.classList.toggle('fitted', this.isFitted);
     this.picture.style.width = `${width * this.scale}px`;
     this.picture.style.height = `${height * this.scale}px`;
   }
 
   #reveal(pixel: Point): void {
-    const { scrollTop, clientHeight } = this.viewport;
+    const { scrollTop, clientHeight } = this.element;
     const y = pixel.y * this.scale;
     if (y < scrollTop || y > scrollTop + 0.8 * clientHeight)
-      this.viewport.scrollTop = y - clientHeight / 2;
+      this.element.scrollTop = y - clientHeight / 2;
   }
 }

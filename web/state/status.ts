@@ -39,7 +39,7 @@ const FINAL: Record<number, Status> = {
   4009: status('ended', 'This view is now open somewhere else'),
 };
 
-const PASSING: Record<number, Status> = {
+const TEMPORARY: Record<number, Status> = {
   1001: status('reconnecting', 'Reconnecting…', 'The gateway has stopped.'),
   1013: status('waiting', 'Waiting for the stream', 'It has not started yet, or it is full.'),
   4005: status('waiting', 'Waiting for the stream', 'The display has gone away.'),
@@ -50,7 +50,7 @@ export const isFinal = (code: number): boolean => code in FINAL;
 
 export function closedStatus(code: number): Status {
   const offline = navigator.onLine ? 'The gateway cannot be reached.' : 'You are offline.';
-  return FINAL[code] ?? PASSING[code] ?? status('reconnecting', 'Reconnecting…', offline);
+  return FINAL[code] ?? TEMPORARY[code] ?? status('reconnecting', 'Reconnecting…', offline);
 }
 
 export function openStatus({ curtain, control, minimised }: StreamState): Status {

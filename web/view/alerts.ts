@@ -1,6 +1,6 @@
 /** Calls for someone whose tab is in the background: in its title, and by a notification. */
 import type { ControlRequest } from '../porthole-view';
-import type { Parts } from './shadow-tree';
+import type { ShadowTree } from './shadow-tree';
 
 const HEADING = 'The agent needs you';
 const TITLE_MARK = `● ${HEADING} · `;
@@ -15,12 +15,12 @@ export class Alerts {
   #notifiedId?: string;
   readonly #onVisibility = (): void => this.update(this.#request);
 
-  constructor(parts: Parts) {
+  constructor(tree: ShadowTree) {
     // A frame may not ask.
-    parts.show('notify', permission() === 'default' && window.top === window);
-    parts.onClick('notify', () => {
+    tree.show('notify', permission() === 'default' && window.top === window);
+    tree.onClick('notify', () => {
       void Notification.requestPermission().then((answer) =>
-        parts.show('notify', answer === 'default'),
+        tree.show('notify', answer === 'default'),
       );
     });
   }
@@ -31,13 +31,13 @@ export class Alerts {
     if (request) document.addEventListener('visibilitychange', this.#onVisibility);
     else document.removeEventListener('visibilitychange', this.#onVisibility);
 
-    const isCalling = !!request && document.hidden;
-    if (isCalling || this.#hasMarkedTitle) {
+    const isAlerting = !!request && document.hidden;
+    if (isAlerting || this.#hasMarkedTitle) {
       document.title =
-        (isCalling ? TITLE_MARK : '') + document.title.replace(TITLE_MARK.trim(), '').trim();
+        (isAlerting ? TITLE_MARK : '') + document.title.replace(TITLE_MARK.trim(), '').trim();
     }
-    this.#hasMarkedTitle = isCalling;
-    if (!isCalling) this.#notification?.close();
+    this.#hasMarkedTitle = isAlerting;
+    if (!isAlerting) this.#notification?.close();
     else if (request.id !== this.#notifiedId && permission() === 'granted') this.#notify(request);
   }
 

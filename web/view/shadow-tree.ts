@@ -4,7 +4,7 @@ import frame from './frame.css';
 import picture from './picture.css';
 import markup from './view.html';
 
-export class Parts {
+export class ShadowTree {
   constructor(private readonly root: ShadowRoot) {
     // Unlike a <style>, this passes a host page's strict content security policy.
     const sheet = new CSSStyleSheet();

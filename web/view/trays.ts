@@ -1,8 +1,8 @@
 /** What opens above the toolbar: the keys that a phone lacks, and fields for a password manager. */
 import { CONTROL, keysymOf, namedKeysym } from '../connection/keysyms';
-import type { Seat } from '../input/input-access';
+import type { InputAccess } from '../input/input-access';
 import type { Keyboard } from '../input/keyboard';
-import type { Parts } from './shadow-tree';
+import type { ShadowTree } from './shadow-tree';
 
 type Tray = 'keys' | 'fill';
 
@@ -10,17 +10,17 @@ export class Trays {
   #open?: Tray;
 
   constructor(
-    private readonly parts: Parts,
-    private readonly seat: Seat,
+    private readonly tree: ShadowTree,
+    private readonly access: InputAccess,
     private readonly keyboard: Keyboard,
     private readonly onChange: () => void,
   ) {
     for (const tray of ['keys', 'fill'] as const) {
-      parts.onClick(`open-${tray}`, () => this.open(this.#open === tray ? undefined : tray));
+      tree.onClick(`open-${tray}`, () => this.open(this.#open === tray ? undefined : tray));
     }
     // The focus stays in the field, or the phone would put its keyboard away.
-    parts.get('keys').addEventListener('mousedown', (event) => event.preventDefault());
-    for (const button of parts.get('keys').querySelectorAll('button')) {
+    tree.get('keys').addEventListener('mousedown', (event) => event.preventDefault());
+    for (const button of tree.get('keys').querySelectorAll('button')) {
       const named = namedKeysym(button.value);
       button.addEventListener('click', () =>
         keyboard.press(named ? [named] : [CONTROL, keysymOf(button.value)]),
@@ -28,14 +28,14 @@ export class Trays {
     }
 
     for (const name of ['username', 'password']) {
-      const field = parts.get(name) as HTMLInputElement;
-      parts.onClick(`type-${name}`, () => this.#typeFrom(field));
+      const field = tree.get(name) as HTMLInputElement;
+      tree.onClick(`type-${name}`, () => this.#typeFrom(field));
       field.addEventListener('keydown', (event) => {
         event.stopPropagation();
         if (event.key === 'Enter' && !event.isComposing) this.#typeFrom(field);
       });
     }
-    parts.get('fill').addEventListener('submit', (event) => event.preventDefault());
+    tree.get('fill').addEventListener('submit', (event) => event.preventDefault());
   }
 
   get isOpen(): boolean {
@@ -46,21 +46,21 @@ export class Trays {
     if (tray === this.#open) return;
     this.#open = tray;
     for (const each of ['keys', 'fill']) {
-      this.parts.show(each, each === tray);
-      this.parts.get(`open-${each}`).ariaExpanded = String(each === tray);
+      this.tree.show(each, each === tray);
+      this.tree.get(`open-${each}`).ariaExpanded = String(each === tray);
     }
-    (this.parts.get('fill') as HTMLFormElement).reset();
-    this.parts.get('field').blur(); // a phone looks at the field's input mode only when it is focused
+    (this.tree.get('fill') as HTMLFormElement).reset();
+    this.tree.get('field').blur(); // a phone looks at the field's input mode only when it is focused
     this.keyboard.isOnScreen = tray === 'keys';
-    if (tray === 'keys') this.keyboard.engage(true);
-    if (tray === 'fill') this.parts.get('username').focus({ preventScroll: true });
+    if (tray === 'keys') this.keyboard.capture(true);
+    if (tray === 'fill') this.tree.get('username').focus({ preventScroll: true });
     this.onChange();
   }
 
   #typeFrom(field: HTMLInputElement): void {
-    const remote = this.seat.insist();
-    if (!remote) return;
-    remote.type(field.value);
+    const rfb = this.access.rfbOrExplain();
+    if (!rfb) return;
+    rfb.type(field.value);
     field.value = '';
   }
 }

@@ -1,20 +1,20 @@
 /** Wires the parts of the view to its connection, and decides when input may go. */
 import { Connection } from '../connection/connection';
 import { parseLink } from '../connection/link';
-import type { Remote } from '../connection/rfb-client';
-import { Clipboard } from '../input/clipboard';
-import type { Seat } from '../input/input-access';
+import type { RfbClient } from '../connection/rfb-client';
+import { ClipboardSync } from '../input/clipboard';
+import type { InputAccess } from '../input/input-access';
 import { Keyboard } from '../input/keyboard';
 import { Mouse } from '../input/mouse';
-import { Fingers } from '../input/touch';
-import { Fitter } from '../picture/desktop-resizer';
-import { Stage } from '../picture/viewport';
+import { TouchGestures } from '../input/touch';
+import { DesktopResizer } from '../picture/desktop-resizer';
+import { Viewport } from '../picture/viewport';
 import type { PortholeView, Scale } from '../porthole-view';
 import { CONNECTING, NOT_A_LINK, NOT_SECURE, type Status, describeDriver } from '../state/status';
 import { Alerts } from './alerts';
-import { Cover } from './full-screen';
+import { FullScreen } from './full-screen';
 import { render } from './render';
-import { Parts } from './shadow-tree';
+import { ShadowTree } from './shadow-tree';
 import { Stats } from './stats';
 import { Trays } from './trays';
 
@@ -25,42 +25,42 @@ export interface ViewListener {
   onCopied(text: string): void;
 }
 
-export class View implements Seat {
+export class View implements InputAccess {
   connection?: Connection;
-  readonly stage: Stage;
+  readonly viewport: Viewport;
   readonly keyboard: Keyboard;
-  readonly clipboard: Clipboard;
-  readonly #parts: Parts;
+  readonly clipboard: ClipboardSync;
+  readonly #tree: ShadowTree;
   readonly trays: Trays;
-  readonly #cover: Cover;
+  readonly #fullScreen: FullScreen;
   readonly #alerts: Alerts;
-  readonly #fitter: Fitter;
+  readonly #resizer: DesktopResizer;
   #withoutConnection = CONNECTING;
   #wasDriving = false;
-  #wasOutOfReach = true;
+  #wasInputRefused = true;
   #noticeTimer?: number;
 
   constructor(
     private readonly host: PortholeView,
     private readonly listener: ViewListener,
   ) {
-    const parts = (this.#parts = new Parts(host.attachShadow({ mode: 'open' })));
-    this.stage = new Stage(parts.get('viewport'), parts.get('picture'), () => this.update());
-    this.clipboard = new Clipboard(parts.get('copy'), this);
+    const tree = (this.#tree = new ShadowTree(host.attachShadow({ mode: 'open' })));
+    this.viewport = new Viewport(tree.get('viewport'), tree.get('picture'), () => this.update());
+    this.clipboard = new ClipboardSync(tree.get('copy'), this);
     this.keyboard = new Keyboard(
-      parts.get('field') as HTMLTextAreaElement,
+      tree.get('field') as HTMLTextAreaElement,
       this,
       this.clipboard,
       () => this.#focusControls(),
     );
-    new Mouse(this.stage, this, this.keyboard);
-    new Fingers(parts.get('viewport'), this.stage, this, this.keyboard);
-    this.#cover = new Cover(host, parts);
-    this.trays = new Trays(parts, this, this.keyboard, () =>
-      this.#cover.setTyping(this.trays.isOpen),
+    new Mouse(this.viewport, this, this.keyboard);
+    new TouchGestures(tree.get('viewport'), this.viewport, this, this.keyboard);
+    this.#fullScreen = new FullScreen(host, tree);
+    this.trays = new Trays(tree, this, this.keyboard, () =>
+      this.#fullScreen.setTyping(this.trays.isOpen),
     );
-    this.#alerts = new Alerts(parts);
-    this.#fitter = new Fitter(this.stage);
+    this.#alerts = new Alerts(tree);
+    this.#resizer = new DesktopResizer(this.viewport);
     this.#wireButtons();
   }
 
@@ -95,23 +95,23 @@ export class View implements Seat {
     return this.host.takeover === 'button' ? 'Take over first.' : undefined;
   }
 
-  reach(): Remote | undefined {
-    return this.inputRefusal ? undefined : this.connection?.remote;
+  rfbIfAllowed(): RfbClient | undefined {
+    return this.inputRefusal ? undefined : this.connection?.rfb;
   }
 
-  insist(): Remote | undefined {
-    if (this.inputRefusal && this.status.state === 'live') this.tell(this.inputRefusal);
-    return this.reach();
+  rfbOrExplain(): RfbClient | undefined {
+    if (this.inputRefusal && this.status.state === 'live') this.showNotice(this.inputRefusal);
+    return this.rfbIfAllowed();
   }
 
-  tell(notice: string): void {
-    this.#parts.write('notice', notice);
+  showNotice(notice: string): void {
+    this.#tree.write('notice', notice);
     clearTimeout(this.#noticeTimer);
-    this.#noticeTimer = window.setTimeout(() => this.#parts.write('notice', ''), NOTICE_MS);
+    this.#noticeTimer = window.setTimeout(() => this.#tree.write('notice', ''), NOTICE_MS);
   }
 
   focus(options?: FocusOptions): void {
-    this.#parts.get(this.reach() ? 'field' : 'frame').focus(options);
+    this.#tree.get(this.rfbIfAllowed() ? 'field' : 'frame').focus(options);
   }
 
   /** Leaves the present link, for this one if there is one. */
@@ -128,7 +128,7 @@ export class View implements Seat {
             onChange: () => this.update(),
             onPicture: (canvas) => this.#showPicture(canvas),
             onCounters: (counters, roundTripMs) =>
-              this.#parts.write('stats', stats.describe(counters, roundTripMs)),
+              this.#tree.write('stats', stats.describe(counters, roundTripMs)),
             onCopied: (text) => {
               if (this.canControl) void this.clipboard.onCopied(text);
               this.listener.onCopied(text);
@@ -142,48 +142,48 @@ export class View implements Seat {
   }
 
   applySettings(): void {
-    this.stage.setActual(this.host.scale === 'actual');
+    this.viewport.setActual(this.host.scale === 'actual');
     this.connection?.session.watchCounters(this.host.stats);
     if (this.isDriving && !this.canControl) void this.host.handBack().catch(() => undefined);
     this.update();
   }
 
   update(): void {
-    const { stream, control, remote, welcome } = this.connection ?? {};
+    const { stream, control, rfb, welcome } = this.connection ?? {};
     if (stream && this.isDriving !== this.#wasDriving) this.clipboard.onNewDriver();
     // A dropped connection leaves the fields as they are, since the turn will go on.
     const isOver = this.#wasDriving && !this.isDriving;
-    if (stream && (isOver || !this.reach())) this.trays.open();
-    if (remote && (this.#wasDriving || control?.driver !== 'agent')) remote.hasPressed = false;
+    if (stream && (isOver || !this.rfbIfAllowed())) this.trays.open();
+    if (rfb && (this.#wasDriving || control?.driver !== 'agent')) rfb.hasPressed = false;
     if (stream) this.#wasDriving = this.isDriving;
     this.clipboard.mayPaste = welcome?.may_paste ?? true;
 
-    const { focused } = this.#parts;
-    render(this.#parts, {
+    const { focused } = this.#tree;
+    render(this.#tree, {
       status: this.status,
       stream,
       canControl: this.canControl,
       mayTakeOver: !this.takeoverRefusal,
-      maySendInput: !!this.reach() || (!stream && this.#wasDriving),
+      maySendInput: !!this.rfbIfAllowed() || (!stream && this.#wasDriving),
       scale: this.host.scale,
-      isFitted: this.stage.isFitted,
+      isFitted: this.viewport.isFitted,
       showsStats: this.host.stats,
     });
     // The focus waits on the frame while what had it is hidden, and a reconnect gives the keyboard back.
-    const frame = this.#parts.get('frame');
+    const frame = this.#tree.get('frame');
     if (focused?.closest('[hidden]')) frame.focus({ preventScroll: true });
     else if (
       focused === frame &&
-      this.#wasOutOfReach &&
-      this.reach() &&
+      this.#wasInputRefused &&
+      this.rfbIfAllowed() &&
       !matchMedia('(pointer: coarse)').matches
     )
       this.focus({ preventScroll: true });
-    this.#wasOutOfReach = !this.reach();
+    this.#wasInputRefused = !this.rfbIfAllowed();
 
     if (stream)
-      this.#fitter.update(
-        this.isDriving && stream.resizable ? remote : undefined,
+      this.#resizer.update(
+        this.isDriving && stream.resizable ? rfb : undefined,
         this.host.scale === 'remote',
       );
     this.#alerts.update(
@@ -193,32 +193,32 @@ export class View implements Seat {
   }
 
   #showPicture(canvas?: HTMLCanvasElement): void {
-    this.stage.show(canvas);
+    this.viewport.show(canvas);
     if (canvas) return;
     this.#wasDriving = false;
     this.clipboard.forget();
     this.trays.open();
-    this.#cover.lift();
+    this.#fullScreen.reset();
   }
 
   #focusControls(): void {
-    const buttons = Array.from(this.#parts.get('toolbar').querySelectorAll('button'));
-    const first = buttons.find((button) => button.offsetParent) ?? this.#parts.get('frame');
+    const buttons = Array.from(this.#tree.get('toolbar').querySelectorAll('button'));
+    const first = buttons.find((button) => button.offsetParent) ?? this.#tree.get('frame');
     first.focus();
   }
 
   #wireButtons(): void {
     const { host } = this;
-    const parts = this.#parts;
+    const tree = this.#tree;
     const onClick = (id: string, act: () => Promise<void>): void => {
-      parts.onClick(
+      tree.onClick(
         id,
-        () => void act().catch((error: unknown) => this.tell((error as Error).message)),
+        () => void act().catch((error: unknown) => this.showNotice((error as Error).message)),
       );
     };
     const takeOver = async (options?: { private: boolean }): Promise<void> => {
       await host.takeOver(options);
-      this.keyboard.engage(matchMedia('(pointer: coarse)').matches);
+      this.keyboard.capture(matchMedia('(pointer: coarse)').matches);
     };
     onClick('accept', takeOver);
     onClick('take-over', takeOver);
@@ -231,11 +231,11 @@ export class View implements Seat {
       host.scale = scale;
       this.applySettings(); // a pinch is undone even if the attribute was already so
     };
-    parts.onClick('actual-size', () => setScale(this.stage.isFitted ? 'actual' : 'fit'));
-    parts.onClick('fit-desktop', () => setScale(host.scale === 'remote' ? 'fit' : 'remote'));
+    tree.onClick('actual-size', () => setScale(this.viewport.isFitted ? 'actual' : 'fit'));
+    tree.onClick('fit-desktop', () => setScale(host.scale === 'remote' ? 'fit' : 'remote'));
     // A click on these leaves the keyboard where it is.
     for (const id of ['actual-size', 'fit-desktop', 'full-screen', 'copy'])
-      parts.get(id).addEventListener('mousedown', (event) => event.preventDefault());
-    parts.onClick('retry', () => this.open(host.src));
+      tree.get(id).addEventListener('mousedown', (event) => event.preventDefault());
+    tree.onClick('retry', () => this.open(host.src));
   }
 }
