@@ -209,7 +209,7 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   #endTurn(type: 'done' | 'decline'): void {
     this.#view.keyboard.flush();
     const { session, rfb } = this.#view.connection ?? {};
-    session?.send({ type, after: rfb?.sent ?? 0 });
+    session?.send({ type, after: rfb?.bytesSent ?? 0 });
   }
 
   #until(isSo: (control: Published.Control) => boolean): Promise<void> {

@@ -1,7 +1,20 @@
 /** The part of noVNC's API that we use. The package ships no types. */
 declare module '@novnc/novnc' {
+  /** What noVNC needs of a socket. It sets the four handlers and `binaryType` itself. */
+  export interface RawChannel {
+    binaryType: BinaryType;
+    readonly protocol: string;
+    readonly readyState: number;
+    onopen: ((event: Event) => void) | null;
+    onmessage: ((event: MessageEvent) => void) | null;
+    onerror: ((event: Event) => void) | null;
+    onclose: ((event: CloseEvent) => void) | null;
+    send(bytes: Uint8Array): void;
+    close(): void;
+  }
+
   export default class RFB extends EventTarget {
-    constructor(target: HTMLElement, channel: WebSocket);
+    constructor(target: HTMLElement, channel: RawChannel);
     sendKey(keysym: number, code: null, down: boolean): void;
   }
 }

@@ -3,6 +3,7 @@
  * keyboard handling is left unused: it cannot zoom, wait for a button, or take text from an IME.
  */
 import RFB from '@novnc/novnc';
+import { CountingSocket } from './counting-socket';
 import { provideText } from './cut-text';
 import { keysymsOf } from './keysyms';
 
@@ -27,29 +28,25 @@ const u16 = (value: number): number[] => [value >> 8, value & 255];
 
 export class RfbClient {
   readonly canvas: HTMLCanvasElement;
-  /** Bytes. An order on the channel names this, to take its place behind the input. */
-  sent = 0;
   /** A key or button has gone down, which takes the turn. The view clears it once it has heard so. */
   hasPressed = false;
+  readonly #socket: CountingSocket;
   readonly #noVnc: RFB;
 
-  constructor(
-    private readonly socket: WebSocket,
-    onReady: () => void,
-    onCopy: (text: string) => void,
-  ) {
-    const send = socket.send.bind(socket);
-    socket.send = (bytes: Uint8Array) => {
-      this.sent += bytes.length;
-      if (socket.readyState === WebSocket.OPEN) send(bytes);
-    };
+  constructor(socket: WebSocket, onReady: () => void, onCopy: (text: string) => void) {
+    this.#socket = new CountingSocket(socket);
     const holder = document.createElement('div');
-    this.#noVnc = new RFB(holder, socket);
+    this.#noVnc = new RFB(holder, this.#socket);
     this.canvas = holder.querySelector('canvas') as HTMLCanvasElement;
     this.#noVnc.addEventListener('clipboard', (event) => {
       onCopy((event as CustomEvent<{ text: string }>).detail.text);
     });
     this.#noVnc.addEventListener('connect', onReady);
+  }
+
+  /** The bytes sent so far. `done` and `decline` name this number, to take effect after that input. */
+  get bytesSent(): number {
+    return this.#socket.bytesSent;
   }
 
   sendKeys(keysyms: number[], down: boolean): void {
@@ -68,12 +65,12 @@ export class RfbClient {
   }
 
   setClipboard(text: string): void {
-    this.socket.send(provideText(text));
+    this.#socket.send(provideText(text));
   }
 
   sendPointer({ x, y }: Point, buttons: number): void {
     this.hasPressed ||= buttons !== 0;
-    this.socket.send(Uint8Array.of(POINTER_EVENT, buttons, ...u16(x), ...u16(y)));
+    this.#socket.send(Uint8Array.of(POINTER_EVENT, buttons, ...u16(x), ...u16(y)));
   }
 
   click(point: Point, button: number, held = 0): void {
@@ -92,6 +89,6 @@ export class RfbClient {
   resize({ width, height }: Size): void {
     const size = [...u16(width), ...u16(height)];
     const screen = [0, 0, 0, 0, 0, 0, 0, 0, ...size, 0, 0, 0, 0]; // id, position, size, flags
-    this.socket.send(Uint8Array.of(SET_DESKTOP_SIZE, 0, ...size, 1, 0, ...screen));
+    this.#socket.send(Uint8Array.of(SET_DESKTOP_SIZE, 0, ...size, 1, 0, ...screen));
   }
 }
