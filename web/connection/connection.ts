@@ -1,9 +1,10 @@
 /** What the view knows of the stream behind one link, and what the person may do there now. */
 import type { Control } from '../porthole-view';
+import type { Counters, StreamState, Welcome } from '../state/messages';
 import { CONNECTING, type Status, closedStatus, isFinal, openStatus } from '../state/status';
 import type { Link } from './link';
 import { RfbClient } from './rfb-client';
-import { type Counters, Session, type StreamState, type Welcome } from './session';
+import { Session } from './session';
 
 export interface ConnectionListener {
   onChange(): void;

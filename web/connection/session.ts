@@ -1,29 +1,14 @@
 /** The connection: the channel that shows the key, the RFB socket, and coming back. */
-import type { Control } from '../porthole-view';
+import type {
+  Counters,
+  GatewayMessage,
+  PageMessage,
+  StreamState,
+  Welcome,
+} from '../state/messages';
 import { isFinal } from '../state/status';
 import type { Link } from './link';
 import { ResumeToken } from './resume-token';
-
-export interface Welcome {
-  role: 'view' | 'control';
-  may_paste: boolean;
-  ticket: string;
-  resume: string;
-}
-
-export interface StreamState {
-  viewers: number;
-  curtain: boolean;
-  minimised: boolean;
-  resizable: boolean;
-  title: string | null;
-  control: Control | null;
-}
-
-export interface Counters {
-  frames: number;
-  bytes_per_s: number;
-}
 
 export interface SessionListener {
   onWelcome(welcome: Welcome, rfbSocket: WebSocket): void;
@@ -31,17 +16,6 @@ export interface SessionListener {
   onCounters(counters: Counters, roundTripMs: number): void;
   onClosed(code: number): void;
 }
-
-type GatewayMessage =
-  | ({ type: 'welcome' } & Welcome)
-  | ({ type: 'state' } & StreamState)
-  | ({ type: 'stats' } & Counters);
-
-type PageMessage =
-  | { type: 'take_over'; private?: boolean }
-  | { type: 'done' | 'decline'; after: number }
-  | { type: 'visibility'; hidden: boolean }
-  | { type: 'stats' };
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;

@@ -1,6 +1,6 @@
 /** Each state of the view, in plain words. */
-import type { StreamState } from '../connection/session';
 import type { Control, ViewState } from '../porthole-view';
+import type { StreamState } from './messages';
 
 export interface Status {
   state: ViewState;

@@ -1,6 +1,6 @@
 /** Brings the banner, the message and the toolbar into line with the facts. Users' text stays text. */
-import type { StreamState } from '../connection/session';
 import type { Scale } from '../porthole-view';
+import type { StreamState } from '../state/messages';
 import { type Status, describeDriver } from '../state/status';
 import type { ShadowTree } from './shadow-tree';
 

@@ -1,5 +1,5 @@
 /** The overlay's line: frame rate, bandwidth and round trip. */
-import type { Counters } from '../connection/session';
+import type { Counters } from '../state/messages';
 
 function describeRate(bytesPerSecond: number): string {
   const kilobits = (8 * bytesPerSecond) / 1000;
