@@ -19,4 +19,12 @@ export default typescript.config(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  // The view's state machine is pure. What it needs of the browser comes in its Environment.
+  {
+    files: ['web/state/*.ts'],
+    rules: {
+      'no-restricted-globals': ['error', 'Date', 'globalThis', ...Object.keys(globals.browser)],
+      'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
+    },
+  },
 );

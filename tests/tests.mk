@@ -7,7 +7,7 @@ THREAD_TESTS ?= video agent signed webhook
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 THREAD_SANITIZER := -O1 -fsanitize=thread
 
-.PHONY: test-unit test-e2e test-threads soak
+.PHONY: test-unit test-web test-e2e test-threads soak
 
 $(eval $(call variant,sanitized,build/sanitized/porthole,$$(CC) $$(CFLAGS) $$(SANITIZERS)))
 $(eval $(call variant,threads,build/threads/porthole,$$(CC) $$(CFLAGS) $$(THREAD_SANITIZER)))
@@ -35,6 +35,9 @@ test-unit: $(UNIT_TESTS)
 NODE_TEST := node --test --test-concurrency=2 --test-reporter=spec
 E2E_NEEDS := build/porthole $(TEST_TOOLS) build/tests/relay
 
+test-web: $(NPM_STAMP)
+	$(NODE_TEST) $(wildcard tests/web/*.test.mjs)
+
 test-e2e: $(E2E_NEEDS) build/sanitized/porthole $(WHEEL) $(TARBALL) $(DEB)
 	$(NODE_TEST) $(E2E)
 
@@ -46,6 +49,7 @@ test-threads: $(E2E_NEEDS) build/threads/porthole
 test:
 	@$(MAKE) deps DEPS='build video run sdk deb test'
 	@$(MAKE) test-unit
+	@$(MAKE) test-web
 	@$(MAKE) test-e2e
 	@$(MAKE) test-threads
 	@$(MAKE) test-fuzz

@@ -2,7 +2,7 @@
 import type { Control } from '../porthole-view';
 import type { Counters, StreamState, Welcome } from '../state/messages';
 import { CONNECTING, type Status, closedStatus, isFinal, openStatus } from '../state/status';
-import type { Link } from './link';
+import type { Link } from '../state/types';
 import { RfbClient } from './rfb-client';
 import { Session } from './session';
 
@@ -43,7 +43,7 @@ export class Connection {
       onCounters: (counters, roundTripMs) => listener.onCounters(counters, roundTripMs),
       onClosed: (code) => {
         this.rfb = this.#state = undefined;
-        this.#whileClosed = closedStatus(code);
+        this.#whileClosed = closedStatus(code, navigator.onLine);
         if (isFinal(code)) listener.onPicture();
         listener.onChange();
       },

@@ -1,13 +1,5 @@
 /** What a link says: ours, or one in the style of noVNC and E2B Desktop. */
-import type { Scale } from '../porthole-view';
-
-export interface Link {
-  /** Ends in a slash, and keeps a proxy's path prefix. */
-  base: URL;
-  key: string | null;
-  viewOnly: boolean;
-  scale: Scale;
-}
+import type { Link } from '../state/types';
 
 export const KEY_NAMES = ['key', 'password', 'token'];
 
@@ -27,7 +19,7 @@ export function parseLink(text: string): Link | null {
   if (!['http:', 'https:'].includes(url.protocol)) return null;
   const resize = parameter(url, 'resize');
   return {
-    base: new URL(url.origin + url.pathname.replace(/(\/[^/]*\.html|\/)?$/, '/')),
+    base: new URL(url.origin + url.pathname.replace(/(\/[^/]*\.html|\/)?$/, '/')).href,
     key: findKey(url),
     viewOnly: ['true', '1'].includes(parameter(url, 'view_only') ?? ''),
     scale: resize === 'off' ? 'actual' : resize === 'remote' ? 'remote' : 'fit',

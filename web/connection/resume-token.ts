@@ -4,14 +4,14 @@
  * It is in the tab's storage only while the view is away. A duplicated tab gets a copy of that
  * storage, and would otherwise take the connection from the tab that it came from.
  */
-import type { Link } from './link';
+import type { Link } from '../state/types';
 
 export class ResumeToken {
   value: string | null = null;
   readonly #name: string;
 
   constructor(link: Link) {
-    this.#name = `porthole ${link.base.href} ${link.key ?? ''}`;
+    this.#name = `porthole ${link.base} ${link.key ?? ''}`;
   }
 
   restore(): void {

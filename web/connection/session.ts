@@ -7,7 +7,7 @@ import type {
   Welcome,
 } from '../state/messages';
 import { isFinal } from '../state/status';
-import type { Link } from './link';
+import type { Link } from '../state/types';
 import { ResumeToken } from './resume-token';
 
 export interface SessionListener {

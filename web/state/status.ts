@@ -48,8 +48,8 @@ const TEMPORARY: Record<number, Status> = {
 
 export const isFinal = (code: number): boolean => code in FINAL;
 
-export function closedStatus(code: number): Status {
-  const offline = navigator.onLine ? 'The gateway cannot be reached.' : 'You are offline.';
+export function closedStatus(code: number, isOnline: boolean): Status {
+  const offline = isOnline ? 'The gateway cannot be reached.' : 'You are offline.';
   return FINAL[code] ?? TEMPORARY[code] ?? status('reconnecting', 'Reconnecting…', offline);
 }
 

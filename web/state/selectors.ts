@@ -1,0 +1,60 @@
+/** What follows from the machine's state: what the view says, and what this person may do. */
+import type { Control, ControlRequest } from '../porthole-view';
+import type { StreamState } from './messages';
+import { type Status, describeDriver, openStatus } from './status';
+import type { State } from './types';
+
+/** The gateway's latest word on the stream, or null while the view is not live. */
+export function streamOf(state: State): StreamState | null {
+  return state.phase === 'live' ? state.stream : null;
+}
+
+/** Who drives and what the agent asks for, or null while the view does not know. */
+export function controlOf(state: State): Control | null {
+  return streamOf(state)?.control ?? null;
+}
+
+export function statusOf(state: State): Status {
+  const stream = streamOf(state);
+  if (stream) return openStatus(stream);
+  return state.phase === 'idle' ? state.idleStatus : state.closedStatus;
+}
+
+export function isDriving(state: State): boolean {
+  return controlOf(state)?.driver === 'you';
+}
+
+/** Whether the link allows input, and neither its URL nor the element asks to only watch. */
+export function canControl({ rights, link, settings }: State): boolean {
+  return rights.mayControl && !link?.viewOnly && !settings.viewOnly;
+}
+
+/** Why this person cannot take the turn now, or undefined if they can. */
+export function takeoverRefusal(state: State): string | undefined {
+  const control = controlOf(state);
+  if (!control) return `The view is not live: ${statusOf(state).message}`;
+  if (!canControl(state)) return 'This view can only watch.';
+  return control.driver === 'other' && control.turn === 'held'
+    ? `${describeDriver(control)}.`
+    : undefined;
+}
+
+/** Why this person's input cannot be sent now, or undefined if it can. */
+export function inputRefusal(state: State): string | undefined {
+  const control = controlOf(state);
+  const refusal = takeoverRefusal(state);
+  if (refusal || !control || isDriving(state)) return refusal;
+  if (control.driver === 'other') return `${describeDriver(control)}.`;
+  return state.settings.takeover === 'button' ? 'Take over first.' : undefined;
+}
+
+/** Whether the keyboard's field and buttons are shown. A driver keeps them through a reconnect. */
+export function showsInputControls(state: State): boolean {
+  return !inputRefusal(state) || (state.phase !== 'live' && state.wasDriving);
+}
+
+/** The agent's request, if it is pending and this person could answer it. */
+export function requestToAnswer(state: State): ControlRequest | undefined {
+  const request = controlOf(state)?.request;
+  return canControl(state) && request?.state === 'pending' ? request : undefined;
+}
