@@ -1,14 +1,8 @@
 /** `<porthole-view>`: its attributes, methods and events, which porthole-view.d.ts describes. */
-import { CONTROL, keysymOf } from './connection/keysyms';
-import type { RfbClient } from './connection/rfb-client';
 import type * as Published from './porthole-view';
 import { View } from './view/view';
 
 const PROPERTIES = ['src', 'takeover', 'scale', 'theme', 'toolbar', 'viewOnly', 'stats'] as const;
-
-const TURN_TIMEOUT_MS = 5000;
-
-const refuse = (cause: string): DOMException => new DOMException(cause, 'InvalidStateError');
 
 function checkText(text: unknown): void {
   if (typeof text !== 'string')
@@ -25,8 +19,6 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   #openSrc = '';
   /** The last detail of each event, as JSON. */
   readonly #announced = new Map<string, string>([['controlchange', '{"control":null}']]);
-  /** Each is asked at every change, until it says that it has settled its promise. */
-  readonly #waiters = new Set<() => boolean>();
 
   get src(): string {
     return this.getAttribute('src') ?? '';
@@ -43,13 +35,7 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   }
 
   get scale(): Published.Scale {
-    return this.#choose(
-      'scale',
-      this.#view.connection?.link.scale ?? 'fit',
-      'fit',
-      'actual',
-      'remote',
-    );
+    return this.#choose('scale', this.#view.snapshot().defaultScale, 'fit', 'actual', 'remote');
   }
   set scale(value) {
     this.#set('scale', value);
@@ -84,73 +70,48 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   }
 
   get state(): Published.ViewState {
-    return this.#view.status.state;
+    return this.#view.snapshot().status.state;
   }
 
   get control(): Published.Control | null {
-    return structuredClone(this.#view.connection?.control ?? null);
+    return this.#view.snapshot().control;
   }
 
   get stream(): Published.ViewEvents['streamchange'] {
-    const { viewers = 0, title = null } = this.#view.connection?.stream ?? {};
-    return { viewers, title, ...this.#view.viewport.size };
+    return this.#view.snapshot().stream;
   }
 
   get canControl(): boolean {
-    return this.#view.canControl;
+    return this.#view.snapshot().canControl;
   }
 
   async takeOver(options: { private?: boolean } = {}): Promise<void> {
     const wanted = options.private;
     if (wanted !== undefined && typeof wanted !== 'boolean')
       throw new TypeError('private must be true or false');
-    if (!this.#view.takeoverRefusal)
-      this.#view.connection?.session.send({ type: 'take_over', private: wanted });
-    await this.#until(({ turn, private: isPrivate }) => {
-      if (this.#view.takeoverRefusal) throw refuse(this.#view.takeoverRefusal);
-      return turn === 'held' && isPrivate === (wanted ?? isPrivate);
-    });
+    await this.#view.takeOver(wanted);
   }
 
-  async handBack(): Promise<void> {
-    this.#view.keyboard.flush();
-    if (this.#view.connection?.rfb?.hasPressed) {
-      // That input begins a turn, of which no word has come yet.
-      const timeout = new Promise((resolve) => setTimeout(resolve, TURN_TIMEOUT_MS));
-      await Promise.race([this.#until(({ driver }) => driver !== 'agent'), timeout]);
-    }
-    if (this.#view.isDriving) this.#endTurn('done');
-    await this.#until(({ driver }) => driver !== 'you');
+  handBack(): Promise<void> {
+    return this.#view.handBack();
   }
 
-  async decline(): Promise<void> {
-    const id = this.control?.request?.id;
-    if (id && !this.#view.takeoverRefusal) this.#endTurn('decline');
-    await this.#until(({ request }) => {
-      if (!request || request.id !== id) return true;
-      if (this.#view.takeoverRefusal) throw refuse(this.#view.takeoverRefusal);
-      return false;
-    });
+  decline(): Promise<void> {
+    return this.#view.decline();
   }
 
   paste(text: string): void {
     checkText(text);
-    const rfb = this.#rfbForInput();
-    const refusal = this.#view.clipboard.refusal(text);
-    if (refusal) throw refuse(refusal);
-    if (!text) return;
-    this.#view.clipboard.send(rfb, text);
-    rfb.pressChord([CONTROL, keysymOf('v')]);
+    this.#view.paste(text);
   }
 
   type(text: string): void {
     checkText(text);
-    this.#rfbForInput().type(text);
+    this.#view.type(text);
   }
 
   showKeyboard(): void {
-    this.#rfbForInput();
-    this.#view.trays.open('keys');
+    this.#view.showKeyboard();
   }
 
   override focus(options?: FocusOptions): void {
@@ -180,7 +141,7 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   #openSoon(): void {
     queueMicrotask(() => {
       const src = this.isConnected ? this.src : '';
-      if (src === this.#openSrc) this.#view.update();
+      if (src === this.#openSrc) this.#view.render();
       else this.#view.open((this.#openSrc = src));
     });
   }
@@ -199,43 +160,12 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
     else this.toggleAttribute(name, !!value);
   }
 
-  #rfbForInput(): RfbClient {
-    const rfb = this.#view.rfbIfAllowed();
-    if (!rfb) throw refuse(this.#view.inputRefusal ?? '');
-    this.#view.keyboard.flush();
-    return rfb;
-  }
-
-  #endTurn(type: 'done' | 'decline'): void {
-    this.#view.keyboard.flush();
-    const { session, rfb } = this.#view.connection ?? {};
-    session?.send({ type, after: rfb?.bytesSent ?? 0 });
-  }
-
-  #until(isSo: (control: Published.Control) => boolean): Promise<void> {
-    return new Promise((resolve, reject: (error: Error) => void) => {
-      const settles = (): boolean => {
-        try {
-          const { control } = this;
-          if (!control) throw refuse(this.#view.takeoverRefusal ?? '');
-          if (!isSo(control)) return false;
-          resolve();
-        } catch (error) {
-          reject(error as Error);
-        }
-        return true;
-      };
-      if (!settles()) this.#waiters.add(settles);
-    });
-  }
-
   #announce(): void {
-    for (const settles of this.#waiters) if (settles()) this.#waiters.delete(settles);
-    const { state, message } = this.#view.status;
-    if (this.getAttribute('state') !== state) this.setAttribute('state', state);
-    this.#emitIfNew('statechange', { state, message });
-    this.#emitIfNew('controlchange', { control: this.control });
-    this.#emitIfNew('streamchange', this.stream);
+    const { status, control, stream } = this.#view.snapshot();
+    if (this.getAttribute('state') !== status.state) this.setAttribute('state', status.state);
+    this.#emitIfNew('statechange', status);
+    this.#emitIfNew('controlchange', { control });
+    this.#emitIfNew('streamchange', stream);
   }
 
   #emitIfNew<Type extends keyof Published.ViewEvents>(

@@ -1,64 +1,115 @@
-/** What the view knows of the stream behind one link, and what the person may do there now. */
-import type { Control } from '../porthole-view';
-import type { Counters, StreamState, Welcome } from '../state/messages';
-import { CONNECTING, type Status, closedStatus, isFinal, openStatus } from '../state/status';
-import type { Link } from '../state/types';
-import { RfbClient } from './rfb-client';
-import { Session } from './session';
+/**
+ * Runs the state machine in a browser. It holds the state, feeds the machine the events of the
+ * sockets, the timer and the tab, and runs the effects on those. The view runs the other effects.
+ */
+import { INITIAL_STATE, transition } from '../state/machine';
+import type { Effect, Link, MachineEvent, State, ViewEffect } from '../state/types';
+import { parseLink } from './link';
+import { ResumeToken } from './resume-token';
+import type { RfbClient } from './rfb-client';
+import { Sockets } from './sockets';
 
 export interface ConnectionListener {
-  onChange(): void;
-  /** With none when the last picture must go too. */
-  onPicture(canvas?: HTMLCanvasElement): void;
+  onEffect(effect: ViewEffect): void;
+  /** Text was copied in the sandbox. */
   onCopied(text: string): void;
-  onCounters(counters: Counters, roundTripMs: number): void;
 }
 
 export class Connection {
-  readonly session: Session;
-  welcome?: Welcome;
-  /** Only while it is ready for input. */
-  rfb?: RfbClient;
-  #state?: StreamState;
-  #whileClosed = CONNECTING;
+  #state = INITIAL_STATE;
+  #sockets?: Sockets;
+  #token?: ResumeToken;
+  #timer?: number;
+  #tabListeners?: AbortController;
 
-  constructor(
-    readonly link: Link,
-    listener: ConnectionListener,
-  ) {
-    this.session = new Session(link, {
-      onWelcome: (welcome, socket) => {
-        this.welcome = welcome;
-        const onReady = (): void => {
-          this.rfb = rfb;
-          listener.onPicture(rfb.canvas);
-          listener.onChange();
-        };
-        const rfb = new RfbClient(socket, onReady, (text) => listener.onCopied(text));
-      },
-      onState: (state) => {
-        this.#state = state;
-        listener.onChange();
-      },
-      onCounters: (counters, roundTripMs) => listener.onCounters(counters, roundTripMs),
-      onClosed: (code) => {
-        this.rfb = this.#state = undefined;
-        this.#whileClosed = closedStatus(code, navigator.onLine);
-        if (isFinal(code)) listener.onPicture();
-        listener.onChange();
-      },
+  constructor(private readonly listener: ConnectionListener) {}
+
+  get state(): State {
+    return this.#state;
+  }
+
+  /** The RFB client of the present attempt. Input goes through `InputAccess`, which asks first. */
+  get rfb(): RfbClient | undefined {
+    return this.#sockets?.rfb;
+  }
+
+  /** Leaves the present link, and connects to `src` unless that is empty. */
+  open(src: string): void {
+    this.#tabListeners?.abort();
+    this.dispatch({ type: 'close' });
+    const link = src ? parseLink(src) : null;
+    this.#token = link ? new ResumeToken(link) : undefined;
+    if (link) this.#listenToTab();
+    this.dispatch({ type: 'open', link: link ?? (src ? 'malformed' : 'none') });
+  }
+
+  /**
+   * Moves the machine on, and runs the effects before it returns. An effect may dispatch in turn,
+   * as when the host page's listener sets an attribute, so the new state is put in place first.
+   */
+  dispatch(event: MachineEvent): void {
+    const { state, effects } = transition(this.#state, event, {
+      now: performance.now(),
+      random: Math.random(),
+      isOnline: navigator.onLine,
+      isHidden: document.hidden,
     });
+    this.#state = state;
+    for (const effect of effects) this.#run(effect);
   }
 
-  get stream(): StreamState | undefined {
-    return this.rfb && this.#state;
+  #run(effect: Effect): void {
+    switch (effect.type) {
+      case 'open-channel':
+        return this.#openChannel(effect.link);
+      case 'open-rfb':
+        return this.#sockets?.openRfb(effect.ticket);
+      case 'close-sockets':
+        this.#sockets?.close();
+        this.#sockets = undefined;
+        return;
+      case 'send':
+        return this.#sockets?.send(effect.message);
+      case 'end-turn':
+        return this.#sockets?.send({ type: effect.answer, after: this.rfb?.bytesSent ?? 0 });
+      case 'set-timer':
+        clearTimeout(this.#timer);
+        this.#timer = window.setTimeout(() => this.dispatch({ type: 'timer' }), effect.delayMs);
+        return;
+      case 'clear-timer':
+        return clearTimeout(this.#timer);
+      case 'set-token':
+        if (this.#token) this.#token.value = effect.token;
+        return;
+      case 'save-token':
+        return this.#token?.save();
+      case 'restore-token':
+        return this.#token?.restore();
+      default:
+        return this.listener.onEffect(effect);
+    }
   }
 
-  get control(): Control | null {
-    return this.stream?.control ?? null;
+  #openChannel(link: Link): void {
+    try {
+      this.#sockets = new Sockets(link, this.#token, {
+        onEvent: (event) => this.dispatch(event),
+        onCopied: (text) => this.listener.onCopied(text),
+      });
+    } catch (error) {
+      // A page on https may not open a socket without TLS.
+      if (!(error instanceof DOMException && error.name === 'SecurityError')) throw error;
+      this.dispatch({ type: 'socket-forbidden' });
+    }
   }
 
-  get status(): Status {
-    return this.stream ? openStatus(this.stream) : this.#whileClosed;
+  /** Follows the tab until the next `open`, so that a removed element can be collected. */
+  #listenToTab(): void {
+    const { signal } = (this.#tabListeners = new AbortController());
+    const forward = (target: EventTarget, name: string, event: MachineEvent): void =>
+      target.addEventListener(name, () => this.dispatch(event), { signal });
+    forward(document, 'visibilitychange', { type: 'visibility' });
+    forward(window, 'online', { type: 'online' });
+    forward(window, 'pagehide', { type: 'page-hide' });
   }
 }

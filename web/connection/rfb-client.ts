@@ -26,22 +26,32 @@ const SET_DESKTOP_SIZE = 251;
 
 const u16 = (value: number): number[] => [value >> 8, value & 255];
 
+export interface RfbListener {
+  /** The handshake is complete, and input may be sent. */
+  onReady(): void;
+  /** A key or button has gone down, which takes the turn if the agent has it. */
+  onPressed(): void;
+  /** Text was copied in the sandbox. */
+  onCopied(text: string): void;
+}
+
 export class RfbClient {
   readonly canvas: HTMLCanvasElement;
-  /** A key or button has gone down, which takes the turn. The view clears it once it has heard so. */
-  hasPressed = false;
   readonly #socket: CountingSocket;
   readonly #noVnc: RFB;
 
-  constructor(socket: WebSocket, onReady: () => void, onCopy: (text: string) => void) {
+  constructor(
+    socket: WebSocket,
+    private readonly listener: RfbListener,
+  ) {
     this.#socket = new CountingSocket(socket);
     const holder = document.createElement('div');
     this.#noVnc = new RFB(holder, this.#socket);
     this.canvas = holder.querySelector('canvas') as HTMLCanvasElement;
     this.#noVnc.addEventListener('clipboard', (event) => {
-      onCopy((event as CustomEvent<{ text: string }>).detail.text);
+      listener.onCopied((event as CustomEvent<{ text: string }>).detail.text);
     });
-    this.#noVnc.addEventListener('connect', onReady);
+    this.#noVnc.addEventListener('connect', () => listener.onReady());
   }
 
   /** The bytes sent so far. `done` and `decline` name this number, to take effect after that input. */
@@ -50,7 +60,7 @@ export class RfbClient {
   }
 
   sendKeys(keysyms: number[], down: boolean): void {
-    this.hasPressed ||= down && keysyms.length > 0;
+    if (down && keysyms.length > 0) this.listener.onPressed();
     for (const keysym of keysyms) this.#noVnc.sendKey(keysym, null, down);
   }
 
@@ -69,7 +79,7 @@ export class RfbClient {
   }
 
   sendPointer({ x, y }: Point, buttons: number): void {
-    this.hasPressed ||= buttons !== 0;
+    if (buttons !== 0) this.listener.onPressed();
     this.#socket.send(Uint8Array.of(POINTER_EVENT, buttons, ...u16(x), ...u16(y)));
   }
 

@@ -5,7 +5,6 @@ import type { InputAccess } from './input-access';
 const MAX_BYTES = 8 << 20; // the gateway's limit
 
 export class ClipboardSync {
-  mayPaste = true;
   /** Copied in the sandbox, and not on the local clipboard yet. */
   #pendingText = '';
   /** The driver's own copy is newer than the local clipboard, as that was last seen. */
@@ -22,7 +21,7 @@ export class ClipboardSync {
 
   /** Why the text cannot be pasted, if so. */
   refusal(text: string): string | undefined {
-    if (!this.mayPaste) return 'Pasting into this sandbox is turned off.';
+    if (!this.access.mayPaste) return 'Pasting into this sandbox is turned off.';
     return new Blob([text]).size > MAX_BYTES
       ? 'That text is too long to paste: the limit is 8 MiB.'
       : undefined;
@@ -47,7 +46,7 @@ export class ClipboardSync {
     const refusal = this.refusal(text);
     if (refusal) this.access.showNotice(refusal);
     else this.send(rfb, text);
-    return !refusal || !this.mayPaste;
+    return !refusal || !this.access.mayPaste;
   }
 
   /** Its text may take a while to get here, and an image never does. */

@@ -1,35 +1,39 @@
-/** Brings the banner, the message and the toolbar into line with the facts. Users' text stays text. */
+/** Brings the banner, the message and the toolbar into line with the state. Users' text stays text. */
 import type { Scale } from '../porthole-view';
-import type { StreamState } from '../state/messages';
-import { type Status, describeDriver } from '../state/status';
+import {
+  canControl,
+  isDriving,
+  showsInputControls,
+  statusOf,
+  streamOf,
+  takeoverRefusal,
+} from '../state/selectors';
+import { describeDriver } from '../state/status';
+import type { State } from '../state/types';
 import type { ShadowTree } from './shadow-tree';
 
-export interface Facts {
-  status: Status;
-  stream?: StreamState;
-  canControl: boolean;
-  mayTakeOver: boolean;
-  maySendInput: boolean;
+/** How the picture is scaled, which is no concern of the state machine. */
+export interface Zoom {
   scale: Scale;
   isFitted: boolean;
-  showsStats: boolean;
 }
 
-function renderMessage(tree: ShadowTree, { status, stream, showsStats }: Facts): void {
+function renderMessage(tree: ShadowTree, state: State): void {
+  const status = statusOf(state);
   const isLive = status.state === 'live';
   tree.get('frame').dataset.state = status.state;
   tree.write('headline', isLive ? '' : status.message);
   tree.write('detail', status.detail);
   tree.show('retry', status.state === 'ended');
-  tree.show('stats', showsStats && !!stream);
+  tree.show('stats', state.settings.stats && !!streamOf(state));
 }
 
-function renderBanner(tree: ShadowTree, { stream, canControl }: Facts): void {
-  const request = stream?.control?.request;
+function renderBanner(tree: ShadowTree, state: State): void {
+  const request = streamOf(state)?.control?.request;
   const isPending = request?.state === 'pending';
-  const isMine = stream?.control?.driver === 'you';
+  const isMine = isDriving(state);
   const heading = isPending
-    ? canControl
+    ? canControl(state)
       ? 'The agent needs you'
       : 'The agent is waiting for a person'
     : isMine
@@ -38,38 +42,39 @@ function renderBanner(tree: ShadowTree, { stream, canControl }: Facts): void {
   tree.show('banner', !!request);
   tree.write('heading', request ? heading : '');
   tree.write('reason', request?.reason ?? '');
-  tree.show('accept', canControl && isPending);
+  tree.show('accept', canControl(state) && isPending);
   tree.show('done', isMine);
-  tree.show('decline', canControl && (isPending || isMine));
+  tree.show('decline', canControl(state) && (isPending || isMine));
 }
 
-function renderToolbar(tree: ShadowTree, facts: Facts): void {
-  const { stream, canControl, maySendInput } = facts;
+function renderToolbar(tree: ShadowTree, state: State, zoom: Zoom): void {
+  const stream = streamOf(state);
+  const showsInput = showsInputControls(state);
   const control = stream?.control;
-  const isMine = control?.driver === 'you';
+  const isMine = isDriving(state);
   const frame = tree.get('frame');
   frame.dataset.driver = control?.driver ?? '';
-  frame.classList.toggle('can-control', canControl && !!control);
-  frame.classList.toggle('takes-input', maySendInput);
+  frame.classList.toggle('can-control', canControl(state) && !!control);
+  frame.classList.toggle('takes-input', showsInput);
   tree.write('driver', control ? describeDriver(control) : 'Not live');
   tree.write('title', stream?.title ?? '');
   tree.write('viewer-count', String(stream?.viewers ?? 0));
   tree.show('viewers', !!stream);
-  tree.show('role', !!stream && !canControl);
+  tree.show('role', !!stream && !canControl(state));
 
-  tree.show('take-over', facts.mayTakeOver && !isMine && !control?.request);
-  tree.show('hand-back', isMine && !control.request);
+  tree.show('take-over', !takeoverRefusal(state) && !isMine && !control?.request);
+  tree.show('hand-back', isMine && !control?.request);
   tree.show('private', isMine);
-  tree.setPressed('private', isMine && control.private);
-  for (const id of ['field', 'open-keys', 'open-fill']) tree.show(id, maySendInput);
+  tree.setPressed('private', isMine && !!control?.private);
+  for (const id of ['field', 'open-keys', 'open-fill']) tree.show(id, showsInput);
   tree.show('fit-desktop', isMine && !!stream?.resizable);
-  tree.setPressed('fit-desktop', facts.scale === 'remote');
+  tree.setPressed('fit-desktop', zoom.scale === 'remote');
   tree.show('actual-size', !!stream && !stream.curtain);
-  tree.setPressed('actual-size', !facts.isFitted);
+  tree.setPressed('actual-size', !zoom.isFitted);
 }
 
-export function render(tree: ShadowTree, facts: Facts): void {
-  renderMessage(tree, facts);
-  renderBanner(tree, facts);
-  renderToolbar(tree, facts);
+export function render(tree: ShadowTree, state: State, zoom: Zoom): void {
+  renderMessage(tree, state);
+  renderBanner(tree, state);
+  renderToolbar(tree, state, zoom);
 }

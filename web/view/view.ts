@@ -1,241 +1,201 @@
-/** Wires the parts of the view to its connection, and decides when input may go. */
+/** Builds the parts of the view, connects them, and runs the state machine's effects on them. */
 import { Connection } from '../connection/connection';
-import { parseLink } from '../connection/link';
-import type { RfbClient } from '../connection/rfb-client';
 import { ClipboardSync } from '../input/clipboard';
-import type { InputAccess } from '../input/input-access';
+import { InputAccess } from '../input/input-access';
 import { Keyboard } from '../input/keyboard';
 import { Mouse } from '../input/mouse';
 import { TouchGestures } from '../input/touch';
 import { DesktopResizer } from '../picture/desktop-resizer';
 import { Viewport } from '../picture/viewport';
-import type { PortholeView, Scale } from '../porthole-view';
-import { CONNECTING, NOT_A_LINK, NOT_SECURE, type Status, describeDriver } from '../state/status';
+import type { Control, PortholeView, Scale, ViewEvents } from '../porthole-view';
+import {
+  canControl,
+  controlOf,
+  isDriving,
+  requestToAnswer,
+  statusOf,
+  streamOf,
+} from '../state/selectors';
+import type { ViewEffect } from '../state/types';
 import { Alerts } from './alerts';
+import { wirePictureButtons, wireTurnButtons } from './buttons';
+import { Focus } from './focus';
 import { FullScreen } from './full-screen';
+import { Notice } from './notice';
 import { render } from './render';
 import { ShadowTree } from './shadow-tree';
 import { Stats } from './stats';
+import { TextCommands } from './text-commands';
 import { Trays } from './trays';
+import { TurnCommands } from './turn-commands';
 
-const NOTICE_MS = 3000;
+/** What the element publishes of the view, as plain data that the host page may keep or change. */
+export interface Snapshot {
+  status: ViewEvents['statechange'];
+  control: Control | null;
+  stream: ViewEvents['streamchange'];
+  canControl: boolean;
+  /** The scale that the link asks for, which holds while the element has none of its own. */
+  defaultScale: Scale;
+}
 
 export interface ViewListener {
+  /** The snapshot may have changed. */
   onChange(): void;
+  /** Text was copied in the sandbox. */
   onCopied(text: string): void;
 }
 
-export class View implements InputAccess {
-  connection?: Connection;
-  readonly viewport: Viewport;
-  readonly keyboard: Keyboard;
-  readonly clipboard: ClipboardSync;
+/** The public members are all that the element knows of the view. None of them hands out a part. */
+export class View {
+  readonly #connection = new Connection({
+    onEffect: (effect) => this.#run(effect),
+    onCopied: (text) => this.#onCopied(text),
+  });
   readonly #tree: ShadowTree;
-  readonly trays: Trays;
-  readonly #fullScreen: FullScreen;
-  readonly #alerts: Alerts;
+  readonly #focus: Focus;
+  readonly #viewport: Viewport;
   readonly #resizer: DesktopResizer;
-  #withoutConnection = CONNECTING;
-  #wasDriving = false;
-  #wasInputRefused = true;
-  #noticeTimer?: number;
+  readonly #clipboard: ClipboardSync;
+  readonly #keyboard: Keyboard;
+  readonly #fullScreen: FullScreen;
+  readonly #trays: Trays;
+  readonly #alerts: Alerts;
+  readonly #turn: TurnCommands;
+  readonly #text: TextCommands;
+  #stats = new Stats();
 
   constructor(
     private readonly host: PortholeView,
     private readonly listener: ViewListener,
   ) {
     const tree = (this.#tree = new ShadowTree(host.attachShadow({ mode: 'open' })));
-    this.viewport = new Viewport(tree.get('viewport'), tree.get('picture'), () => this.update());
-    this.clipboard = new ClipboardSync(tree.get('copy'), this);
-    this.keyboard = new Keyboard(
-      tree.get('field') as HTMLTextAreaElement,
-      this,
-      this.clipboard,
-      () => this.#focusControls(),
+    const notice = new Notice(tree);
+    const access = new InputAccess(this.#connection, (text) => notice.show(text));
+    this.#focus = new Focus(tree, access);
+    this.#viewport = new Viewport(tree.get('viewport'), tree.get('picture'), () => this.render());
+    this.#resizer = new DesktopResizer(this.#viewport);
+
+    this.#clipboard = new ClipboardSync(tree.get('copy'), access);
+    const field = tree.get('field') as HTMLTextAreaElement;
+    this.#keyboard = new Keyboard(field, access, this.#clipboard, () =>
+      this.#focus.moveToToolbar(),
     );
-    new Mouse(this.viewport, this, this.keyboard);
-    new TouchGestures(tree.get('viewport'), this.viewport, this, this.keyboard);
+    new Mouse(this.#viewport, access, this.#keyboard);
+    new TouchGestures(tree.get('viewport'), this.#viewport, access, this.#keyboard);
+
     this.#fullScreen = new FullScreen(host, tree);
-    this.trays = new Trays(tree, this, this.keyboard, () =>
-      this.#fullScreen.setTyping(this.trays.isOpen),
+    this.#trays = new Trays(tree, access, this.#keyboard, () =>
+      this.#fullScreen.setTyping(this.#trays.isOpen),
     );
     this.#alerts = new Alerts(tree);
-    this.#resizer = new DesktopResizer(this.viewport);
-    this.#wireButtons();
+    this.#turn = new TurnCommands(this.#connection, this.#keyboard);
+    this.#text = new TextCommands(access, this.#keyboard, this.#clipboard, this.#trays);
+    wireTurnButtons(tree, host, this.#keyboard, notice);
+    wirePictureButtons(tree, host, this.#viewport, this);
   }
 
-  get status(): Status {
-    return this.connection?.status ?? this.#withoutConnection;
+  snapshot(): Snapshot {
+    const { state } = this.#connection;
+    const status = statusOf(state);
+    const { viewers = 0, title = null } = streamOf(state) ?? {};
+    return {
+      status: { state: status.state, message: status.message },
+      control: structuredClone(controlOf(state)),
+      stream: { viewers, title, ...this.#viewport.size },
+      canControl: canControl(state),
+      defaultScale: state.link?.scale ?? 'fit',
+    };
   }
 
-  get canControl(): boolean {
-    const { welcome, link } = this.connection ?? {};
-    return welcome?.role === 'control' && !link?.viewOnly && !this.host.viewOnly;
-  }
-
-  get isDriving(): boolean {
-    return this.connection?.control?.driver === 'you';
-  }
-
-  /** Why this person cannot take the turn now, if so. */
-  get takeoverRefusal(): string | undefined {
-    const control = this.connection?.control;
-    if (!control) return `The view is not live: ${this.status.message}`;
-    if (!this.canControl) return 'This view can only watch.';
-    return control.driver === 'other' && control.turn === 'held'
-      ? `${describeDriver(control)}.`
-      : undefined;
-  }
-
-  /** Why their input cannot go now, if so. */
-  get inputRefusal(): string | undefined {
-    const control = this.connection?.control;
-    if (this.takeoverRefusal || !control || this.isDriving) return this.takeoverRefusal;
-    if (control.driver === 'other') return `${describeDriver(control)}.`;
-    return this.host.takeover === 'button' ? 'Take over first.' : undefined;
-  }
-
-  rfbIfAllowed(): RfbClient | undefined {
-    return this.inputRefusal ? undefined : this.connection?.rfb;
-  }
-
-  rfbOrExplain(): RfbClient | undefined {
-    if (this.inputRefusal && this.status.state === 'live') this.showNotice(this.inputRefusal);
-    return this.rfbIfAllowed();
-  }
-
-  showNotice(notice: string): void {
-    this.#tree.write('notice', notice);
-    clearTimeout(this.#noticeTimer);
-    this.#noticeTimer = window.setTimeout(() => this.#tree.write('notice', ''), NOTICE_MS);
-  }
-
-  focus(options?: FocusOptions): void {
-    this.#tree.get(this.rfbIfAllowed() ? 'field' : 'frame').focus(options);
-  }
-
-  /** Leaves the present link, for this one if there is one. */
+  /** Leaves the present link, and connects to `src` unless that is empty. */
   open(src: string): void {
-    this.connection?.session.close();
-    this.connection = undefined;
-    this.#showPicture();
-    const link = src ? parseLink(src) : null;
-    this.#withoutConnection = !src ? CONNECTING : link ? NOT_SECURE : NOT_A_LINK;
-    const stats = new Stats();
-    try {
-      this.connection = link
-        ? new Connection(link, {
-            onChange: () => this.update(),
-            onPicture: (canvas) => this.#showPicture(canvas),
-            onCounters: (counters, roundTripMs) =>
-              this.#tree.write('stats', stats.describe(counters, roundTripMs)),
-            onCopied: (text) => {
-              if (this.canControl) void this.clipboard.onCopied(text);
-              this.listener.onCopied(text);
-            },
-          })
-        : undefined;
-    } catch (error) {
-      if (!(error instanceof DOMException && error.name === 'SecurityError')) throw error;
-    }
+    this.#stats = new Stats();
+    this.#connection.open(src);
     this.applySettings();
   }
 
+  /** Reads the element's attributes again. It also undoes a pinch. */
   applySettings(): void {
-    this.viewport.setActual(this.host.scale === 'actual');
-    this.connection?.session.watchCounters(this.host.stats);
-    if (this.isDriving && !this.canControl) void this.host.handBack().catch(() => undefined);
-    this.update();
+    const { scale, takeover, viewOnly, stats } = this.host;
+    this.#viewport.setActual(scale === 'actual');
+    this.#connection.dispatch({ type: 'settings', settings: { takeover, viewOnly, stats } });
   }
 
-  update(): void {
-    const { stream, control, rfb, welcome } = this.connection ?? {};
-    if (stream && this.isDriving !== this.#wasDriving) this.clipboard.onNewDriver();
-    // A dropped connection leaves the fields as they are, since the turn will go on.
-    const isOver = this.#wasDriving && !this.isDriving;
-    if (stream && (isOver || !this.rfbIfAllowed())) this.trays.open();
-    if (rfb && (this.#wasDriving || control?.driver !== 'agent')) rfb.hasPressed = false;
-    if (stream) this.#wasDriving = this.isDriving;
-    this.clipboard.mayPaste = welcome?.may_paste ?? true;
-
-    const { focused } = this.#tree;
-    render(this.#tree, {
-      status: this.status,
-      stream,
-      canControl: this.canControl,
-      mayTakeOver: !this.takeoverRefusal,
-      maySendInput: !!this.rfbIfAllowed() || (!stream && this.#wasDriving),
-      scale: this.host.scale,
-      isFitted: this.viewport.isFitted,
-      showsStats: this.host.stats,
-    });
-    // The focus waits on the frame while what had it is hidden, and a reconnect gives the keyboard back.
-    const frame = this.#tree.get('frame');
-    if (focused?.closest('[hidden]')) frame.focus({ preventScroll: true });
-    else if (
-      focused === frame &&
-      this.#wasInputRefused &&
-      this.rfbIfAllowed() &&
-      !matchMedia('(pointer: coarse)').matches
-    )
-      this.focus({ preventScroll: true });
-    this.#wasInputRefused = !this.rfbIfAllowed();
-
+  /** Brings every part into line with the state, and then tells the listener. */
+  render(): void {
+    const { state, rfb } = this.#connection;
+    const { scale } = this.host;
+    this.#focus.keepDuring(() =>
+      render(this.#tree, state, { scale, isFitted: this.#viewport.isFitted }),
+    );
+    const stream = streamOf(state);
     if (stream)
       this.#resizer.update(
-        this.isDriving && stream.resizable ? rfb : undefined,
-        this.host.scale === 'remote',
+        isDriving(state) && stream.resizable ? rfb : undefined,
+        scale === 'remote',
       );
-    this.#alerts.update(
-      this.canControl && control?.request?.state === 'pending' ? control.request : undefined,
-    );
+    this.#alerts.update(requestToAnswer(state));
+    this.#turn.update();
     this.listener.onChange();
   }
 
-  #showPicture(canvas?: HTMLCanvasElement): void {
-    this.viewport.show(canvas);
-    if (canvas) return;
-    this.#wasDriving = false;
-    this.clipboard.forget();
-    this.trays.open();
-    this.#fullScreen.reset();
+  takeOver(wantsPrivate?: boolean): Promise<void> {
+    return this.#turn.takeOver(wantsPrivate);
   }
 
-  #focusControls(): void {
-    const buttons = Array.from(this.#tree.get('toolbar').querySelectorAll('button'));
-    const first = buttons.find((button) => button.offsetParent) ?? this.#tree.get('frame');
-    first.focus();
+  handBack(): Promise<void> {
+    return this.#turn.handBack();
   }
 
-  #wireButtons(): void {
-    const { host } = this;
-    const tree = this.#tree;
-    const onClick = (id: string, act: () => Promise<void>): void => {
-      tree.onClick(
-        id,
-        () => void act().catch((error: unknown) => this.showNotice((error as Error).message)),
-      );
-    };
-    const takeOver = async (options?: { private: boolean }): Promise<void> => {
-      await host.takeOver(options);
-      this.keyboard.capture(matchMedia('(pointer: coarse)').matches);
-    };
-    onClick('accept', takeOver);
-    onClick('take-over', takeOver);
-    onClick('private', () => takeOver({ private: !host.control?.private }));
-    onClick('done', () => host.handBack());
-    onClick('hand-back', () => host.handBack());
-    onClick('decline', () => host.decline());
+  decline(): Promise<void> {
+    return this.#turn.decline();
+  }
 
-    const setScale = (scale: Scale): void => {
-      host.scale = scale;
-      this.applySettings(); // a pinch is undone even if the attribute was already so
-    };
-    tree.onClick('actual-size', () => setScale(this.viewport.isFitted ? 'actual' : 'fit'));
-    tree.onClick('fit-desktop', () => setScale(host.scale === 'remote' ? 'fit' : 'remote'));
-    // A click on these leaves the keyboard where it is.
-    for (const id of ['actual-size', 'fit-desktop', 'full-screen', 'copy'])
-      tree.get(id).addEventListener('mousedown', (event) => event.preventDefault());
-    tree.onClick('retry', () => this.open(host.src));
+  paste(text: string): void {
+    this.#text.paste(text);
+  }
+
+  type(text: string): void {
+    this.#text.type(text);
+  }
+
+  showKeyboard(): void {
+    this.#text.showKeyboard();
+  }
+
+  focus(options?: FocusOptions): void {
+    this.#focus.enter(options);
+  }
+
+  #run(effect: ViewEffect): void {
+    switch (effect.type) {
+      case 'render':
+        return this.render();
+      case 'show-picture':
+        return this.#viewport.show(this.#connection.rfb?.canvas);
+      case 'reset-view':
+        this.#clipboard.forget();
+        this.#trays.open();
+        this.#viewport.show();
+        return this.#fullScreen.reset();
+      case 'show-stats':
+        return this.#tree.write('stats', this.#stats.describe(effect.counters, effect.roundTripMs));
+      case 'close-trays':
+        return this.#trays.open();
+      case 'turn-changed':
+        return this.#clipboard.onNewDriver();
+      case 'flush-input':
+        return this.#keyboard.flush();
+      case 'start-hand-back':
+        return void this.host.handBack().catch(() => undefined);
+      default:
+        return effect satisfies never;
+    }
+  }
+
+  #onCopied(text: string): void {
+    if (canControl(this.#connection.state)) void this.#clipboard.onCopied(text);
+    this.listener.onCopied(text);
   }
 }

@@ -1,0 +1,74 @@
+/** The two WebSockets of one attempt to connect: the page's channel, and the RFB socket. */
+import type { GatewayMessage, PageMessage } from '../state/messages';
+import type { Link, MachineEvent } from '../state/types';
+import type { ResumeToken } from './resume-token';
+import { RfbClient } from './rfb-client';
+
+export interface SocketsListener {
+  onEvent(event: MachineEvent): void;
+  onCopied(text: string): void;
+}
+
+export class Sockets {
+  #rfb?: RfbClient;
+  readonly #channel: WebSocket;
+  readonly #all: WebSocket[] = [];
+  readonly #listeners = new AbortController();
+
+  /** Opens the channel, and shows the key and the token on it. Throws if the browser forbids that. */
+  constructor(
+    private readonly link: Link,
+    token: ResumeToken | undefined,
+    private readonly listener: SocketsListener,
+  ) {
+    const channel = (this.#channel = this.#open('channel'));
+    this.#listen(channel, 'open', () => {
+      channel.send(JSON.stringify({ key: link.key, resume: token?.value }));
+    });
+    this.#listen(channel, 'message', ({ data }) => {
+      listener.onEvent({ type: 'message', message: JSON.parse(data as string) as GatewayMessage });
+    });
+  }
+
+  get rfb(): RfbClient | undefined {
+    return this.#rfb;
+  }
+
+  openRfb(ticket: string): void {
+    const { listener } = this;
+    const socket = this.#open(`websockify?ticket=${ticket}`);
+    this.#listen(socket, 'open', () => listener.onEvent({ type: 'rfb-opened' }));
+    this.#rfb = new RfbClient(socket, {
+      onReady: () => listener.onEvent({ type: 'rfb-ready' }),
+      onPressed: () => listener.onEvent({ type: 'input-pressed' }),
+      onCopied: (text) => listener.onCopied(text),
+    });
+  }
+
+  send(message: PageMessage): void {
+    this.#channel.send(JSON.stringify(message));
+  }
+
+  /** Closes both sockets. The listener is not told of that. */
+  close(): void {
+    this.#listeners.abort();
+    for (const socket of this.#all) socket.close();
+  }
+
+  #open(path: string): WebSocket {
+    const socket = new WebSocket(new URL(path, this.link.base).href.replace('http', 'ws'));
+    this.#listen(socket, 'close', ({ code }) =>
+      this.listener.onEvent({ type: 'socket-closed', code }),
+    );
+    this.#all.push(socket);
+    return socket;
+  }
+
+  #listen<Type extends keyof WebSocketEventMap>(
+    socket: WebSocket,
+    type: Type,
+    handle: (event: WebSocketEventMap[Type]) => void,
+  ): void {
+    socket.addEventListener(type, handle, { signal: this.#listeners.signal });
+  }
+}

@@ -1,0 +1,50 @@
+/** What the buttons for the turn, the scale and another try do. render.ts decides when they show. */
+import type { Keyboard } from '../input/keyboard';
+import type { Viewport } from '../picture/viewport';
+import type { PortholeView, Scale } from '../porthole-view';
+import type { Notice } from './notice';
+import type { ShadowTree } from './shadow-tree';
+
+/** Makes the turn's buttons call the element's own methods. A refusal is shown as a notice. */
+export function wireTurnButtons(
+  tree: ShadowTree,
+  host: PortholeView,
+  keyboard: Keyboard,
+  notice: Notice,
+): void {
+  const onClick = (id: string, act: () => Promise<void>): void => {
+    tree.onClick(
+      id,
+      () => void act().catch((error: unknown) => notice.show((error as Error).message)),
+    );
+  };
+  const takeOver = async (options?: { private: boolean }): Promise<void> => {
+    await host.takeOver(options);
+    keyboard.capture(matchMedia('(pointer: coarse)').matches);
+  };
+  onClick('accept', takeOver);
+  onClick('take-over', takeOver);
+  onClick('private', () => takeOver({ private: !host.control?.private }));
+  onClick('done', () => host.handBack());
+  onClick('hand-back', () => host.handBack());
+  onClick('decline', () => host.decline());
+}
+
+/** Makes the buttons for the picture set the element's `scale`, or open its link again. */
+export function wirePictureButtons(
+  tree: ShadowTree,
+  host: PortholeView,
+  viewport: Viewport,
+  view: { applySettings(): void; open(src: string): void },
+): void {
+  const setScale = (scale: Scale): void => {
+    host.scale = scale;
+    view.applySettings(); // undoes a pinch, even if the attribute already had this value
+  };
+  tree.onClick('actual-size', () => setScale(viewport.isFitted ? 'actual' : 'fit'));
+  tree.onClick('fit-desktop', () => setScale(host.scale === 'remote' ? 'fit' : 'remote'));
+  tree.onClick('retry', () => view.open(host.src));
+  // A click on one of these buttons leaves the focus in the keyboard's field.
+  for (const id of ['actual-size', 'fit-desktop', 'full-screen', 'copy'])
+    tree.get(id).addEventListener('mousedown', (event) => event.preventDefault());
+}
