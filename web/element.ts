@@ -137,7 +137,9 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
     else if (this.#openSrc) this.#view.applySettings();
   }
 
-  /** Not at once, so that moving the element within its page keeps the connection. */
+  /**
+   * Opens `src` in a microtask, so that moving the element within its page keeps the connection.
+   */
   #openSoon(): void {
     queueMicrotask(() => {
       const src = this.isConnected ? this.src : '';
@@ -146,11 +148,12 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
     });
   }
 
+  /** Reads an attribute that is one of a few words. Anything else gives `usual`. */
   #choose<Word extends string>(name: string, usual: Word, ...others: Word[]): Word {
     return others.find((word) => word === this.getAttribute(name)) ?? usual;
   }
 
-  /** React before 19 writes `false` as text. */
+  /** Reads a boolean attribute. "false" counts as off, since React before 19 writes it so. */
   #isOn(name: string): boolean {
     return !['false', '0', null].includes(this.getAttribute(name));
   }

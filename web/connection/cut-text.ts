@@ -16,7 +16,10 @@ function adler32(bytes: Uint8Array): number {
   return (high << 16) | low;
 }
 
-/** The protocol wants zlib. Its blocks are only stored, since a browser cannot deflate without waiting. */
+/**
+ * Builds the message for a text. The protocol wants zlib, whose blocks are stored here without
+ * compression, since a browser can only deflate asynchronously.
+ */
 export function provideText(text: string): Uint8Array {
   const plain = new TextEncoder().encode(`size${text}\0`);
   new DataView(plain.buffer).setUint32(0, plain.length - 4);

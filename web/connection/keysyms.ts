@@ -7,7 +7,7 @@ const SUPER = 0xffeb;
 const F1 = 0xffbe;
 const UNICODE = 0x1000000;
 
-/** By KeyboardEvent.key. */
+/** The keysyms of keys that type no character, by KeyboardEvent.key. */
 export const NAMED = {
   Backspace: 0xff08,
   Tab: 0xff09,
@@ -46,7 +46,7 @@ export function keysymsOf(text: string): number[] {
   return Array.from(text.replace(/\r\n?/g, '\n'), keysymOf);
 }
 
-/** Cmd acts as Ctrl. */
+/** The keysyms of the modifiers that are down. A Mac's Cmd acts as Ctrl. */
 export function modifiersOf(event: KeyboardEvent | MouseEvent): number[] {
   return [
     event.ctrlKey || (IS_APPLE && event.metaKey) ? CONTROL : 0,
@@ -56,20 +56,23 @@ export function modifiersOf(event: KeyboardEvent | MouseEvent): number[] {
   ].filter(Boolean);
 }
 
-/** A shortcut's letter is Latin on any layout, and Caps Lock has no say in it. */
+/** The character of a shortcut. A letter is Latin on any layout, and ignores Caps Lock. */
 function shortcutCharacter({ key, code, shiftKey }: KeyboardEvent): string {
   const latin = key > '\x7f' ? (/^Key(.)$/.exec(code)?.[1] ?? key) : key;
   if (!/[a-z]/i.test(latin)) return latin;
   return shiftKey ? latin.toUpperCase() : latin.toLowerCase();
 }
 
-/** The modifiers and then the key. Null for a modifier alone, a dead key, and an IME's keys. */
+/**
+ * The keysyms of a key press: the modifiers, and then the key. Returns null for a modifier alone, a
+ * dead key, and an IME's keys.
+ */
 export function chordOf(event: KeyboardEvent): number[] | null {
   const modifiers = modifiersOf(event);
   const isOption = IS_APPLE && event.altKey && !modifiers.includes(CONTROL);
   const named = namedKeysym(event.key);
   if (named) {
-    // Option moves by words, as Ctrl does there. Alt+Left would leave a half-filled form.
+    // Option moves by words, as Ctrl does on Linux. Alt+Left would leave a half-filled form.
     const isByWord = isOption && /^(Arrow|Backspace|Delete)/.test(event.key);
     return [...modifiers.map((each) => (isByWord && each === ALT ? CONTROL : each)), named];
   }

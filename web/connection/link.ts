@@ -1,9 +1,9 @@
-/** What a link says: ours, or one in the style of noVNC and E2B Desktop. */
+/** Reads links: Porthole's own, and those in the style of noVNC and E2B Desktop. */
 import type { Link } from '../state/types';
 
 export const KEY_NAMES = ['key', 'password', 'token'];
 
-/** From the fragment, which no server sees, or else from the query. */
+/** Reads a link's parameter from the fragment, which no server sees, or else from the query. */
 export function parameter(url: URL, name: string): string | null {
   return new URLSearchParams(url.hash.slice(1)).get(name) ?? url.searchParams.get(name);
 }
@@ -12,7 +12,7 @@ export function findKey(url: URL): string | null {
   return KEY_NAMES.map((name) => parameter(url, name)).find(Boolean) ?? null;
 }
 
-/** Null if the text is no http or https URL. */
+/** Parses a link. Returns null if the text is not an http or https URL. */
 export function parseLink(text: string): Link | null {
   if (!URL.canParse(text, document.baseURI)) return null;
   const url = new URL(text, document.baseURI);

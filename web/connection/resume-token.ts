@@ -14,6 +14,7 @@ export class ResumeToken {
     this.#name = `porthole ${link.base} ${link.key ?? ''}`;
   }
 
+  /** Takes the token out of the tab's storage. A token that is already in memory wins. */
   restore(): void {
     inStorage((storage) => {
       this.value ??= storage.getItem(this.#name);
@@ -21,6 +22,7 @@ export class ResumeToken {
     });
   }
 
+  /** Puts the token into the tab's storage, where a reload finds it. */
   save(): void {
     inStorage((storage) => {
       if (this.value) storage.setItem(this.#name, this.value);
@@ -32,6 +34,6 @@ function inStorage(use: (storage: Storage) => void): void {
   try {
     use(sessionStorage);
   } catch {
-    // A framed page may be denied it. Then the token lasts until a reload.
+    // A framed page may be denied storage. Then the token lasts until a reload.
   }
 }

@@ -88,7 +88,9 @@ export class RfbClient {
     this.sendPointer(point, held);
   }
 
-  /** Positive notches go right and down. */
+  /**
+   * Turns the wheel at a pixel, with the `held` buttons down. Positive notches go right and down.
+   */
   wheel(point: Point, notches: Point, held = 0): void {
     for (let i = 0; i < Math.abs(notches.x); i++)
       this.click(point, notches.x > 0 ? WHEEL.right : WHEEL.left, held);

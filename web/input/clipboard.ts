@@ -5,9 +5,9 @@ import type { InputAccess } from './input-access';
 const MAX_BYTES = 8 << 20; // the gateway's limit
 
 export class ClipboardSync {
-  /** Copied in the sandbox, and not on the local clipboard yet. */
+  /** Text that was copied in the sandbox, and is not on the local clipboard yet. */
   #pendingText = '';
-  /** The driver's own copy is newer than the local clipboard, as that was last seen. */
+  /** Whether the driver has copied in the sandbox since the local clipboard was last read. */
   #isSandboxNewer = false;
   #lastLocal?: string;
   #lastCopied?: string;
@@ -19,7 +19,7 @@ export class ClipboardSync {
     button.addEventListener('click', () => void this.#copyByButton());
   }
 
-  /** Why the text cannot be pasted, if so. */
+  /** Why the text cannot be pasted, or undefined if it can. */
   refusal(text: string): string | undefined {
     if (!this.access.mayPaste) return 'Pasting into this sandbox is turned off.';
     return new Blob([text]).size > MAX_BYTES
@@ -27,6 +27,7 @@ export class ClipboardSync {
       : undefined;
   }
 
+  /** Puts the text on the sandbox's clipboard. */
   send(rfb: RfbClient, text: string): void {
     this.#lastCopied = undefined;
     this.#isSandboxNewer = false;
@@ -34,8 +35,10 @@ export class ClipboardSync {
   }
 
   /**
-   * Before a paste key, with the local clipboard's text. What was copied in the sandbox stays if it
-   * is newer, or is the same text, which there may also be rich. In a terminal, Ctrl+C copies nothing. Returns whether to press the key.
+   * Sends the local clipboard's text to the sandbox ahead of a paste key, and returns whether to
+   * press that key. The sandbox keeps its own text if that is newer, or is the same, since its copy
+   * may be rich text. For a terminal's paste, only text that has arrived counts as newer, since
+   * Ctrl+C copies nothing in a terminal.
    */
   syncBeforePaste(rfb: RfbClient, text: string, isTerminalPaste: boolean): boolean {
     const isStale =
@@ -49,23 +52,28 @@ export class ClipboardSync {
     return !refusal || !this.access.mayPaste;
   }
 
-  /** Its text may take a while to get here, and an image never does. */
+  /** Notes a copy or cut key. The copied text may be slow to arrive, and an image never does. */
   onCopyKey(): void {
     this.#isSandboxNewer = true;
   }
 
-  /** The person may copy something else while they are away. */
+  /** Notes that the focus has left the view. The person may copy something newer elsewhere. */
   onLeave(): void {
     this.#isSandboxNewer = false;
   }
 
-  /** The gateway wipes its clipboard then. */
+  /**
+   * Forgets what the sandbox's clipboard held, since the gateway wipes it when the driver changes.
+   */
   onNewDriver(): void {
     this.#lastCopied = undefined;
     this.#isSandboxNewer = false;
   }
 
-  /** What the agent copies waits for the button: it must not plant text on someone's clipboard. */
+  /**
+   * Takes text that was copied in the sandbox. The driver's own copy goes to the local clipboard.
+   * Any other waits for the button, so that the agent cannot plant text on someone's clipboard.
+   */
   async onCopied(text: string): Promise<void> {
     this.#pendingText = this.#lastCopied = text;
     this.#isSandboxNewer = this.access.isDriving;
@@ -73,6 +81,7 @@ export class ClipboardSync {
     this.button.hidden = !this.#pendingText;
   }
 
+  /** Drops the text that waits for the button, and hides the button. */
   forget(): void {
     this.#pendingText = '';
     this.button.hidden = true;
@@ -104,14 +113,14 @@ async function write(text: string): Promise<boolean> {
   }
 }
 
-/** The one way that also works without https, and in a frame that was granted nothing. */
+/** Copies with execCommand, which also works without https and in a frame with no permissions. */
 function writeByCommand(text: string): boolean {
   const fill = (event: ClipboardEvent): void => {
     event.clipboardData?.setData('text/plain', text);
     event.preventDefault();
   };
   document.addEventListener('copy', fill, true);
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- see above
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- nothing else works without https
   const isWritten = document.execCommand('copy');
   document.removeEventListener('copy', fill, true);
   return isWritten;

@@ -8,7 +8,7 @@ import type { ClipboardSync } from './clipboard';
 import type { InputAccess } from './input-access';
 
 const IME_KEY_CODE = 229;
-/** A browser with nothing to paste may say nothing. */
+/** How long a paste key waits for its paste event. An empty clipboard may cause none. */
 const PASTE_TIMEOUT_MS = 150;
 
 const isShortcut = (chord: number[], letters: RegExp): boolean =>
@@ -20,9 +20,14 @@ const isPaste = (chord: number[]): boolean =>
   isShortcut(chord, /v/i) || (chord[0] === SHIFT && chord[1] === NAMED.Insert);
 
 export class Keyboard {
-  /** The person has clicked or typed here. Until then, Tab and shortcuts stay the browser's. */
+  /**
+   * Whether the person has clicked or typed here. Until then, Tab and shortcuts are the browser's.
+   */
   isCapturing = false;
-  /** A phone's keyboard rewrites what it has typed, so its text stays in the field for a while. */
+  /**
+   * Whether a phone's keyboard is up. It rewrites what it has typed, so its text stays in the
+   * field.
+   */
   isOnScreen = false;
   /** The part of the field's text that the sandbox has been sent. */
   #sent = '';
@@ -60,7 +65,9 @@ export class Keyboard {
     this.isCapturing = true;
   }
 
-  /** Sends whatever is waiting, since the sandbox's caret is about to move. */
+  /**
+   * Sends the paste or text that is still held back. Call it before the sandbox's caret may move.
+   */
   flush(): void {
     if (this.#awaitedPaste) this.#finishPaste('');
     this.#sendText();
@@ -101,7 +108,7 @@ export class Keyboard {
     else this.press(chord);
   }
 
-  /** Makes the sandbox's text what the field's is. */
+  /** Sends the backspaces and characters that make the sandbox's text match the field's. */
   #sendText(): void {
     this.field.classList.remove('composing');
     if (this.field.value === this.#sent) return;

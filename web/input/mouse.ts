@@ -5,11 +5,14 @@ import type { Viewport } from '../picture/viewport';
 import type { InputAccess } from './input-access';
 import type { Keyboard } from './keyboard';
 
-/** A mouse's notch is about 120 pixels. A touchpad's trickle counts as one from this much on. */
+/**
+ * The scroll distance that counts as a first notch. A mouse's notch is NOTCH_PX, but a touchpad
+ * sends many small steps.
+ */
 const FIRST_NOTCH_PX = 50;
 const NOTCH_PX = 120;
 const MAX_NOTCHES = 30;
-/** By WheelEvent.deltaMode: pixels, lines and pages. */
+/** The pixels in one unit of each WheelEvent.deltaMode: a pixel, a line and a page. */
 const PIXELS_PER_UNIT = [1, 40, 800];
 
 function maskOf({ buttons }: MouseEvent): number {
@@ -27,7 +30,10 @@ function notchesOf(pixels: number): number {
   );
 }
 
-/** Not if the person may only be scrolling past, since that would take the turn from the agent. */
+/**
+ * Whether a wheel or a drag scrolls in the sandbox. It does not if the person may only be scrolling
+ * past the view, since that would take the turn from the agent.
+ */
 export function scrollsSandbox(
   access: InputAccess,
   viewport: Viewport,
@@ -40,7 +46,7 @@ export function scrollsSandbox(
 
 export class Mouse {
   #buttons = 0;
-  /** Held from a press to its release. */
+  /** The modifier keys that are held down in the sandbox from a button's press to its release. */
   #modifiers: number[] = [];
   #scrolled: Point = { x: 0, y: 0 };
 

@@ -11,7 +11,10 @@ import { scrollsSandbox } from './mouse';
 const SLOP_PX = 10;
 const LONG_PRESS_MS = 500;
 const DOUBLE_TAP_MS = 350;
-/** Of the picture: about what a browser there scrolls by, so that the page follows the finger. */
+/**
+ * The picture's pixels that a finger moves for each notch of the wheel. A browser in the sandbox
+ * scrolls about this far for one, so its page follows the finger.
+ */
 const NOTCH_PX = 100;
 
 type Gesture =
@@ -26,7 +29,7 @@ const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y
 const middle = (a: Point, b: Point): Point => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
 
 export class TouchGestures {
-  /** None while the browser does the scrolling. */
+  /** The gesture under way. There is none while the browser scrolls the host page. */
   #gesture?: Gesture;
   #lastTap?: { point: Point; at: number };
 
@@ -59,7 +62,7 @@ export class TouchGestures {
     }
   }
 
-  /** What a press turns into once it moves. */
+  /** The gesture that a press becomes once it moves, or undefined to let the browser scroll. */
   #gestureOnMove(start: Point, isLong: boolean): Gesture | undefined {
     const pixel = this.viewport.pixelAt(start);
     if (isLong && this.access.rfbIfAllowed()) {

@@ -15,7 +15,7 @@ interface Command {
   value?: string | boolean | null;
 }
 
-/** The origins that the gateway lets embed its page, written as for frame-ancestors. */
+/** Fetches the origins that may embed the page. The gateway lists them as for frame-ancestors. */
 async function fetchOrigins(): Promise<string[]> {
   const response = await fetch('origins', { cache: 'no-store' });
   if (!response.ok) throw new Error(`the list of origins was answered with ${response.status}`);
@@ -47,7 +47,10 @@ async function runCommand(view: PortholeView, command: Command): Promise<void> {
   }
 }
 
-/** Says nothing until a permitted parent has spoken, and then speaks to that origin alone. */
+/**
+ * Connects the element to the parent page. It posts nothing until a permitted parent has sent a
+ * message, and then posts to that origin alone.
+ */
 export function openBridge(view: PortholeView): void {
   let origins: Promise<string[]> | undefined;
   let parentOrigin: string | undefined;

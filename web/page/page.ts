@@ -35,7 +35,7 @@ addEventListener('hashchange', () => openLink(view));
 
 let shownTitle = document.title;
 view.addEventListener('streamchange', ({ detail: { title } }) => {
-  // Only the end is ours: the element may have put its call before it.
+  // Only the end of the title is replaced: the element may have put an alert before it.
   const next = title ? `${title.replace(/\s+/g, ' ').trim()} · Porthole` : 'Porthole';
   document.title = document.title.slice(0, -shownTitle.length) + next;
   shownTitle = next;
@@ -44,7 +44,8 @@ view.addEventListener('streamchange', ({ detail: { title } }) => {
 if (window.parent !== window) {
   openBridge(view);
 } else {
-  // Here there is nothing else to type into. A phone would bring up its keyboard.
+  // Outside a frame there is nothing else to type into, so the view takes the focus. It does not
+  // on a phone, whose keyboard would come up.
   view.addEventListener('statechange', ({ detail: { state } }) => {
     const isFree = document.activeElement === document.body;
     if (state === 'live' && isFree && !matchMedia('(pointer: coarse)').matches) view.focus();

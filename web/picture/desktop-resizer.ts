@@ -2,11 +2,14 @@
 import type { RfbClient, Size } from '../connection/rfb-client';
 import type { Viewport } from './viewport';
 
-/** Dragging a window's corner makes many sizes, and each has the sandbox's programs lay out again. */
+/**
+ * How long a size must last before it is requested. Dragging a window's corner makes many sizes,
+ * and the sandbox's programs would lay out again for each.
+ */
 const DEBOUNCE_MS = 200;
 
 export class DesktopResizer {
-  /** The desktop's own size, while it has another. */
+  /** The desktop's size before it was first fitted, while it is fitted. */
   #originalSize?: Size;
   #requestedSize = '';
   #requestedOn?: RfbClient;
@@ -14,7 +17,10 @@ export class DesktopResizer {
 
   constructor(private readonly viewport: Viewport) {}
 
-  /** `rfb` is the connection while this person drives. When their turn ends, the gateway undoes it. */
+  /**
+   * Fits the desktop if that is wanted, and otherwise restores its size. `rfb` is undefined unless
+   * this person drives and may resize. When their turn ends, the gateway restores the size itself.
+   */
   update(rfb: RfbClient | undefined, isWanted: boolean): void {
     clearTimeout(this.#timer);
     if (rfb && isWanted) {

@@ -7,7 +7,7 @@ const clamp = (value: number, low: number, high: number): number =>
   Math.max(low, Math.min(value, high));
 
 export class Viewport {
-  /** CSS pixels for each of the picture's. */
+  /** The number of CSS pixels that one pixel of the picture takes. */
   scale = 1;
   #canvas?: HTMLCanvasElement;
   #isActual = false;
@@ -15,7 +15,7 @@ export class Viewport {
   #size: Size = { width: 0, height: 0 };
   /** Where the person last pressed, which is probably where they are typing. */
   #lastPress?: Point;
-  /** noVNC tells of a new size or cursor only by changing its canvas. */
+  /** Watches the canvas, since noVNC reports a new size or cursor only by changing it. */
   readonly #canvasObserver = new MutationObserver(() => this.#onCanvas());
 
   constructor(
@@ -43,7 +43,7 @@ export class Viewport {
     return !this.#isActual && !this.#pinchedScale;
   }
 
-  /** The last picture stays until another comes, or none. */
+  /** Shows this canvas in place of the last. With no canvas, it removes the picture. */
   show(canvas?: HTMLCanvasElement): void {
     this.#canvasObserver.disconnect();
     this.#canvas?.remove();
@@ -63,7 +63,7 @@ export class Viewport {
     this.#layOut();
   }
 
-  /** The pixel at a point of the browser's window, or the nearest. */
+  /** The picture's pixel at a point of the browser's window, or the nearest one. */
   pixelAt(client: Point): Point {
     const box = this.picture.getBoundingClientRect();
     const { width, height } = this.#size;
@@ -73,7 +73,10 @@ export class Viewport {
     };
   }
 
-  /** An IME's window opens there, and it stays in sight when a phone's keyboard takes the room. */
+  /**
+   * Notes where the person pressed. An IME's window opens at that pixel, and the pixel stays in
+   * sight when a phone's keyboard shrinks the view.
+   */
   markPress(pixel: Point): void {
     this.#lastPress = pixel;
     this.picture.style.setProperty('--mark-x', `${(100 * pixel.x) / this.#size.width}%`);

@@ -28,7 +28,7 @@ export const NOT_SECURE = status(
   'A page on https can only show a link on https.',
 );
 
-/** By close code. After these, trying again cannot help. */
+/** The close codes after which another attempt cannot help, and what the view says of each. */
 const FINAL: Record<number, Status> = {
   4001: status('revoked', 'This link has been revoked', ASK_AGAIN),
   4002: status('expired', 'This link has expired', ASK_AGAIN),
@@ -39,6 +39,7 @@ const FINAL: Record<number, Status> = {
   4009: status('ended', 'This view is now open somewhere else'),
 };
 
+/** The close codes that have words of their own, and after which the view tries again. */
 const TEMPORARY: Record<number, Status> = {
   1001: status('reconnecting', 'Reconnecting…', 'The gateway has stopped.'),
   1013: status('waiting', 'Waiting for the stream', 'It has not started yet, or it is full.'),
@@ -48,11 +49,13 @@ const TEMPORARY: Record<number, Status> = {
 
 export const isFinal = (code: number): boolean => code in FINAL;
 
+/** What the view says after a socket has closed with this code. */
 export function closedStatus(code: number, isOnline: boolean): Status {
   const offline = isOnline ? 'The gateway cannot be reached.' : 'You are offline.';
   return FINAL[code] ?? TEMPORARY[code] ?? status('reconnecting', 'Reconnecting…', offline);
 }
 
+/** What the view says while it is connected. */
 export function openStatus({ curtain, control, minimised }: StreamState): Status {
   if (curtain && control) {
     return status('private', 'A private turn is under way', 'The picture returns when it ends.');

@@ -1,4 +1,6 @@
-/** Calls for someone whose tab is in the background: in its title, and by a notification. */
+/**
+ * Alerts someone whose tab is hidden to the agent's request: in the title, and by a notification.
+ */
 import type { ControlRequest } from '../porthole-view';
 import type { ShadowTree } from './shadow-tree';
 
@@ -16,7 +18,7 @@ export class Alerts {
   readonly #onVisibility = (): void => this.update(this.#request);
 
   constructor(tree: ShadowTree) {
-    // A frame may not ask.
+    // A page in an iframe may not ask for permission to notify.
     tree.show('notify', permission() === 'default' && window.top === window);
     tree.onClick('notify', () => {
       void Notification.requestPermission().then((answer) =>
@@ -25,7 +27,9 @@ export class Alerts {
     });
   }
 
-  /** With the request that waits for this person, if one does. */
+  /**
+   * Starts or stops alerting. `request` is the one that this person could answer, if there is one.
+   */
   update(request?: ControlRequest): void {
     this.#request = request;
     if (request) document.addEventListener('visibilitychange', this.#onVisibility);

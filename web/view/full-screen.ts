@@ -18,12 +18,13 @@ export class FullScreen {
     host.addEventListener('fullscreenchange', () => this.#update());
   }
 
-  /** Whether one of the trays is open. */
+  /** Covers the page while a tray is open on a touch screen, and stops when it closes. */
   setTyping(isTyping: boolean): void {
     this.#isTyping = isTyping && matchMedia('(any-pointer: coarse)').matches;
     this.#update();
   }
 
+  /** Stops covering the page. The browser's own full screen is left as it is. */
   reset(): void {
     this.#isEmulated = false;
     this.setTyping(false);

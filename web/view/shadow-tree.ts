@@ -6,7 +6,7 @@ import markup from './view.html';
 
 export class ShadowTree {
   constructor(private readonly root: ShadowRoot) {
-    // Unlike a <style>, this passes a host page's strict content security policy.
+    // Unlike a <style>, an adopted sheet passes a host page's strict content security policy.
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(frame + picture + controls);
     root.adoptedStyleSheets = [sheet];
@@ -29,7 +29,7 @@ export class ShadowTree {
     this.get(id).hidden = !isShown;
   }
 
-  /** Leaves the same text alone, or a screen reader would say it again. */
+  /** Sets a part's text. The same text is not set again, or a screen reader would repeat it. */
   write(id: string, text: string): void {
     const part = this.get(id);
     if (part.textContent !== text) part.textContent = text;

@@ -1,4 +1,4 @@
-/** The overlay's line: frame rate, bandwidth and round trip. */
+/** The text of the stats overlay: frame rate, bandwidth and round trip. */
 import type { Counters } from '../state/messages';
 
 function describeRate(bytesPerSecond: number): string {

@@ -42,6 +42,7 @@ export class Trays {
     return this.#open !== undefined;
   }
 
+  /** Opens this tray and closes the other. With no tray, it closes both. The fields are emptied. */
   open(tray?: Tray): void {
     if (tray === this.#open) return;
     this.#open = tray;
