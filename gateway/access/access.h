@@ -11,7 +11,7 @@
 #include "access/turns.h"
 #include "util/throttle.h"
 
-/* The strings outlive the gateway. */
+/* The secrets and the default rules. The strings outlive the gateway. */
 struct access_settings {
     const char *token;
     const char *agent_token;      /* "" for none */
@@ -22,7 +22,7 @@ struct access_settings {
 };
 
 struct access_listener {
-    /* The link is about to be freed, so no viewer may go on with it. */
+    /* Closes the viewers of a link that is about to be freed. */
     void (*on_link_end)(void *context, const struct link *link, enum close_code code,
                         const char *reason);
     loop_callback *on_saved; /* the list of revoked links has been written, or has failed to be */
@@ -47,7 +47,7 @@ struct access {
     uint64_t refused_keys;
 };
 
-/* Blocks, to read the list of revoked links. No stream runs yet. */
+/* Sets up access with no stream running. Blocks, to read the list of revoked links. */
 bool access_init(struct access *self, struct loop *loop, const struct access_settings *settings,
                  struct situation *situation, struct turns *turns, struct events *events,
                  struct access_listener listener, struct error *error);
@@ -56,7 +56,7 @@ void access_destroy(struct access *self);
 /* Lets viewers in under these rules, and makes the standing links. */
 void access_open(struct access *self, struct stream_rules rules);
 
-/* Ends every session and link, and lets no viewer in. Any turn has been cancelled. */
+/* Ends every session and link, and lets no viewer in. Any turn must have been cancelled. */
 void access_close(struct access *self, enum close_code code, const char *reason);
 
 /* Notes the streamed window, or 0, and ends a turn whose driver's link is bound to another. */
@@ -81,7 +81,9 @@ enum revocation {
 /* Ends the link with this id, and closes whoever came in with it. Sets the list's `*edition`. */
 enum revocation access_revoke_link(struct access *self, const char *id, uint64_t *edition);
 
-/* Whether that edition has been written, or has failed to be. `*failure` is then "" or the cause.
+/*
+ * Whether an edition of the list of revoked links has been written, or has failed to be. `*failure`
+ * is then "" or the cause.
  */
 bool access_has_saved(const struct access *self, uint64_t edition, const char **failure);
 

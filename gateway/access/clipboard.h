@@ -9,7 +9,7 @@
 #include "display/clipboard.h"
 
 struct clipboard_listener {
-    /* The clipboard has new text, which those viewers that may read it are to get. */
+    /* Passes the clipboard's new text to the viewers that may read it. */
     void (*on_text)(void *context, struct blob *text);
     void *context;
 };
@@ -30,14 +30,16 @@ void clipboard_init(struct clipboard *self, struct display_clipboard *display,
 /* Whether the clipboard is to look empty to a caller with these rights. */
 bool clipboard_is_hidden_from(const struct clipboard *self, rights_t rights);
 
-/* The text, which it starts to fetch if need be. With `retries`, also from an owner that was stuck.
+/*
+ * Gives the clipboard's content, and starts to fetch it if it is unknown. With `retries`, it also
+ * asks an owner that was stuck.
  */
 struct clipboard_content clipboard_read(struct clipboard *self, bool retries);
 
 /* Sets the text for the API, and takes a reference. */
 void clipboard_set(struct clipboard *self, struct blob *text);
 
-/* Notes that a person's text is on its way there, in its place among their keys. */
+/* Notes that a person's text is on its way to the clipboard, in its place among their keys. */
 void clipboard_on_paste(struct clipboard *self);
 
 /* These pass on what the display's listener is told. Text is fetched only if `has_readers`. */

@@ -34,7 +34,7 @@ enum privacy {
     PRIVACY_ON,
 };
 
-/* All zero is the agent driving. */
+/* The state of the turn and of the latest request. All zero is the agent driving. */
 struct control {
     enum turn turn;
     unsigned driver; /* 0 for the agent */
@@ -48,12 +48,16 @@ struct control {
     const char *cause; /* a literal: why a turn or a request last ended */
 };
 
-/* Takes a person's input, and returns whether to deliver it. A press is a key, a click or the
- * wheel. */
+/*
+ * Takes a person's input, and returns whether to deliver it. A press is a
+ * key, a click or the wheel.
+ */
 bool control_on_input(struct control *self, unsigned person, bool is_press, uint64_t now_us);
 
-/* Begins a held turn, unless another person has one. Its driver may repeat it, to change the
- * privacy. */
+/*
+ * Begins a held turn, unless another person has one. Its driver may repeat it,
+ * to change the privacy.
+ */
 void control_take_over(struct control *self, unsigned person, enum privacy privacy,
                        uint64_t now_us);
 void control_done(struct control *self, unsigned person);

@@ -9,7 +9,7 @@ enum {
     EVENTS_KEPT = 1024
 };
 
-/* Each has a row in events.c, with its name and the right that it needs. */
+/* The kinds of event. Each has a row in events.c, with its name and the right that it needs. */
 enum event_type {
     EVENT_STREAM_STARTED,
     EVENT_STREAM_SWITCHED,
@@ -56,5 +56,5 @@ void events_add(struct events *self, enum event_type type, const struct field *f
 uint64_t events_first_seq(const struct events *self);
 uint64_t events_last_seq(const struct events *self);
 
-/* The event with a number between those two. */
+/* The event with this number, which must be from events_first_seq to events_last_seq. */
 const struct event *events_get(const struct events *self, uint64_t seq);

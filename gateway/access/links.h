@@ -18,7 +18,7 @@ enum role {
 
 const char *role_name(enum role role);
 
-/* False for any other text, and for NULL. */
+/* Parses "view" or "control". False for any other text, and for NULL. */
 bool role_parse(const char *text, enum role *role);
 
 struct link_terms {
@@ -47,14 +47,13 @@ struct links {
     struct timer expiry;
 };
 
-/* `on_expiry` is to end every link that links_find_expired gives. */
+/* Sets up an empty list. `on_expiry` is to end every link that links_find_expired gives. */
 void links_init(struct links *self, struct loop *loop, loop_callback *on_expiry, void *context);
 
 /* Adds a link with this key, or with a new one for NULL. Copies the label. */
 struct link *links_add(struct links *self, const struct link_terms *terms, const char *key);
 
-/* Adds a link for a signed key that was just shown, and removes the signed ones that nobody uses.
- */
+/* Adds a link for a signed key that was just shown, and removes signed links that nobody uses. */
 struct link *links_add_signed(struct links *self, const struct link_terms *terms, const char *id,
                               const char *key);
 void links_remove(struct links *self, struct link *link);
@@ -75,5 +74,5 @@ static inline bool link_is_signed(const struct link *self)
     return !self->key[0];
 }
 
-/* Whether someone new may come in with it. */
+/* Whether someone new may come in with the link. */
 bool link_is_open(const struct link *self);

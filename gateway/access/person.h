@@ -1,5 +1,4 @@
-/* access/person.h: one of our pages, across its reconnections, or one connection of another viewer.
- */
+/* access/person.h: one of our pages across its reconnections, or another viewer's connection. */
 #pragma once
 
 #include "access/links.h"

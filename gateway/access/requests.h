@@ -1,5 +1,4 @@
-/* access/requests.h: the agent's latest requests for a person, kept so that it can ask how they
- * ended. */
+/* access/requests.h: the agent's latest requests for a person, and how they ended. */
 #pragma once
 
 #include "access/control.h"
@@ -18,7 +17,7 @@ struct request {
     const char *cause; /* a literal, once it has ended */
 };
 
-/* All zero is none. */
+/* The last REQUESTS_KEPT requests, kept so that the agent can ask about them. All zero is none. */
 struct requests {
     struct request kept[REQUESTS_KEPT]; /* going round */
     unsigned count;
@@ -30,7 +29,7 @@ void requests_destroy(struct requests *self);
 const struct request *requests_add(struct requests *self, const char *reason, bool is_private);
 const struct request *requests_find(const struct requests *self, const char *id);
 
-/* The one that is pending or active, or NULL. */
+/* The request that is pending or active, or NULL. */
 const struct request *requests_open(const struct requests *self);
 
 /* Sets the state of the open request, and also its cause if that state ends it. */

@@ -115,7 +115,7 @@ bool revocations_have(const struct revocations *self, const char *id)
     return json_object_get(self->revoked, id) != NULL;
 }
 
-/* No key that was valid when it was revoked can be valid a day later. */
+/* Forgets the ids that were revoked over a day ago: no key that was valid then still is. */
 static void prune(struct revocations *self, uint64_t wall_us)
 {
     const char *id;

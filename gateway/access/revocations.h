@@ -11,7 +11,7 @@ enum {
     REVOCATIONS_MAX = 16384
 };
 
-/* All zero is a list that is off. */
+/* The list of revoked ids, and the job that saves it. All zero is a list that is off. */
 struct revocations {
     const char *path;
     struct json_t *revoked;
@@ -29,14 +29,17 @@ struct revocations {
     struct error job_failure;
 };
 
-/* Blocks. A file that cannot be understood is an error, and is left as it is. */
+/*
+ * Reads the list from its file, or makes the file, and blocks for that. A file that cannot be
+ * understood is an error, and is left as it is.
+ */
 bool revocations_init(struct revocations *self, const char *path, struct loop *loop,
                       loop_callback *on_saved, void *context, struct error *error);
 
-/* Finishes writing first. */
+/* Frees the list, after writing any change that is not on the disk yet. */
 void revocations_destroy(struct revocations *self);
 
 bool revocations_have(const struct revocations *self, const char *id);
 
-/* It holds at once. Returns the edition to await in `tried`, or 0 if the list is full. */
+/* Revokes an id at once. Returns the edition to await in `tried`, or 0 if the list is full. */
 uint64_t revocations_add(struct revocations *self, const char *id);

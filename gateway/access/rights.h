@@ -48,14 +48,14 @@ enum clipboard_ways {
     CLIPBOARD_OUT = 1 << 1,
 };
 
-/* Set by flags, for the gateway's whole life. */
+/* The rules that flags set, for the gateway's whole life. */
 struct gateway_rules {
     enum clipboard_ways clipboard; /* for viewers */
     bool allows_resize;
     bool allows_launch;
 };
 
-/* Chosen for each stream. */
+/* The rules that are chosen for each stream. */
 struct stream_rules {
     bool require_auth;
     bool view_only;

@@ -10,7 +10,7 @@ enum {
     SECRET_MAX_LENGTH = 256, /* of one that we are given */
 };
 
-/* Comparing digests takes the same time whatever the texts' lengths and first difference. */
+/* A SHA-256 digest. Comparing two takes the same time, whatever their texts' lengths and bytes. */
 struct digest {
     uint8_t bytes[32];
 };
@@ -21,7 +21,7 @@ void secret_random_bytes(uint8_t *bytes, size_t count);
 
 struct digest digest_of(const char *text);
 
-/* HMAC-SHA256. */
+/* The HMAC-SHA256 of the bytes under this secret. */
 struct digest digest_signed(const char *secret, const void *bytes, size_t count);
 void digest_put_hex(struct buffer *out, const struct digest *digest);
 bool digest_equal(const struct digest *a, const struct digest *b);

@@ -23,7 +23,10 @@ static void forget(void *context)
     session_end(context, CLOSE_POLICY, "the page's channel stayed away");
 }
 
-/* Their pages have no key to fall back on, and there can only be as many as there are links. */
+/*
+ * Whether a link is single-use. The sessions of such links are exempt from SESSIONS_MAX: their
+ * pages have no key to fall back on, and there can only be as many as there are links.
+ */
 static bool is_single_use(const struct link *link)
 {
     return link && link->terms.single_use;

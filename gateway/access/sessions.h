@@ -10,14 +10,14 @@
 #include "access/close_code.h"
 #include "access/person.h"
 
+/* Beyond this, the session that has been away longest is forgotten, unless it is single-use. */
 enum {
-    SESSIONS_MAX =
-        2048 /* then the one that has been away longest is forgotten, unless single-use */
+    SESSIONS_MAX = 2048
 };
 
 /* One of a page's two connections, as its session knows it. Whoever serves that embeds this. */
 struct session_socket {
-    /* The session has no more use for the connection, which is to close. */
+    /* Closes the connection, for which the session has no more use. */
     void (*on_dismissed)(struct session_socket *self, enum close_code code, const char *reason);
 };
 
@@ -67,8 +67,7 @@ void sessions_end_of_link(struct sessions *self, const struct link *link, enum c
 
 struct person session_person(const struct session *self);
 
-/* Gives the session a new channel, closes the sockets that its page has lost, and issues a ticket.
- */
+/* Gives the session a new channel, closes the sockets that its page lost, and issues a ticket. */
 void session_attach(struct session *self, struct session_socket *channel,
                     char ticket[static SECRET_LENGTH + 1]);
 

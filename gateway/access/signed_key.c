@@ -42,7 +42,7 @@ static void put_signature(struct buffer *out, const char *secret, const void *si
     put_base64url(out, digest.bytes, sizeof digest.bytes);
 }
 
-/* Whatever its header claims, it is checked as HS256. */
+/* Whether the key's signature is right. It is checked as HS256, whatever its header claims. */
 static bool is_authentic(const char *secret, const char *key)
 {
     const char *first_dot = strchr(key, '.');

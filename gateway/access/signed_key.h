@@ -37,12 +37,12 @@ enum signed_key_result signed_key_read(struct signer signer, const char *key, ui
                                        struct claims *claims, struct error *error);
 void signed_key_write(struct buffer *out, struct signer signer, const struct claims *claims);
 
-/* A JWT of these two texts, whatever they hold. */
+/* Writes a signed JWT of this header and this payload, whatever they hold. */
 void signed_key_seal(struct buffer *out, const char *secret, const char *header,
                      const char *payload);
 
-/* Whether it can be a `jti`, which has to fit in a URL's path as it is. */
+/* Whether the text can be a `jti`, which has to fit in a URL's path as it is. */
 bool signed_key_is_id(const char *text);
 
-/* The secret of the sandbox with that name, from which the master cannot be worked out. */
+/* Writes the secret of the sandbox with that name, from which the master cannot be worked out. */
 void signed_key_derive_secret(struct buffer *out, const char *master, const char *name);

@@ -1,6 +1,5 @@
 /*
- * access/turns.h: runs the state machine of access/control.h by the clock, and tells of each
- * change.
+ * access/turns.h: runs the state machine of access/control.h by the clock, and reports changes.
  *
  * It keeps the agent's requests and adds the events. What a change means for input, pictures and
  * the clipboard is up to its listener.
@@ -11,12 +10,12 @@
 #include "access/person.h"
 #include "access/requests.h"
 
-/* The situation is already the new one. */
+/* What a step has changed. By the time that the listener hears, the situation is the new one. */
 struct turn_change {
     bool is_new_driver;
     bool is_new_privacy;
-    bool
-        ends_secrets; /* what a person has put on the clipboard is no longer only theirs to reach */
+    /* What a person has put on the clipboard is no longer only theirs to reach. */
+    bool ends_secrets;
 };
 
 struct turns_listener {
@@ -55,7 +54,7 @@ struct turn_report {
 void turns_init(struct turns *self, struct loop *loop, struct situation *situation,
                 struct links *links, struct events *events, struct turns_listener listener);
 
-/* No turn and no request is open. */
+/* Stops the timer and frees the requests. No turn and no request may be open. */
 void turns_destroy(struct turns *self);
 
 struct turn_report turns_report(const struct turns *self);

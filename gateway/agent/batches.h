@@ -46,7 +46,7 @@ struct batches {
     struct timer stall;
 };
 
-/* `on_ended` is called whenever a batch has got its outcome. */
+/* Sets up an empty queue. `on_ended` is called whenever a batch has got its outcome. */
 void batches_init(struct batches *self, struct loop *loop, struct display_input *input,
                   struct display_windows *windows, struct callback on_ended);
 

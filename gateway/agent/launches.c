@@ -10,7 +10,7 @@
 #include "util/clock.h"
 #include "util/text.h"
 
-/* For a running browser to open a new window, before its old one is taken to have a new tab. */
+/* A running browser's time to open a window, before its old one is taken to have a new tab. */
 #define NEW_WINDOW_TIMEOUT_US (1500 * MILLISECOND_US)
 
 struct old_window {
@@ -94,7 +94,10 @@ struct launch *launch_start(struct launches *owner, const char *const *argv,
     return self;
 }
 
-/* With nobody reading its stderr the program would die of SIGPIPE, and it may outlive us. */
+/*
+ * Starts a `cat` that drains the program's stderr. With nobody reading that, the program would die
+ * of SIGPIPE, and it may outlive us.
+ */
 static void leave_errors_to_cat(int fd)
 {
     struct process_spec cat = {.argv = (const char *[]){"cat", NULL},
@@ -129,7 +132,7 @@ static const struct old_window *find_old(const struct launch *self, uint32_t id)
     return NULL;
 }
 
-/* Old programs such as xeyes claim no process. */
+/* Whether a window may be the program's. Old programs such as xeyes claim no process. */
 static bool looks_like_its_own(const struct launch *self, const struct window *window)
 {
     return window->pid == 0 || getsid((pid_t)window->pid) == self->pid ||

@@ -1,5 +1,4 @@
-/* agent/launches.h: programs that the agent starts, followed until it has been told how that went.
- */
+/* agent/launches.h: the agent's programs, followed until it has been told how their start went. */
 #pragma once
 
 #include "display/window_tree.h"
@@ -39,16 +38,18 @@ struct launches {
 void launches_init(struct launches *self, struct loop *loop, const char *display,
                    enum process_fate fate, struct callback on_change);
 
-/* Starts a program. `tree` has the windows that cannot be its own. NULL if the system has no
- * process to spare. */
+/*
+ * Starts a program. `tree` has the windows that cannot be its own. NULL if the system
+ * has no process to spare.
+ */
 struct launch *launch_start(struct launches *owner, const char *const *argv,
                             const struct window_tree *tree, struct error *error);
 
 /* Stops following the program, which goes on. */
 void launch_free(struct launch *self);
 
-/* The window that it opened, or had a running program open or use; or NULL so far. */
+/* The window that the program opened, or had a running program open or use; or NULL so far. */
 const struct window *launch_find_window(const struct launch *self, const struct window_tree *tree);
 
-/* Call it for every child that is reaped, with what waitpid gave. */
+/* Notes a program's exit. Call it for every child that is reaped, with what waitpid gave. */
 void launches_on_exit(struct launches *self, pid_t pid, int status);

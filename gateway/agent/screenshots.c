@@ -9,7 +9,7 @@
 
 #define CAPTURE_INTERVAL_US (15 * MILLISECOND_US)
 
-/* For a window that was covered to paint itself: until it has been quiet this long, or at most. */
+/* A window that was covered has to paint itself: the quiet to wait for, and the longest wait. */
 #define REPAINT_QUIET_US (200 * MILLISECOND_US)
 #define REPAINT_TIMEOUT_US SECOND_US
 

@@ -1,5 +1,4 @@
-/* agent/screenshots.h: the agent's pictures: waits for quiet, captures, and encodes on a thread.
- */
+/* agent/screenshots.h: the agent's pictures: awaits quiet, captures, and encodes on a thread. */
 #pragma once
 
 #include "display/frames.h"
@@ -42,7 +41,7 @@ struct screenshot {
     struct timer timer;
     struct job job;
 
-    /* Once it is done. */
+    /* The result, once the state is SCREENSHOT_DONE. */
     bool has_settled;
     char tag[32];
     struct buffer file; /* empty if the tag was known */
@@ -58,13 +57,13 @@ struct screenshots {
     TAILQ_HEAD(, screenshot) unfinished;
 };
 
-/* `on_ended` is called whenever a screenshot is done, or has failed. */
+/* Starts the encoding thread. `on_ended` is called whenever a screenshot is done, or has failed. */
 bool screenshots_init(struct screenshots *self, struct loop *loop, struct display_frames *frames,
                       struct display_windows *windows, struct callback on_ended,
                       struct error *error);
 void screenshots_destroy(struct screenshots *self);
 
-/* Starts a screenshot, or queues it. The display is open. */
+/* Starts a screenshot, or queues it. The display must be open. */
 struct screenshot *screenshots_add(struct screenshots *self, struct screenshot_order order);
 
 /* Frees the screenshot in any state, and stops the work on it. */

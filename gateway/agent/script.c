@@ -5,8 +5,7 @@
 enum {
     CLICK_PAUSE_MS = 5, /* Chromium takes two presses with one timestamp for a single one */
 
-    /* Chromium sees one motion a frame, and needs a few: to start a drag, and to find its target.
-     */
+    /* Chromium sees one motion a frame, and needs a few to start a drag and find its target. */
     DRAG_STEPS = 10,
     DRAG_PAUSE_MS = 17,
     DROP_PAUSE_MS = 60,

@@ -11,7 +11,7 @@ struct step {
     uint32_t typed;     /* and characters of its own action */
 };
 
-/* All zero is empty. The caller raises `action_count` after each action. */
+/* A list of steps. All zero is empty. The caller raises `action_count` after each action. */
 struct script {
     struct buffer steps;
     uint32_t action_count;
@@ -23,13 +23,13 @@ void script_button(struct script *self, unsigned button, bool down);
 void script_click(struct script *self, unsigned button, int count);
 void script_drag(struct script *self, unsigned button, int from_x, int from_y, int to_x, int to_y);
 
-/* Clicks of the wheel: up or left for a positive amount. */
+/* Adds clicks of the wheel: up or left for a positive amount. */
 void script_scroll(struct script *self, int amount, bool is_horizontal);
 
 /* Presses the keys in order, and releases them backwards. */
 void script_chord(struct script *self, const uint32_t *keysyms, int count);
 
-/* `index` is the character's place in its text. */
+/* Adds the press and the release of one character. `index` is its place in its text. */
 void script_type(struct script *self, uint32_t keysym, uint32_t index);
 
 static inline size_t script_length(const struct script *self)

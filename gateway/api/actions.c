@@ -27,7 +27,7 @@ static const json_t *field(const struct reading *self, const char *name)
     return json_is_null(value) ? NULL : value;
 }
 
-/* A fraction is cut off: models that scale a screenshot back come out with one. */
+/* Reads a point. A fraction is cut off: models that scale a screenshot back come out with one. */
 static bool read_point(struct reading *self, const json_t *x, const json_t *y, int point[static 2])
 {
     if (!json_is_number(x) || !json_is_number(y))
@@ -50,7 +50,7 @@ static bool read_pair(struct reading *self, const char *name, int point[static 2
     return read_point(self, json_array_get(pair, 0), json_array_get(pair, 1), point);
 }
 
-/* With no point, the pointer stays where it is. */
+/* Adds a move to the action's point. With no point, the pointer stays where it is. */
 static bool read_move(struct reading *self)
 {
     int point[2] = {0};
@@ -62,7 +62,7 @@ static bool read_move(struct reading *self)
     return true;
 }
 
-/* 0 if it names none. */
+/* The action's button, which is the left one by default; 0, with an error, for a bad value. */
 static unsigned read_button(struct reading *self)
 {
     static const char *const names[] = {[1] = "left", "middle", "right", [8] = "back", "forward"};

@@ -7,7 +7,9 @@
 #include "screen/region.h"
 #include "util/error.h"
 
-/* Every point must be within `bounds`, which the error calls `bounds_name`. It stops early once the
- * script is too long for a batch. */
+/*
+ * Checks the actions and adds them to the script. Every point must be within `bounds`, which the
+ * error calls `bounds_name`. Stops early once the script is too long for a batch.
+ */
 bool actions_read(const json_t *actions, box_t bounds, const char *bounds_name,
                   struct script *script, struct error *error);

@@ -15,7 +15,9 @@ static void stop_holding(struct api_call *call)
     call->held->last_used_us = clock_now_us();
 }
 
-/* Every run of a handler comes through here, so a call that waits is refused once it loses a right.
+/*
+ * Checks the rights, runs the handler, and redacts its answer. Every run comes through here, so a
+ * call that waits is refused once it loses a right.
  */
 static void run_handler(struct api_call *call)
 {

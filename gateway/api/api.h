@@ -16,14 +16,13 @@ void api_init(struct api *self, struct api_parts parts);
 /* Answers every held call as things stand, before the gateway stops. */
 void api_finish(struct api *self);
 
-/* Every call has been ended, and every channel destroyed. */
+/* Stops the API's timers. Every call must have been ended, and every channel destroyed. */
 void api_destroy(struct api *self);
 
 /* Sets the URL that links begin with. Its path outlives the API. */
 void api_set_public_url(struct api *self, struct url url);
 
-/* Something has changed. Soon after this call, held calls run again and pages hear of their state.
- */
+/* Notes a change. Soon after this call, held calls run again and pages hear of their state. */
 void api_wake(struct api *self);
 
 /* For how long no call has come or waited. */

@@ -25,8 +25,10 @@ struct api_call {
     char known_tags[256]; /* the If-None-Match header; set by the owner */
     json_t *input;        /* the query, or the body, checked against the route's fields */
 
-    /* A handler may return without answering, to be run again after any change, until it is
-     * overdue. */
+    /*
+     * A handler may return without answering, to be run again after any
+     * change, until it is overdue.
+     */
     bool may_wait; /* the client asked to wait for something to say, and that time is not up */
     bool is_overdue;
     bool has_started; /* for a handler that does something once, and then waits */

@@ -5,7 +5,7 @@
 #include "api/fields.h"
 #include "api/page_state.h"
 
-#define STATE_DELAY_US (50 * MILLISECOND_US) /* a crowd arriving is one change, not a thousand */
+#define STATE_DELAY_US (50 * MILLISECOND_US) /* many arrivals are one change, not a thousand */
 
 static void on_dismissed(struct session_socket *socket, enum close_code code, const char *reason)
 {
@@ -152,8 +152,10 @@ static void decline(struct channel *self, const json_t *message)
     end_turn(self, message, TURN_DECLINED);
 }
 
-/* What a page may say once it is admitted. A message that has no row, or lacks its right, is
- * ignored. */
+/*
+ * What a page may say once it is admitted. A message that has no row, or lacks
+ * its right, is ignored.
+ */
 static const struct {
     const char *type;
     rights_t needs;

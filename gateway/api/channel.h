@@ -26,7 +26,7 @@ struct channel {
     struct session_socket socket;
     struct session *session; /* NULL before its first message, and after its end */
     json_t *welcome;         /* waits to be sent */
-    json_t *stats;           /* the same */
+    json_t *stats;           /* waits to be sent */
     json_t *state;           /* the newest */
     bool state_is_sent;
     TAILQ_ENTRY(channel) entry;
@@ -35,8 +35,7 @@ struct channel {
 void channels_init(struct channels *self, const struct api_parts *parts);
 void channels_destroy(struct channels *self);
 
-/* Something has changed. In a moment, each page whose state is no longer the same is sent the new.
- */
+/* Notes a change. In a moment, each page whose state is now different is sent the new one. */
 void channels_on_change(struct channels *self);
 
 void channel_init(struct channel *self, struct channels *owner, struct transport *transport);

@@ -1,10 +1,11 @@
-/* /clipboard */
+/* api/clipboard_routes.c: /clipboard. */
 #include <string.h>
 
 #include "api/handlers.h"
 
-/* A scan of the windows is a round trip to X, so by its end we have heard of any copy made before
- * the request.
+/*
+ * Answers with the clipboard's text. It first awaits a scan of the windows, which is a round trip
+ * to X, so that we have heard of any copy made before the request.
  */
 void handle_get_clipboard(struct api_call *call)
 {

@@ -1,4 +1,4 @@
-/* /control */
+/* api/control_routes.c: /control. */
 #include <string.h>
 
 #include "api/handlers.h"

@@ -6,7 +6,7 @@
 
 json_t *describe_event(const struct event *event);
 
-/* These two give null for NULL. */
+/* These describe a request for a person, and a link. Both give null for NULL. */
 json_t *describe_request(const struct request *request);
 json_t *describe_link(const struct api_parts *parts, const struct link *link);
 

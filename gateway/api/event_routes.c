@@ -1,4 +1,4 @@
-/* /events */
+/* api/event_routes.c: /events. */
 #include <inttypes.h>
 
 #include "api/handlers.h"

@@ -7,7 +7,10 @@
 #include "display/window_id.h"
 #include "util/buffer.h"
 
-/* jansson's own limit is 2048, which is a lot of stack for a stranger to choose. */
+/*
+ * Whether JSON nests beyond API_MAX_DEPTH. jansson's own limit is 2048, which is a lot of stack
+ * for a stranger to choose.
+ */
 static bool is_too_deep(const uint8_t *bytes, size_t length)
 {
     int depth = 0;

@@ -12,13 +12,13 @@ enum {
     API_MAX_DEPTH = 16
 };
 
-/* A list of them ends with one that has no name. */
+/* A field that a route or a message takes. A list ends with one that has no name. */
 struct api_field {
     const char *name;
     enum {
         API_BOOLEAN,
         API_INTEGER, /* from `min` to `max` */
-        API_NUMBER,  /* the same */
+        API_NUMBER,  /* from `min` to `max` */
         API_TEXT,    /* of at most `max` bytes */
         API_WINDOW,  /* an id, as a number or a string; it becomes a number. Or "active" */
         API_LIST,
@@ -32,12 +32,11 @@ struct api_field {
 
 #define API_FIELDS(...) ((const struct api_field[]){__VA_ARGS__, {0}})
 
-/* For the rows of a table. */
+/* These set the `fields` of a table's row. */
 #define TAKES(...) .fields = API_FIELDS(__VA_ARGS__)
 #define TAKES_NOTHING .fields = ((const struct api_field[]){{0}})
 
-/* A field of an answer that needs more than the answer does. A list ends with one that has no name.
- */
+/* A field that needs more rights than the rest of its answer. A list ends with a nameless one. */
 struct answer_field {
     const char *name;
     rights_t needs;

@@ -1,4 +1,4 @@
-/* /input */
+/* api/input_routes.c: /input. */
 #include "api/actions.h"
 #include "api/handlers.h"
 

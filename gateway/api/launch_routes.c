@@ -1,13 +1,16 @@
-/* /launch */
+/* api/launch_routes.c: /launch. */
 #include <ctype.h>
 #include <string.h>
 
 #include "api/handlers.h"
 
-/* Even with no window to wait for, so that a program that fails at once is reported. */
+/*
+ * The least wait, even with no window to wait for, so that a program that
+ * fails at once is reported.
+ */
 #define MIN_WAIT_US (250 * MILLISECOND_US)
 
-/* The caller frees the list. NULL if the call is answered. */
+/* Reads `command` as a list of arguments, which the caller frees. NULL if the call is answered. */
 static const char **read_command(struct api_call *call)
 {
     const json_t *command = json_object_get(call->input, "command");

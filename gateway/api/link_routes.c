@@ -1,4 +1,4 @@
-/* /links */
+/* api/link_routes.c: /links. */
 
 #include "api/handlers.h"
 
@@ -50,7 +50,7 @@ void handle_make_link(struct api_call *call)
             LINKS_MAX);
 }
 
-/* Returns whether the call is to wait for the list of revoked links to be saved. */
+/* Revokes the link. Returns whether the call is to wait for the revoked list to be saved. */
 static bool start_revoking(struct api_call *call)
 {
     enum revocation result = access_revoke_link(call->parts->access, call->id, &call->noted);

@@ -1,4 +1,4 @@
-/* /metrics, in Prometheus's text format. */
+/* api/metrics_routes.c: /metrics, in Prometheus's text format. */
 #include <inttypes.h>
 #include <string.h>
 

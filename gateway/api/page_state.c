@@ -3,7 +3,7 @@
 #include "api/describe.h"
 #include "api/fields.h"
 
-/* The other fields are for whoever is connected. */
+/* The fields of the state that need a right. The others are for whoever is connected. */
 static const struct answer_field fields[] = {
     {"minimised", RIGHT_SEE_PIXELS},
     {"title", RIGHT_SEE_WORDS},

@@ -7,7 +7,7 @@
 #include "stream/stream.h"
 #include "util/url.h"
 
-/* All of them outlive the API. */
+/* The parts that the API works with. All of them outlive it. */
 struct api_parts {
     struct loop *loop;
     struct display *display;

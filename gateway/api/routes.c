@@ -10,7 +10,7 @@ static api_handler handle_list_routes;
 /* clang-format off */
 #define WAIT {"wait", API_NUMBER, .min = 0, .max = API_MAX_WAIT_S}
 
-/* Whether a window is found tells which are open. */
+/* The `window` field. It needs a right, since whether a window is found tells which are open. */
 #define WINDOW {"window", API_WINDOW, .needs = RIGHT_SEE_WORDS}
 
 static const struct api_route routes[] = {

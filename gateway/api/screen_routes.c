@@ -1,4 +1,4 @@
-/* /screen and /screenshot */
+/* api/screen_routes.c: /screen and /screenshot. */
 #include <string.h>
 
 #include "api/handlers.h"

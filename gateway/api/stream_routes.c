@@ -1,4 +1,4 @@
-/* /stream */
+/* api/stream_routes.c: /stream. */
 #include "api/handlers.h"
 
 static json_t *describe_stream(const struct api_call *call)

@@ -1,4 +1,4 @@
-/* /viewers */
+/* api/viewer_routes.c: /viewers. */
 #include <stdlib.h>
 
 #include "api/handlers.h"

@@ -1,4 +1,4 @@
-/* /windows */
+/* api/window_routes.c: /windows. */
 #include <string.h>
 
 #include "api/handlers.h"

@@ -30,7 +30,7 @@ static bool start_part(struct desktop *self, int part, struct process_spec spec,
     return pid > 0;
 }
 
-/* Takes the content. */
+/* Writes a file in the desktop's folder, and gives its path. Destroys `content`. */
 static bool write_setting(const struct desktop *self, const char *name, struct buffer *content,
                           char path[static PATH_MAX], struct error *error)
 {
@@ -40,7 +40,7 @@ static bool write_setting(const struct desktop *self, const char *name, struct b
     return written;
 }
 
-/* The server writes its display's number, and then a newline, once it takes connections. */
+/* Reads the display's number, which the server writes with a newline once it takes connections. */
 static bool await_display(struct desktop *self, int fd, struct error *error)
 {
     struct pollfd pipe = {.fd = fd, .events = POLLIN};
@@ -85,7 +85,10 @@ static bool start_x_server(struct desktop *self, const struct desktop_settings *
     return started && x11_admit_own_user(self->display, cookie, error);
 }
 
-/* Left to itself, fluxbox looks for a wallpaper program and opens a dialog when there is none. */
+/*
+ * Starts fluxbox with settings of our own. Left to itself, it looks for a wallpaper program and
+ * opens a dialog when there is none.
+ */
 static bool start_window_manager(struct desktop *self, struct error *error)
 {
     char overlay_path[PATH_MAX];

@@ -28,11 +28,13 @@ struct desktop {
     } parts[DESKTOP_PARTS];
 };
 
-/* Starts them, from an all-zero `self`. Blocks until the display can be used. Call desktop_stop
- * even if it fails. */
+/*
+ * Starts the X server, the window manager and the program, from an all-zero `self`. Blocks until
+ * the display can be used. Call desktop_stop even if it fails.
+ */
 bool desktop_start(struct desktop *self, const struct desktop_settings *settings,
                    struct error *error);
 void desktop_stop(struct desktop *self);
 
-/* Call it for every child that is reaped. Returns false if the desktop cannot go on without it. */
+/* Notes the exit of any child that is reaped. False if the desktop cannot go on without it. */
 bool desktop_on_exit(struct desktop *self, pid_t pid, int status);

@@ -13,7 +13,7 @@ static void on_event(void *context)
     callback_run(self->on_event);
 }
 
-/* The one place in which whatever has lost its right by a change of turn is ended or curtained. */
+/* Ends or curtains whatever has lost its right by a change of turn. No other place does. */
 static void on_turn(void *context, struct turn_change change)
 {
     struct gateway *self = context;

@@ -17,7 +17,7 @@ struct gateway_settings {
 
 struct gateway {
     struct display *display;
-    struct callback on_event; /* set by the owner, if it wants to hear of each */
+    struct callback on_event; /* set by the owner, if it wants to hear of each event */
 
     struct situation situation;
     struct events events;
@@ -32,7 +32,9 @@ struct gateway {
     struct api api;
 };
 
-/* Becomes the listener of the display, which has its name and need not be open. No stream runs yet.
+/*
+ * Builds the parts, and becomes the listener of the display, which has its name and need not be
+ * open. No stream runs yet.
  */
 bool gateway_init(struct gateway *self, struct loop *loop, struct display *display,
                   const struct gateway_settings *settings, struct error *error);
@@ -40,7 +42,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
 /* Stops the stream, and answers the calls that wait. The transports still have to write that. */
 void gateway_stop(struct gateway *self, enum stream_ending ending);
 
-/* Every connection has gone. */
+/* Destroys the parts. Call it only once every connection has gone. */
 void gateway_destroy(struct gateway *self);
 
 /* For how long there has been no viewer and no use of the API. */

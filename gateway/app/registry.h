@@ -17,7 +17,7 @@ struct registry_record {
     char token_path[PATH_MAX];              /* "" if the token came from the environment */
 };
 
-/* All zero is not registered. */
+/* A gateway's hold on its record. All zero is not registered. */
 struct registry {
     char path[PATH_MAX]; /* of the record */
     char own_token_path[PATH_MAX];
@@ -31,7 +31,7 @@ bool registry_keep_token(struct registry *self, const char *token, struct error 
 bool registry_write(struct registry *self, const struct registry_record *record,
                     struct error *error);
 
-/* Removes the files. */
+/* Removes the record and the token's file, unless another gateway has replaced the record. */
 void registry_close(struct registry *self);
 
 bool registry_find(const char *display, struct registry_record *record, struct error *error);

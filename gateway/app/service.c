@@ -45,7 +45,10 @@ struct service {
     bool failed;
 };
 
-/* Before any thread or child exists, so that these signals come only through the descriptor. */
+/*
+ * Blocks the signals that we handle, and returns them. Call it before any thread or child exists,
+ * so that they come only through the descriptor.
+ */
 static sigset_t block_signals(void)
 {
     sigset_t signals;
@@ -147,7 +150,10 @@ static bool await_display(struct service *self, struct error *error)
                      self->x11.why_not_open.text);
 }
 
-/* With a desktop, its program has only just been started, and is given time to open the window. */
+/*
+ * Finds the window that --window names. A desktop's program has only just been started, and is
+ * given time to open it.
+ */
 static bool find_window(struct service *self, const struct window **window, struct error *error)
 {
 
@@ -171,7 +177,10 @@ static bool find_window(struct service *self, const struct window **window, stru
     return *window != NULL;
 }
 
-/* A token that was given works without the record; only the commands then need --url. */
+/*
+ * Writes the record by which commands find the gateway. Failing is fatal only if the token was
+ * generated: one that was given works without the record, and the commands then need --url.
+ */
 static bool register_gateway(struct service *self, struct error *error)
 {
     const struct service_settings *settings = self->settings;

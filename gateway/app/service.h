@@ -1,12 +1,11 @@
-/* app/service.h: the gateway as a process: X, the ports and signals around it, from start to end.
- */
+/* app/service.h: the gateway as a process, with X, the ports and signals around it. */
 #pragma once
 
 #include "app/desktop.h"
 #include "app/gateway.h"
 #include "net/server.h"
 
-/* The strings outlive the service. */
+/* All that the service is started with. The strings outlive the service. */
 struct service_settings {
     const char *display;                    /* unless it starts a desktop */
     const struct desktop_settings *desktop; /* NULL if the display is someone else's */

@@ -1,8 +1,8 @@
-/* `porthole clipboard` */
+/* cli/clipboard.c: `porthole clipboard`. */
 #include "display/clipboard.h"
 #include "cli/remote.h"
 
-/* As it is, since it is likely to be piped on. */
+/* Prints the text unescaped, since it is likely to be piped on. */
 static void show_text(const json_t *answer)
 {
     const json_t *text = json_object_get(answer, "text");

@@ -9,7 +9,7 @@ enum exit_status {
     EXIT_WRONG_USAGE = 2,
 };
 
-/* Unless it is done, it sets `error`, or leaves that empty if the log has said why. */
+/* Runs a command. On failure it sets `error`, or leaves that empty if the log has said why. */
 typedef enum exit_status command_function(const struct options *options, struct error *error);
 
 command_function command_serve;

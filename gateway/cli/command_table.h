@@ -13,5 +13,5 @@ struct command {
     const char *summary;
 };
 
-/* It ends with one that has no name. */
+/* Every command. The list ends with one that has no name. */
 extern const struct command commands[];

@@ -1,4 +1,4 @@
-/* `porthole control` */
+/* cli/control.c: `porthole control`. */
 #include <string.h>
 
 #include "api/values.h"
@@ -6,7 +6,7 @@
 #include "cli/table.h"
 
 enum {
-    POLL_S = 20 /* under a proxy's usual patience */
+    POLL_S = 20 /* under a proxy's usual timeout */
 };
 
 static void show_request(const json_t *request)
@@ -49,7 +49,7 @@ static bool has_state(const json_t *request, enum request_state state)
     return name && strcmp(name, request_state_name(state)) == 0;
 }
 
-/* Replaces `*request` with its later states. */
+/* Waits until the request has ended, replacing `*request` with each later state. */
 static enum exit_status await_end(const struct options *options, json_t **request,
                                   struct error *error)
 {

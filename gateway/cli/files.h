@@ -9,14 +9,17 @@ enum {
     SECRET_MIN_LENGTH = 16
 };
 
-/* One word of printable ASCII. A byte-order mark, and white space around it, are left out. */
+/*
+ * Reads a secret that is one word of printable ASCII. A byte-order mark, and white space around
+ * the word, are left out.
+ */
 bool read_secret_file(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
                       struct error *error);
 
-/* The same, but any one line of text, long enough to sign with. */
+/* Reads a secret as read_secret_file does, but takes any one line long enough to sign with. */
 bool read_signing_secret(const char *path, char secret[static SECRET_MAX_LENGTH + 1],
                          struct error *error);
 
-/* From the file if `path` is not NULL, or else from $PORTHOLE_TOKEN, or else "". */
+/* Reads the token from `path` if that is not NULL, or else from $PORTHOLE_TOKEN; "" for none. */
 bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1],
                       struct error *error);

@@ -3,7 +3,7 @@
 
 #include "cli/command_table.h"
 
-/* Those whose first word is `first`, or all of them for NULL. Returns how many. */
+/* Lists the commands whose first word is `first`, or all of them for NULL. Returns how many. */
 int help_list_commands(const char *first, FILE *out);
 void help_print_overview(FILE *out);
 void help_print_command(const struct command *command);

@@ -1,12 +1,11 @@
-/* The commands that act: click, move, drag, scroll, type and key. The gateway checks their values.
- */
+/* cli/input.c: click, move, drag, scroll, type and key. The gateway checks their values. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "api/api.h"
 #include "cli/remote.h"
 
-/* Takes the list. */
+/* Sends a list of actions to the gateway, and takes the list. */
 static enum exit_status act(const struct options *options, json_t *actions, struct error *error)
 {
     struct options long_wait = *options;
@@ -16,7 +15,7 @@ static enum exit_status act(const struct options *options, json_t *actions, stru
         &long_wait, (struct remote_call){.method = "POST", .path = "/input", .body = body}, error);
 }
 
-/* As a number if it is one. */
+/* Gives a word as a JSON number if it is one, and otherwise as a string. */
 static json_t *number_or_word(const char *word)
 {
     json_t *number = strpbrk(word, "[{") ? NULL : json_loads(word, JSON_DECODE_ANY, NULL);
@@ -26,7 +25,7 @@ static json_t *number_or_word(const char *word)
     return api_string(word);
 }
 
-/* Takes the action. `words` are none, or the X and Y that it happens at. */
+/* Sends one action, and takes it. `words` are none, or the X and Y that it happens at. */
 static enum exit_status act_at(const struct options *options, json_t *action, char **words,
                                struct error *error)
 {

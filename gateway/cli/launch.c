@@ -1,4 +1,4 @@
-/* `porthole launch` */
+/* cli/launch.c: `porthole launch`. */
 #include "api/values.h"
 #include "cli/remote.h"
 #include "cli/table.h"

@@ -1,4 +1,4 @@
-/* The way from the command line to a command. */
+/* cli/main.c: the way from the command line to a command. */
 #include <signal.h>
 #include <string.h>
 
@@ -12,7 +12,7 @@ static bool asks_for_help(const char *word)
            (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0);
 }
 
-/* By two words if it can, else by one. `spelling` gets the nearest miss. */
+/* Finds a command by two words if it can, or else by one. `spelling` gets the nearest miss. */
 static const struct command *find_command(char **words, struct spelling *spelling)
 {
     const struct command *found = NULL;

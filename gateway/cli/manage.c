@@ -1,4 +1,4 @@
-/* The commands that run the stream and its links through the API. */
+/* cli/manage.c: the commands that run the stream and its links through the API. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -57,7 +57,7 @@ enum exit_status command_stream_status(const struct options *options, struct err
     return remote_run(options, (struct remote_call){"GET", "/stream", NULL, show_stream}, error);
 }
 
-/* The URL alone, so that a script can take it. */
+/* Prints a link's URL alone, so that a script can take it. */
 static void show_link(const json_t *link)
 {
     struct buffer url = {0};
@@ -157,7 +157,7 @@ enum exit_status command_windows(const struct options *options, struct error *er
     return status;
 }
 
-/* An event's first three fields are its number, its time and its type. */
+/* Prints an event on one line. Its first three fields, the number, time and type, get no names. */
 static void show_event(json_t *event)
 {
     struct buffer line = {0};
@@ -196,9 +196,10 @@ static void show_events(const struct options *options, const json_t *answer)
 
 enum exit_status command_events(const struct options *options, struct error *error)
 {
+    /* Under a proxy's usual timeout. */
     enum {
         FOLLOW_WAIT_S = 20
-    }; /* under a proxy's usual patience */
+    };
     uint64_t after = options->after;
     do {
         char path[80];

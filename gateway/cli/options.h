@@ -9,7 +9,7 @@
 #include "pipeline/broadcast.h"
 #include "util/log.h"
 
-/* A command takes the flags of one or more groups. */
+/* The groups of flags. A command takes the flags of one or more. */
 enum option_group {
     OPTIONS_GATEWAY = 1 << 0,
     OPTIONS_DESKTOP = 1 << 1,
@@ -30,7 +30,7 @@ enum option_group {
     OPTIONS_DERIVE = 1 << 16,
 };
 
-/* Strings point into argv and the environment, and are NULL when not given. */
+/* The flags' values. Strings point into argv and the environment, and are NULL when not given. */
 struct options {
     const char *display;
     struct endpoint listen;
@@ -93,12 +93,12 @@ struct options {
     int operand_count;
 };
 
-/* From the defaults, then the environment, then `argv`, which it rearranges. */
+/* Sets the options from the defaults, then the environment, then `argv`, which it rearranges. */
 bool options_parse(struct options *self, unsigned groups, char **argv, struct error *error);
 
-/* --display, or else $DISPLAY, or else NULL. */
+/* The display's name: --display, or else $DISPLAY, or else NULL. */
 const char *options_display(const struct options *self);
 
-/* Gives each as `--name VALUE`, with what it does and its default. */
+/* Gives `print` each flag of the groups as `--name VALUE`, with what it does and its default. */
 void options_describe(unsigned groups,
                       void (*print)(const char *usage, const char *help, FILE *out), FILE *out);

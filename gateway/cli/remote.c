@@ -6,9 +6,10 @@
 #include "app/registry.h"
 #include "cli/files.h"
 
+/* The wait for an answer, on top of any time that a flag allows. */
 enum {
     ANSWER_TIMEOUT_S = 30
-}; /* beyond any time that a flag allows */
+};
 
 struct target {
     struct registry_record record; /* all zero with --url */

@@ -18,14 +18,14 @@ struct remote_call {
 enum exit_status remote_run(const struct options *options, struct remote_call call,
                             struct error *error);
 
-/* The same without showing. The caller releases `*answer`, which is NULL if there was no body. */
+/* Makes a call without showing its answer. The caller releases `*answer`, NULL for no body. */
 enum exit_status remote_ask(const struct options *options, struct remote_call call, json_t **answer,
                             struct error *error);
 
-/* A GET outside the API, with no token. Returns the status, or 0. */
+/* Sends a GET outside the API, with no token. Returns the status, or 0. */
 int remote_get_page(const struct options *options, const char *path, struct error *error);
 
-/* A GET whose answer is a file. The caller destroys the response. */
+/* Sends a GET whose answer is a file. The caller destroys the response. */
 enum exit_status remote_fetch(const struct options *options, const char *path,
                               struct client_response *response, struct error *error);
 

@@ -1,4 +1,4 @@
-/* `porthole screenshot` */
+/* cli/screenshot.c: `porthole screenshot`. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* The two commands that run a gateway. */
+/* cli/serve.c: the two commands that run a gateway. */
 #include "cli/settings.h"
 
 static enum exit_status run_service(const struct options *options,

@@ -1,5 +1,4 @@
-/* cli/settings.h: from flags, and the files that they name, to the settings of the gateway's parts.
- */
+/* cli/settings.h: from flags, and the files that they name, to the gateway's settings. */
 #pragma once
 
 #include "app/service.h"

@@ -1,4 +1,4 @@
-/* `porthole link sign` and `porthole link secret`, which need no gateway. */
+/* cli/sign.c: `porthole link sign` and `porthole link secret`, which need no gateway. */
 #include "access/signed_key.h"
 #include "api/values.h"
 #include "cli/files.h"

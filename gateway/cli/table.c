@@ -14,7 +14,7 @@ void put_value(struct buffer *out, const json_t *value)
         buffer_printf(out, "%s", json_is_true(value) ? "yes" : json_is_false(value) ? "no" : "-");
 }
 
-/* Line 0 is the heading. */
+/* Replaces the content of `out` with the text of one cell. Line 0 is the heading. */
 static void put_cell(struct buffer *out, const json_t *rows, size_t line, const char *field)
 {
     out->length = 0;

@@ -21,7 +21,7 @@ value_parser parse_text;           /* const char * */
 value_parser parse_name;           /* const char * */
 value_parser parse_endpoint;       /* struct endpoint */
 value_parser parse_url;            /* struct url */
-value_parser parse_url_with_query; /* the same */
+value_parser parse_url_with_query; /* struct url */
 value_parser parse_origins;        /* struct origins, to which it adds */
 value_parser parse_size;           /* struct size */
 value_parser parse_choice;         /* enum choice */
@@ -29,7 +29,7 @@ value_parser parse_count;          /* uint64_t */
 value_parser parse_rate;           /* unsigned */
 value_parser parse_percent;        /* unsigned */
 value_parser parse_duration;       /* uint64_t, in microseconds */
-value_parser parse_lifetime;       /* the same, and not 0 */
+value_parser parse_lifetime;       /* uint64_t, in microseconds, and not 0 */
 value_parser parse_log_format;     /* enum log_format */
 value_parser parse_window;         /* const char * */
 value_parser parse_clipboard_ways; /* enum clipboard_ways */

@@ -107,7 +107,7 @@ static bool write_request(const struct client_request *request, const char *name
     return written;
 }
 
-/* 0 unless it is a whole response. */
+/* Splits a response into head and body. Returns its status, or 0 unless it is whole. */
 static int parse_response(struct buffer *response, struct client_response *out)
 {
     struct buffer *body = &out->body;

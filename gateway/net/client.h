@@ -13,21 +13,23 @@ struct client_request {
     const char *headers; /* further lines, each ending in CRLF; or NULL */
     unsigned timeout_s;
 
-    /* For https, the certificate has this fingerprint, or else is vouched for by this file or the
-     * system. */
+    /*
+     * For https, the certificate has this fingerprint, or else is vouched for by
+     * this file or the system.
+     */
     const char *fingerprint;
     const char *authority_file;
 };
 
-/* All zero is empty. */
+/* A response's head and its body. All zero is empty. */
 struct client_response {
     struct buffer head;
     struct buffer body;
 };
 
 /*
- * The status, or 0 if there was no answer. With no `response`, nothing beyond the status is waited
- * for.
+ * Sends a request and returns the status, or 0 if there was no answer. With no `response`, nothing
+ * beyond the status is waited for.
  */
 int client_send(const struct client_request *request, struct client_response *response,
                 struct error *error);

@@ -1,5 +1,4 @@
-/* net/connection.h: one socket in libwebsockets' hands: HTTP at first, perhaps a WebSocket later.
- */
+/* net/connection.h: one socket of libwebsockets: HTTP at first, perhaps a WebSocket later. */
 #pragma once
 
 #include <libwebsockets.h>
@@ -51,7 +50,7 @@ struct connection {
 
 void connections_init(struct connections *self, struct loop *loop);
 
-/* Every connection has been freed. */
+/* Frees what the connections share. Call it only once every connection has been freed. */
 void connections_destroy(struct connections *self);
 
 /* Hands a socket to libwebsockets, as a pending connection. Takes `fd`. */
@@ -71,13 +70,12 @@ int connection_finish(struct connection *self);
 void connection_await_request(struct connection *self);
 
 /*
- * While an HTTP response is held or only partly sent, libwebsockets spins on any input or hang-up.
- * So for that time it does not read, and we watch for `epoll_events` ourselves. Without a spare
- * descriptor to do so, the connection is dropped.
+ * Keeps libwebsockets from reading the socket, and watches for `epoll_events` in its place. It
+ * would spin on any input or hang-up while an HTTP response is held or only partly sent. Without a
+ * spare descriptor to watch, the connection is dropped.
  */
 void connection_park(struct connection *self, uint32_t epoll_events, loop_callback *on_ready);
 void connection_unpark(struct connection *self);
 
-/* Stops counting the connection as pending, and stops its deadline: it has shown a key or a token.
- */
+/* Ends the connection's pending state and its deadline, once it has shown a key or a token. */
 void connection_settle(struct connection *self);

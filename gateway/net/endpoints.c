@@ -7,7 +7,7 @@
 #include "net/rest.h"
 #include "net/rfb_socket.h"
 
-/* An endpoint is for GET and HEAD from a permitted origin, unless it has these. */
+/* An endpoint's options. Without any, it is for GET and HEAD from a permitted origin. */
 enum {
     ANY_METHOD = 1 << 0,
     ANY_ORIGIN = 1 << 1, /* it needs a token, which no foreign page has, or it tells nothing */
@@ -19,7 +19,7 @@ struct http_endpoint {
     unsigned options;
     void (*on_request)(struct site *site, struct connection *connection, const char *path);
 
-    /* NULL for an endpoint that is no WebSocket. It returns NULL if it has written a refusal. */
+    /* Accepts a WebSocket, or writes a refusal and returns NULL. NULL if it is no WebSocket. */
     struct websocket *(*on_upgrade)(struct site *site, struct connection *connection);
 };
 
@@ -49,7 +49,7 @@ static bool matches(const struct http_endpoint *endpoint, const char *path)
            (!path[length] || (endpoint->options & WITH_SUBPATHS && path[length] == '/'));
 }
 
-/* The last row takes every path that no other does. */
+/* Finds the endpoint of a path. The last row takes every path that no other does. */
 static const struct http_endpoint *find_endpoint(const char *path)
 {
     const struct http_endpoint *endpoint = endpoints;

@@ -59,7 +59,7 @@ const char *http_parameter(const struct connection *connection, const char *name
     return search.found ? text : NULL;
 }
 
-/* libwebsockets files the path under a token that stands for the method. */
+/* The methods by token: libwebsockets files the path under a token that stands for the method. */
 static const struct method {
     enum lws_token_indexes token;
     const char *name;
@@ -122,7 +122,7 @@ static const char *reason_phrase(int status)
     return "";
 }
 
-/* Takes the buffer, which starts with libwebsockets' room. */
+/* Writes a buffer that starts with libwebsockets' room, and destroys it. */
 static void write_out(struct connection *connection, struct buffer *out)
 {
     if (!connection->dropped &&
@@ -131,7 +131,7 @@ static void write_out(struct connection *connection, struct buffer *out)
     buffer_destroy(out);
 }
 
-/* Given no bytes, lws_write sends on what it has kept. */
+/* Sends more of a partly sent response: given no bytes, lws_write sends on what it has kept. */
 static void send_rest(void *context)
 {
     struct connection *connection = context;

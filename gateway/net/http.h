@@ -3,15 +3,17 @@
 
 #include "net/connection.h"
 
-/* Copies a header into `text`, or "" if it is absent. One that does not fit is cut short, and so
- * equals nothing that we expect. */
+/*
+ * Copies a header into `text`, or "" if it is absent. One that does not fit is cut short, and so
+ * equals nothing that we expect.
+ */
 const char *http_header(const struct connection *connection, enum lws_token_indexes header,
                         char *text, size_t size);
 
 /* The size of the request's line and of the headers that libwebsockets knows by name. */
 size_t http_head_size(const struct connection *connection);
 
-/* Each parameter of the query, as `name=value`, decoded. */
+/* Calls `visit` with each parameter of the query, as `name=value`, decoded. */
 void http_each_parameter(const struct connection *connection,
                          void (*visit)(void *context, const char *pair), void *context);
 
@@ -19,7 +21,7 @@ void http_each_parameter(const struct connection *connection,
 const char *http_parameter(const struct connection *connection, const char *name, char *text,
                            size_t size);
 
-/* "GET", and so on; and the path without its query. */
+/* The request's method, such as "GET"; and its path without the query. */
 const char *http_method(const struct connection *connection);
 const char *http_path(const struct connection *connection, char *text, size_t size);
 

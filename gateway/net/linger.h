@@ -18,5 +18,5 @@ struct lingering {
 void lingering_init(struct lingering *self, struct loop *loop);
 void lingering_destroy(struct lingering *self);
 
-/* Takes `fd`, to which nothing more will be written. */
+/* Takes `fd`, to which nothing more will be written, and keeps it open for the peer to hang up. */
 void lingering_add(struct lingering *self, int fd);

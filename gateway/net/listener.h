@@ -4,7 +4,7 @@
 #include "util/loop.h"
 #include "util/url.h"
 
-/* Takes `fd`, which does not block. */
+/* Takes the socket of a new connection. `fd` does not block. */
 typedef void listener_callback(void *context, int fd, const struct endpoint *peer);
 
 struct listener {
@@ -18,7 +18,7 @@ struct listener {
 bool listener_init(struct listener *self, struct loop *loop, const struct endpoint *endpoint,
                    listener_callback *on_accept, void *context, struct error *error);
 
-/* Does nothing to one that is all zero, or is destroyed already. */
+/* Closes the socket. Does nothing to a listener that is all zero, or is destroyed already. */
 void listener_destroy(struct listener *self);
 
 /* Makes a connected socket fail once its peer has been unreachable for about this long. */
@@ -27,5 +27,5 @@ void socket_detect_dead_peer(int fd, int timeout_ms);
 /* Our own end of a connected socket. */
 struct endpoint socket_local_endpoint(int fd);
 
-/* Bytes written to it that the other end has not acknowledged. */
+/* How many bytes written to the socket the other end has not acknowledged. */
 size_t socket_unacknowledged(int fd);

@@ -37,7 +37,7 @@ static void hang_up(void *context)
     free(self);
 }
 
-/* False if the socket is full or broken. */
+/* Writes the next slice of the viewer's output. False if the socket is full or broken. */
 static bool write_slice(struct native_connection *self)
 {
     struct buffer *unsent = &self->unsent;
@@ -71,7 +71,7 @@ static void flush(struct transport *transport)
     }
 }
 
-/* Once a viewer has joined, plain RFB has no way to give it a reason. */
+/* Flushes, and hangs up soon. Plain RFB has no way to give a reason once a viewer has joined. */
 static void close_soon(struct transport *transport, enum close_code code, const char *reason)
 {
     (void)code, (void)reason;

@@ -14,5 +14,5 @@ struct native {
 bool native_init(struct native *self, struct loop *loop, struct stream *stream,
                  const struct endpoint *endpoint, struct error *error);
 
-/* Does nothing to one that is all zero. */
+/* Closes the port and its connections. Does nothing if `self` is all zero. */
 void native_destroy(struct native *self);

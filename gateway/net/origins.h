@@ -33,5 +33,5 @@ struct origins_request {
 bool origins_permit(const struct origins *self, const struct origins_request *request,
                     struct error *error);
 
-/* The value of a content security policy's frame-ancestors. */
+/* Writes the value of a content security policy's frame-ancestors. */
 void origins_put_ancestors(const struct origins *self, bool keys_on, struct buffer *out);

@@ -20,7 +20,7 @@ static void put_ancestors(const struct site *site, struct buffer *out)
     origins_put_ancestors(site->origins, stream_status(site->stream).rules.require_auth, out);
 }
 
-/* noVNC decodes JPEG, and sets the cursor, through data: URLs. */
+/* Writes the content security policy. noVNC needs data: URLs to decode JPEG and set the cursor. */
 static void put_policy(const struct site *site, struct buffer *out)
 {
     buffer_printf(out, "Content-Security-Policy: default-src 'none'; script-src 'self'; "

@@ -83,8 +83,7 @@ static bool measure_body(struct rest *self)
     if (*http_header(self->connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING, text, sizeof text)) {
         self->is_chunked = true;
         self->left = 2 * api_max_body(self->call.route);
-        /* libwebsockets passes the raw bytes on, but only for methods that it expects a body with.
-         */
+        /* libwebsockets passes the raw bytes on, but only for methods that usually have a body. */
         return (strcasecmp(text, "chunked") == 0 && method[0] == 'P' &&
                 !*http_header(self->connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text,
                               sizeof text)) ||

@@ -9,5 +9,8 @@
 #include "net/connection.h"
 #include "net/site.h"
 
-/* Sets the connection's `request`. The route is what follows API_PREFIX, or else the whole path. */
+/*
+ * Begins a call to the API, and sets the connection's `request`. The route is what follows
+ * API_PREFIX, or else the whole path.
+ */
 void rest_begin(struct site *site, struct connection *connection, const char *path);

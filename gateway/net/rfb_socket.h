@@ -4,5 +4,5 @@
 #include "net/site.h"
 #include "net/websocket.h"
 
-/* Checks the key or the ticket in the query. NULL if it refuses, and has written the response. */
+/* Accepts an upgrade by the key or the ticket in its query, or writes a refusal and gives NULL. */
 struct websocket *rfb_socket_accept(struct site *site, struct connection *connection);

@@ -45,13 +45,15 @@ static void free_connection(struct server *self, struct connection *connection)
         connection->websocket->protocol->free(connection->websocket);
     connection_free(connection);
     self->has_lost_connections = true;
-    /* libwebsockets may be about to sleep, having closed this from a timer, while server_destroy
-     * waits. */
+    /*
+     * libwebsockets may be about to sleep, having closed this from a timer,
+     * while server_destroy waits.
+     */
     if (TAILQ_EMPTY(&self->connections.all))
         lws_cancel_service(self->context);
 }
 
-/* This is the only callback from which an upgrade can be refused with a status. */
+/* Accepts or refuses an upgrade. No other callback can refuse one with a status. */
 static int on_upgrade(struct server *self, struct connection *connection, char *upgrade)
 {
     /* Java and curl offer HTTP/2 like this. Under any other name, libwebsockets passes it over. */
@@ -120,7 +122,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     return 0;
 }
 
-/* Being first, it serves plain HTTP too, and WebSocket clients that name no subprotocol. */
+/* Our one protocol. Being first, it also serves plain HTTP, and clients with no subprotocol. */
 static const struct lws_protocols protocols[] = {
     /* Without a packet size, each pass sends about 4 kB. */
     {.name = "binary", .callback = on_event, .tx_packet_size = 4 * MIB},
@@ -135,14 +137,14 @@ static void keep_alive(void *context)
     TAILQ_FOREACH (connection, &self->connections.all, entry)
         if (connection->websocket)
             websocket_keep_alive(connection->websocket, now_us);
-    if (self->has_lost_connections) /* glibc would keep what a crowd once needed for ever */
+    if (self->has_lost_connections) /* glibc would keep the memory of a peak for ever */
         malloc_trim(0);
     self->has_lost_connections = false;
     if (!TAILQ_EMPTY(&self->connections.all))
         timer_start(&self->keep_alive, KEEP_ALIVE_US);
 }
 
-/* Refusing the newest instead would let idle sockets shut everyone out. */
+/* Drops the oldest pending connection. Refusing the newest would let idle sockets shut all out. */
 static void push_out_oldest(struct server *self)
 {
     struct connection *oldest = TAILQ_FIRST(&self->connections.pending);
@@ -206,7 +208,7 @@ struct url server_local_url(const struct server *self)
     return url;
 }
 
-/* With no --public-url, links name the host as --listen does. */
+/* The base of links when there is no --public-url. It names the host as --listen does. */
 static struct url default_public_url(const struct server *self)
 {
     struct url url = server_local_url(self);

@@ -44,7 +44,7 @@ static bool read_key(struct tls *self, const char *path, struct error *error)
            error_set(error, "%s holds no private key in PEM form, or one with a passphrase", path);
 }
 
-/* As a handshake would, which also refuses a key that is too weak. */
+/* Tries the certificate and the key as a handshake would, which also refuses a weak key. */
 static bool try_out(const struct tls *self, const char *certificate_path, const char *key_path,
                     struct error *error)
 {
@@ -95,8 +95,8 @@ void tls_configure(struct tls *self, SSL_CTX *context)
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20");
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-    SSL_CTX_set_tlsext_servername_callback(context,
-                                           NULL); /* libwebsockets' looks for other hosts */
+    /* libwebsockets' own callback would look for other hosts. */
+    SSL_CTX_set_tlsext_servername_callback(context, NULL);
     SSL_CTX_set_cert_cb(context, give_certificate, self);
 }
 

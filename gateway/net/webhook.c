@@ -35,7 +35,7 @@ struct webhook {
     struct error error;
 };
 
-/* The time is signed too, so that a receiver can refuse a replay. */
+/* Writes the signature's header. The time is signed too, so that a receiver can refuse a replay. */
 static void put_signature(const struct webhook *self, struct buffer *out)
 {
     uint64_t now_s = clock_wall_us() / SECOND_US;

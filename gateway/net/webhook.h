@@ -10,14 +10,15 @@
 
 struct webhook;
 
-/* Posts the events that come after this call. The URL's path may have a query. It and the secret
- * are copied. */
+/*
+ * Makes a webhook that posts the events which come after this call. The URL's path may have a
+ * query. The URL and the secret are copied.
+ */
 struct webhook *webhook_new(struct loop *loop, const struct events *events, const struct url *url,
                             const char *secret, struct error *error);
 
-/* An event has been added. */
+/* Has the webhook post what is new, soon. Call it whenever an event has been added. */
 void webhook_wake(struct webhook *self);
 
-/* Frees it, and first runs the loop for a moment if the last events have yet to leave. Takes NULL.
- */
+/* Frees the webhook, after running the loop a moment if events have yet to leave. Takes NULL. */
 void webhook_free(struct webhook *self);

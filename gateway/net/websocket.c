@@ -23,7 +23,10 @@ void websocket_write(struct websocket *self, size_t length, enum lws_write_proto
         connection_drop(self->connection);
 }
 
-/* Writing at once, instead of when told that we may, takes a turn of the loop off each update. */
+/*
+ * Writes what waits, and returns whether that was all. Writing at once, instead of when told that
+ * we may, takes a turn of the loop off each update.
+ */
 static bool write_what_waits(struct websocket *self)
 {
     bool is_all_written = self->protocol->flush(self);
@@ -54,7 +57,7 @@ static size_t unacknowledged(struct transport *transport)
                : SIZE_MAX;
 }
 
-/* A pong repeats the ping's payload, and libwebsockets does not report a pong that is empty. */
+/* Sends a ping of one byte: a pong repeats it, and libwebsockets does not report an empty pong. */
 static void ping(struct transport *transport)
 {
     struct websocket *self = CONTAINER_OF(transport, struct websocket, transport);

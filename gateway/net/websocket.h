@@ -15,17 +15,17 @@ struct websocket_protocol {
     /* Writes what waits, as far as websocket_can_write allows. Returns whether that was all. */
     bool (*flush)(struct websocket *self);
 
-    /* The socket was full, and has now taken everything. May be NULL. */
+    /* Is told that the socket was full, and has now taken everything. May be NULL. */
     void (*on_drained)(struct websocket *self);
 
     /* Ends whatever uses the socket, which then closes the transport. */
     void (*close)(struct websocket *self, enum close_code code, const char *reason);
 
-    /* The connection has gone, perhaps before it was open. */
+    /* Frees the WebSocket once its connection has gone, perhaps before it was open. */
     void (*free)(struct websocket *self);
 };
 
-/* An endpoint embeds it, and sets the first two fields. */
+/* One WebSocket. An endpoint embeds it, and sets the first two fields. */
 struct websocket {
     const struct websocket_protocol *protocol;
     struct connection *connection;

@@ -3,7 +3,7 @@
 
 #include "screen/delta.h"
 
-/* A pixel rests after one or two of these: longer than any video's frame, too short to read in. */
+/* A pixel rests after one or two periods: longer than any video's frame, too short to read in. */
 enum {
     ACTIVITY_PERIOD_US = 110000
 };

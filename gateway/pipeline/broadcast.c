@@ -3,12 +3,15 @@
 #include "pipeline/feed_send.h"
 #include "util/clock.h"
 
-/* A terminal echoes a key within this time, and then waking up twice would be a quarter of it. */
+/*
+ * How long the loop polls after a press. A terminal echoes a key within this time, and waking up
+ * twice would be a quarter of it.
+ */
 #define ECHO_WAIT_US MILLISECOND_US
 
 #define OVERLAY_LINGER_US (3 * SECOND_US) /* then the picture is exact again */
 
-/* Some feed is ready. Starts a capture if there is damage, now or when the pace allows. */
+/* Starts a capture for a feed that is ready, if there is damage: now, or when the pace allows. */
 static void capture_if_due(struct broadcast *self, uint64_t now_us)
 {
     self->source->refresh_cursor(self->source);
@@ -25,8 +28,10 @@ static void capture_if_due(struct broadcast *self, uint64_t now_us)
     }
 }
 
-/* A request to resize is answered by the new size, unless the X server refused or it was called
- * off. */
+/*
+ * Settles a request to resize that no new size will answer, because the X server refused
+ * it or it was called off.
+ */
 static void notice_futile_resize(const struct broadcast *self, struct feed *feed)
 {
     const struct display_resizer *resizer = self->resizer;
@@ -80,7 +85,7 @@ void broadcast_serve(struct broadcast *self, struct feed *feed)
         send_to(self, feed, now_us);
 }
 
-/* A feed may leave the list during its turn, but is not freed. */
+/* Serves every feed. One may leave the list while it is served, but is not freed. */
 static void serve_all(void *context)
 {
     struct broadcast *self = context;
@@ -141,7 +146,7 @@ static void replace_frame(struct broadcast *self, struct frame *frame)
     }
 }
 
-/* Where video has changed all over, there is nothing to gain from looking closer. */
+/* Finds what a new frame changes. Where video has changed all over, it does not look closer. */
 static void compare(struct broadcast *self, const struct frame *frame, const region_t *read,
                     struct delta *change)
 {
@@ -201,7 +206,9 @@ static void on_overlay_rested(void *context)
     broadcast_hide_overlay(context);
 }
 
-/* A mouse reports far more often than anyone can see, so viewers hear of it at the capture's pace.
+/*
+ * Moves the pointer overlay to where the pointer is. A mouse reports far more often than anyone can
+ * see, so viewers hear of it at the capture's pace.
  */
 static void follow_pointer(struct broadcast *self)
 {

@@ -58,22 +58,22 @@ void broadcast_destroy(struct broadcast *self);
 
 void broadcast_add(struct broadcast *self, struct feed *feed);
 
-/* May be called from that feed's on_output. */
+/* Takes a feed out of the broadcast. May be called from that feed's on_output. */
 void broadcast_remove(struct broadcast *self, struct feed *feed);
 
-/* The feed may have become ready. */
+/* Sends the feed an update, or starts a capture for it, if it is ready. Call it when it may be. */
 void broadcast_serve(struct broadcast *self, struct feed *feed);
 
-/* This feed's viewer pressed something, and is the first to be sent what comes of it. */
+/* Notes that this feed's viewer pressed something, so that it is the first to get the result. */
 void broadcast_on_input(struct broadcast *self, struct feed *feed);
 
-/* No feed is to be sent more of what has been captured. All are served afresh, after this call. */
+/* Drops what has been captured, so that no feed gets more of it. All are served afresh, soon. */
 void broadcast_start_over(struct broadcast *self);
 
-/* A literal in place of the desktop's usual name, or NULL. Then serves every feed. */
+/* Sets a literal in place of the desktop's usual name, or NULL, and then serves every feed. */
 void broadcast_set_note(struct broadcast *self, const char *note);
 
-/* Until the pointer next moves. All feeds are served, after this call. */
+/* Hides the pointer overlay until the pointer next moves. All feeds are served, after this call. */
 void broadcast_hide_overlay(struct broadcast *self);
 
 /* The size of the encoded updates that some viewer has yet to read. */

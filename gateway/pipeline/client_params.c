@@ -29,7 +29,10 @@ static void on_format(struct client_params *self, const struct rfb_format *forma
         rfb_write_colour_map(delivery_message(delivery), format);
 }
 
-/* The server shows that it knows these two extensions by using each once. */
+/*
+ * Takes the viewer's encodings. The server shows that it knows fences and continuous
+ * updates by using each once.
+ */
 static void on_features(struct client_params *self, const struct rfb_features *features,
                         struct delivery *delivery, uint64_t now_us)
 {
@@ -65,7 +68,10 @@ static void on_continuous(struct client_params *self, box_t area, bool enable,
         rfb_write_end_of_continuous_updates(delivery_message(delivery));
 }
 
-/* Messages are handled one by one and in order, which is all that the blocking flags ask for. */
+/*
+ * Times the answer to our fence, or answers the viewer's. Messages are handled one by one and in
+ * order, which is all that the blocking flags ask for.
+ */
 static void on_fence(struct client_params *self, struct rfb_fence fence, struct delivery *delivery,
                      uint64_t now_us)
 {

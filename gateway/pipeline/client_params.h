@@ -34,7 +34,7 @@ void client_params_answer_waiting_fence(struct client_params *self, struct deliv
 void client_params_on_message(struct client_params *self, const struct rfb_message *message,
                               struct delivery *delivery, uint64_t now_us);
 
-/* Where it wants to hear of changes now. Empty if it wants no update. */
+/* The area in which the viewer wants to hear of changes now. Empty if it wants no update. */
 static inline box_t client_params_area(const struct client_params *self)
 {
     return box_around(self->requested, self->continuous);

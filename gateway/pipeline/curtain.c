@@ -16,7 +16,10 @@ static bool is_on_padlock(int x, int y)
     return (is_shackle || is_body) && !is_keyhole;
 }
 
-/* A stock viewer shows nothing but pixels, and plain black would look like a fault. */
+/*
+ * Draws a curtain, with a padlock if it is private. A stock viewer shows nothing but pixels, and
+ * plain black would look like a fault.
+ */
 static struct frame *draw(enum curtain curtain, box_t screen)
 {
     struct frame *frame = frame_new(screen.x2, screen.y2);

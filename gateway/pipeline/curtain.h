@@ -9,8 +9,10 @@ enum curtain {
     CURTAIN_PRIVATE,      /* someone else has a private turn */
 };
 
-/* The last few that were drawn. They are mostly black, since untouched memory is, and takes no
- * room. */
+/*
+ * The last few curtains that were drawn. They are mostly black, since untouched memory is
+ * black and takes no room.
+ */
 struct curtains {
     struct {
         enum curtain curtain;
@@ -19,7 +21,7 @@ struct curtains {
     unsigned count;
 };
 
-/* Borrowed. `*has_replaced` is set if an older one made way for it. */
+/* Lends the frame of a curtain at this size. `*has_replaced` is set if older ones made way. */
 struct frame *curtains_get(struct curtains *self, enum curtain curtain, box_t screen,
                            bool *has_replaced);
 void curtains_clear(struct curtains *self);

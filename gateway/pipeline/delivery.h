@@ -15,7 +15,7 @@
 struct pending_update {
     struct rects lead;     /* the viewer's own rectangles: size, cursor, copies */
     struct update *pixels; /* may be NULL */
-    struct update *video;  /* the same */
+    struct update *video;  /* may be NULL */
     struct rects tail;     /* drawn over those */
     bool may_use_last_rect;
     bool uses_fences;
@@ -42,7 +42,7 @@ void delivery_clear(struct delivery *self);
 /* Where to write a message other than an update. */
 struct buffer *delivery_message(struct delivery *self);
 
-/* For a large message that a newer one makes needless. It goes when nothing else waits. */
+/* Posts a large message, in place of any that is still posted. It goes when nothing else waits. */
 void delivery_post(struct delivery *self, struct blob *message);
 
 /* Moves up to `capacity` bytes to `out`, and returns how many. */
@@ -56,7 +56,10 @@ void delivery_ping(struct delivery *self, uint64_t now_us);
 
 bool delivery_is_ready(const struct delivery *self, uint64_t now_us);
 
-/* Only while ready. Takes what the parcel holds. Follow it with delivery_advance. */
+/*
+ * Starts an update, and takes what `pending` holds. Call it only while the delivery is ready, and
+ * follow it with delivery_advance.
+ */
 void delivery_start(struct delivery *self, struct pending_update pending);
 
 /* Moves what has been encoded to the outbox, and at the end corrects `lossy` for it. */

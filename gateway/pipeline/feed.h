@@ -51,13 +51,13 @@ struct feed {
 void feed_init(struct feed *self, void (*on_output)(struct feed *self));
 void feed_destroy(struct feed *self);
 
-/* The picture has changed by `delta`. */
+/* Adds a change of the picture to what the viewer is owed. */
 void feed_on_change(struct feed *self, const struct delta *delta);
 
-/* The picture has nothing in common with the one before. */
+/* Makes the whole picture owed, for one that has nothing in common with the one before. */
 void feed_on_new_picture(struct feed *self);
 
-/* Whether it wants an update, and its link can take one. */
+/* Whether the viewer wants an update, and its link can take one. */
 bool feed_is_ready(const struct feed *self, uint64_t now_us);
 
 /* Passes on what the workers have finished. */

@@ -17,7 +17,7 @@ static void send_pending(struct feed *self, struct pending_update pending, uint6
     delivery_advance(&self->delivery, &self->lossy, now_us);
 }
 
-/* The protocol wants a size in an update without pixels. */
+/* Sends the screen's size, which the protocol wants in an update without pixels. */
 static void send_size(struct feed *self, enum rfb_size_cause cause, uint64_t now_us)
 {
     struct pending_update pending = {.lead.count = 1};
@@ -77,7 +77,7 @@ static void add_cursor(struct feed *self, const struct cursor *cursor, struct re
     params->needs_cursor = false;
 }
 
-/* The desktop's name is the one way to tell a stock viewer why the picture stands still. */
+/* Adds the note as the desktop's name: the one way to tell a stock viewer why the picture stops. */
 static void add_note(struct feed *self, const char *note, struct rects *lead)
 {
     if (!self->params.features.desktop_name || note == self->note)
@@ -87,7 +87,7 @@ static void add_note(struct feed *self, const char *note, struct rects *lead)
     self->note = note;
 }
 
-/* Afterwards only pixels are owed. */
+/* Adds the moves that are owed as copies, where it can. Afterwards only pixels are owed. */
 static void add_copies(struct feed *self, box_t area, struct rects *lead)
 {
     struct client_params *params = &self->params;
@@ -108,7 +108,10 @@ static void add_copies(struct feed *self, box_t area, struct rects *lead)
     delta_forget_moves(&self->owed);
 }
 
-/* Where it was drawn, and wherever the moves that are owed will take those pixels. */
+/*
+ * Makes the pixels under the pointer overlay owed: where it was drawn, and wherever the moves that
+ * are owed will take them.
+ */
 static void erase_overlay(struct feed *self)
 {
     if (box_is_empty(self->overlay_box))

@@ -3,8 +3,7 @@
 
 #include "pipeline/feed.h"
 
-/* Starts an update for a feed that is ready, if there is anything to say. Returns whether it did.
- */
+/* Starts an update for a ready feed, if there is anything to say. Returns whether it did. */
 bool feed_send(struct feed *self, const struct picture *picture, struct encoder *encoder,
                uint64_t now_us);
 

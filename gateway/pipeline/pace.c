@@ -32,8 +32,7 @@ static uint64_t cpu_wait_us(struct pace *self, uint64_t cpu_us, uint64_t now_us)
 
 uint64_t pace_take(struct pace *self, uint64_t cpu_us, uint64_t now_us)
 {
-    /* While it waits it is not charged, or work that never lets up would put the frame off for
-     * ever. */
+    /* A waiting frame is not charged, or work that never lets up would put it off for ever. */
     uint64_t for_cpu_us = cpu_wait_us(self, self->is_waiting ? self->cpu_us : cpu_us, now_us);
     uint64_t wait_us = MAX(throttle_wait_us(&self->frames, now_us), for_cpu_us);
     self->is_waiting = wait_us > 0;

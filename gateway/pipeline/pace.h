@@ -8,7 +8,7 @@
 
 #include "util/throttle.h"
 
-/* 0 is the usual rate, and no limit on the processor. */
+/* The limits on capturing. 0 is the usual rate, and no limit on the processor. */
 struct pace_limits {
     unsigned max_fps;
     unsigned max_cpu_percent; /* of one core */
@@ -25,8 +25,11 @@ struct pace {
 
 void pace_init(struct pace *self, struct pace_limits limits);
 
-/* 0 if it may start now, and then it has been counted. `cpu_us` matters only under a limit. */
+/*
+ * Counts a capture and returns 0 if one may start now, or else returns how long to wait. `cpu_us`
+ * matters only under a limit on the processor.
+ */
 uint64_t pace_take(struct pace *self, uint64_t cpu_us, uint64_t now_us);
 
-/* The echo of a key or a click must not wait behind an animation. */
+/* Lets the next captures start at once, so that a press's echo never waits behind an animation. */
 void pace_on_input(struct pace *self, uint64_t now_us);

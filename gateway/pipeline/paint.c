@@ -11,7 +11,9 @@ enum {
 static const enum tight_quality best_in_tier[TIER_COUNT] = {TIGHT_HIGH, TIGHT_LOW, TIGHT_LOWER,
                                                             TIGHT_LOWEST};
 
-/* The viewer's wish or what its link carries, whichever is lower. One that wants no JPEG gets none.
+/*
+ * The quality that the viewer asked for or that its link carries, whichever is lower. A viewer that
+ * wants no JPEG gets none.
  */
 static enum tight_quality choose_quality(const struct feed *feed)
 {
@@ -20,7 +22,10 @@ static enum tight_quality choose_quality(const struct feed *feed)
     return asked == TIGHT_EXACT ? asked : MAX(asked, best_in_tier[feed->tiering.tier]);
 }
 
-/* A power of two, so that viewers on like links arrive at the same update and share it. */
+/*
+ * How many pixels to make exact now. It is a power of two, so that viewers on like links arrive at
+ * the same update and share it.
+ */
 static size_t area_to_refine(const struct congestion *congestion)
 {
     size_t affordable = congestion_spare_bytes(congestion) / EXACT_BYTES_PER_PIXEL;
@@ -46,7 +51,7 @@ static region_t choose_refined(const struct feed *feed, const struct picture *pi
     return resting;
 }
 
-/* Takes the video's box out of what the recipe has to paint, if H.264 does or soon will. */
+/* Takes the video's box out of what the spec has to paint, if H.264 paints it or soon will. */
 static void start_video(struct feed *feed, const struct picture *picture, struct update_spec *spec,
                         struct pending_update *pending, uint64_t now_us)
 {

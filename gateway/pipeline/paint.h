@@ -3,6 +3,6 @@
 
 #include "pipeline/feed.h"
 
-/* Once the copies are in the parcel. Starts its `pixels` and its `video`, if any are due. */
+/* Starts the pending update's `pixels` and `video`, if any are due. Add its copies first. */
 void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
                 struct encoder *encoder, struct pending_update *pending, uint64_t now_us);

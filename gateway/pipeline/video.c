@@ -2,7 +2,7 @@
 
 #include "util/clock.h"
 
-/* A key frame is ten of the others, and goes to all in the tier. */
+/* The least time between key frames. One is as large as ten others, and goes to all in the tier. */
 #define KEY_INTERVAL_US (500 * MILLISECOND_US)
 #define UNUSED_US (2 * SECOND_US)
 
@@ -10,7 +10,7 @@ enum {
     MAX_FALLS = 6 /* half a minute */
 };
 
-/* Six more is about half the bytes. */
+/* The quantiser of each tier. Six more is about half the bytes. */
 static const int quantisers[TIER_COUNT] = {22, 28, 34, 40};
 
 static struct update *frame_of(const struct frame_ring *self, uint64_t number)
@@ -23,8 +23,8 @@ static void clear_ring(struct frame_ring *self)
     for (; self->first < self->end; self->first++)
         encoder_release(frame_of(self, self->first));
     h264_unref(self->codec);
-    *self =
-        (struct frame_ring){.first = self->end + 1, .end = self->end + 1}; /* beyond every seat */
+    /* The numbers go on beyond every viewer's position. */
+    *self = (struct frame_ring){.first = self->end + 1, .end = self->end + 1};
 }
 
 void video_set_box(struct video *self, box_t box)
@@ -108,7 +108,10 @@ static bool is_key_due(const struct frame_ring *ring, uint64_t now_us)
     return !ring->codec || (ring->needs_key && now_us - ring->keyed_us >= KEY_INTERVAL_US);
 }
 
-/* A viewer begins only at a key frame of the present picture, and so never sees an earlier one. */
+/*
+ * Puts a viewer into a ring, if it can. It begins only at a key frame of the present picture, and
+ * so never sees an earlier one.
+ */
 static bool join(struct video *self, struct frame_ring *ring, struct video_order *order)
 {
     struct video_position *position = order->position;

@@ -25,7 +25,7 @@ struct frame_ring {
     bool needs_key;
 };
 
-/* All zero but for the encoder has no video. */
+/* The video area and its frame rings. All zero but for the encoder has no video. */
 struct video {
     struct encoder *encoder;
     box_t box;
@@ -33,17 +33,17 @@ struct video {
     struct frame_ring rings[TIER_COUNT];
 };
 
-/* One viewer's place. All zero is none. */
+/* One viewer's position in a frame ring. All zero is none. */
 struct video_position {
     struct frame_ring *ring;
     uint64_t next;     /* the frame that it needs */
     box_t decoder_box; /* that it has a decoder for */
-    unsigned
-        falls; /* times that it fell behind; each makes it wait longer to ask for a key frame */
+    /* How often it fell behind. Each time makes it wait longer to ask for a key frame. */
+    unsigned falls;
     uint64_t fell_us;
 };
 
-/* Frees every stream, unless that is its box already. */
+/* Sets the video area. If that changes it, every H.264 stream is freed. */
 void video_set_box(struct video *self, box_t box);
 
 /* Frees the streams that nobody has used lately, and returns whether any is left. */

@@ -42,8 +42,7 @@ void handover_end_turn(struct handover *self, unsigned person, enum turn_ending 
     }
 }
 
-/* A link may be shared, so the newcomer gets the turn only if the driver's socket turns out dead.
- */
+/* A link may be shared, so a newcomer gets the turn only if the driver's socket turns out dead. */
 void handover_on_join(struct handover *self, struct viewer *viewer)
 {
     if (!turns_may_succeed(self->turns, viewer_person(viewer)))
@@ -59,8 +58,7 @@ void handover_on_join(struct handover *self, struct viewer *viewer)
     }
 }
 
-/* The viewer that waits to carry on the turn, if the driver has been silent since it came; or NULL.
- */
+/* The viewer that waits to carry on the turn, or NULL if the driver has spoken since it came. */
 static struct viewer *find_successor(const struct handover *self, const struct viewer *driver)
 {
     bool is_silent = driver->transport->heard_at_us < self->successor_came_us;

@@ -1,6 +1,5 @@
 /*
- * stream/handover.h: the driver's connection: when its turn ends, and which connection carries it
- * on.
+ * stream/handover.h: when the driver's turn ends, and which connection carries it on.
  *
  * A turn lasts until what was typed before its end has been delivered.
  */
@@ -24,7 +23,7 @@ struct handover {
     uint64_t ending_after; /* bytes of the driver's RFB connection */
     struct timer drain;
 
-    /* Someone with the driver's link has come while the driver's socket still seems alive. */
+    /* A person who came with the driver's link while the driver's socket seemed alive; or 0. */
     unsigned successor;
     uint64_t successor_came_us;
     struct timer probe;
@@ -46,5 +45,5 @@ void handover_on_join(struct handover *self, struct viewer *viewer);
 /* If the viewer was the driver, passes its turn to a successor, or ends a casual one. */
 void handover_on_leave(struct handover *self, const struct viewer *viewer);
 
-/* Calls off whatever was under way for the driver before. */
+/* Calls off any ending or succession that was under way for the previous driver. */
 void handover_on_new_driver(struct handover *self);

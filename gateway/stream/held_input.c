@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* As Unicode keysyms. */
+/* The ranges of UTF-16's surrogates, as Unicode keysyms. */
 enum {
     HIGH_SURROGATES = 0x100d800,
     LOW_SURROGATES = 0x100dc00,
@@ -24,7 +24,10 @@ static void forget_key(struct held_input *self, int index)
             (size_t)(self->key_count - index) * sizeof *self->keys);
 }
 
-/* From a phone's keyboard, noVNC sends an emoji as the two halves that JavaScript keeps it in. */
+/*
+ * Joins two surrogates and types their character. From a phone's keyboard, noVNC sends an emoji as
+ * the two halves that JavaScript keeps it in.
+ */
 static void take_surrogate(struct held_input *self, struct display_input *input, uint32_t half)
 {
     if (half < LOW_SURROGATES) {

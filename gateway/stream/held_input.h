@@ -8,7 +8,10 @@ enum {
     HELD_INPUT_MAX_KEYS = 32
 };
 
-/* All zero but for `owner` holds nothing. The functions only queue input; the caller sends it. */
+/*
+ * What one viewer holds down; all zero but for `owner` is nothing. The functions here only queue
+ * input, and the caller sends it.
+ */
 struct held_input {
     unsigned owner;
     uint32_t keys[HELD_INPUT_MAX_KEYS]; /* keysyms, the oldest first */
@@ -20,7 +23,7 @@ struct held_input {
 void held_input_key(struct held_input *self, struct display_input *input, uint32_t keysym,
                     bool down);
 
-/* Keeps the pointer within `screen`. */
+/* Queues a motion, which is kept within `screen`, and then any change of the buttons. */
 void held_input_pointer(struct held_input *self, struct display_input *input, box_t screen, int x,
                         int y, unsigned buttons);
 

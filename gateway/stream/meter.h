@@ -3,7 +3,7 @@
 
 #include "util/clock.h"
 
-/* All zero has counted nothing. */
+/* The bytes of this second and of the last. All zero has counted nothing. */
 struct meter {
     uint64_t second; /* of the clock, that `this_second` is for */
     uint64_t this_second;
@@ -24,7 +24,7 @@ static inline void meter_add(struct meter *self, uint64_t bytes, uint64_t now_us
     self->this_second += bytes;
 }
 
-/* Over the second that ends now, taking the clock's last second to have been even. */
+/* The bytes in the second that ends now, taking the clock's last second to have been even. */
 static inline uint64_t meter_rate(const struct meter *self, uint64_t now_us)
 {
     struct meter now = meter_at(*self, now_us);

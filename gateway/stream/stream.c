@@ -254,8 +254,8 @@ void stream_on_display_lost(struct stream *self)
 {
     close_viewers(self, CLOSE_DISPLAY_LOST, "display lost");
     viewer_clipboard_withdraw_offer(&self->clipboard);
-    if (self->parts.situation
-            ->window) /* which will not come back, and the desktop must not take its place */
+    /* A window will not come back, and the desktop must not take its place. */
+    if (self->parts.situation->window)
         stream_stop(self, ENDED_WITH_DISPLAY);
 }
 

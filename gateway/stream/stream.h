@@ -24,10 +24,10 @@ struct stream_parts {
 
 struct stream;
 
-/* No stream runs yet. */
+/* Makes the stream, which does not run until stream_start. */
 struct stream *stream_new(struct stream_parts parts, struct stream_settings settings);
 
-/* The stream is stopped, and every viewer has been freed. */
+/* Frees the stream. It must have been stopped, and every viewer freed. */
 void stream_free(struct stream *self);
 
 /*
@@ -62,15 +62,14 @@ struct stream_status {
 
 struct stream_status stream_status(const struct stream *self);
 
-/* Whether the gateway started it by itself, and nobody is watching or has a turn. */
+/* Whether the gateway started the stream by itself, and nobody is watching or has a turn. */
 bool stream_is_unused(const struct stream *self);
 const struct viewers *stream_viewers(const struct stream *self);
 
 /* Judges what someone shows, and whether there is room for them. See access/admission.h. */
 struct admission stream_admit(struct stream *self, const struct credentials *credentials);
 
-/* Makes the viewer of a new connection. The transport owns it, and flushes once it has stored it.
- */
+/* Makes a new connection's viewer. The transport owns it, and flushes once it has stored it. */
 struct viewer *stream_add_viewer(struct stream *self, struct transport *transport,
                                  const struct admission *admission, const struct peer *peer);
 
@@ -100,6 +99,6 @@ void stream_on_activity(struct stream *self);
 /* Closes every viewer, and stops a stream of one window. Pages of the desktop may resume. */
 void stream_on_display_lost(struct stream *self);
 
-/* Whether any viewer may read the clipboard; and new text for those that may. */
+/* The first says whether any viewer may read the clipboard; the second gives those new text. */
 bool stream_has_clipboard_readers(const struct stream *self);
 void stream_on_clipboard_text(struct stream *self, struct blob *text);

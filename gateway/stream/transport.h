@@ -11,7 +11,7 @@ struct peer {
     char forwarded_for[128]; /* the X-Forwarded-For header, which anyone can forge; or "" */
 };
 
-/* No function here frees the viewer, or calls into it other than for viewer_take_output. */
+/* A connection's functions. None frees the viewer, or calls into it but for viewer_take_output. */
 struct transport {
     /* Writes as much of the viewer's output as the connection takes without waiting. */
     void (*flush)(struct transport *self);

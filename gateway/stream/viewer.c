@@ -10,7 +10,10 @@
 #define PASSWORD_DEADLINE_US (120 * SECOND_US) /* the person is asked after connecting */
 #define MIN_POLL_US (2 * MILLISECOND_US)
 
-/* Without fences, TCP's acknowledgements tell how far the link has got. Nothing announces those. */
+/*
+ * Tells congestion control how far the link has got, for a viewer without fences. It goes by TCP's
+ * acknowledgements, and polls because nothing announces those.
+ */
 static void poll_socket(struct viewer *self)
 {
     struct congestion *congestion = &self->feed.delivery.congestion;

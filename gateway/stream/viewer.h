@@ -12,7 +12,7 @@
 struct viewer;
 
 struct viewers_listener {
-    /* The viewer has stopped watching. `was_closed` is false if it hung up by itself. */
+    /* Is told that a viewer has stopped watching. `was_closed` is false if it hung up itself. */
     void (*on_leave)(void *context, struct viewer *viewer, bool was_closed);
     loop_callback *on_output; /* some viewer has been given an update to read */
     void *context;
@@ -83,8 +83,7 @@ void viewer_admit(struct viewer *self, const struct admission *admission);
 /* Ends the handshake and adds the viewer to the broadcast. Its `person` has been set. */
 void viewer_start_watching(struct viewer *self);
 
-/* Works out again whether the viewer drives, and whether it gets a curtain in place of the picture.
- */
+/* Works out again whether the viewer drives, and whether it gets a curtain or the picture. */
 void viewer_update_feed(struct viewer *self);
 
 struct person viewer_person(const struct viewer *self);
@@ -111,8 +110,7 @@ void viewer_flush(struct viewer *self);
 size_t viewer_take_output(struct viewer *self, uint8_t *out, size_t capacity);
 bool viewer_has_output(const struct viewer *self);
 
-/* Starts the viewer's next update if it can take one, as when its transport has written everything.
- */
+/* Starts the viewer's next update if it can take one, as when its transport has drained. */
 void viewer_serve(struct viewer *self);
 
 /* Closes the transport. From here on the viewer is sent nothing new, and its input is ignored. */

@@ -16,7 +16,10 @@ static void paste(struct viewer_clipboard *self, struct viewer *viewer, struct b
     blob_unref(text);
 }
 
-/* Closing is harsh, but the Ctrl+V that follows would otherwise paste whatever was there before. */
+/*
+ * Pastes a message's text, or closes the viewer if the text is malformed or too long. Closing is
+ * harsh, but the Ctrl+V that follows would otherwise paste whatever was there before.
+ */
 static void take_text(struct viewer_clipboard *self, struct viewer *viewer,
                       const struct rfb_cut_text *message)
 {

@@ -20,8 +20,7 @@ void viewer_input_take(struct viewer_input *self, struct viewer *viewer,
 void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *text);
 void viewer_input_send(struct viewer_input *self);
 
-/* Asks the display for the size nearest to this one, and notes the answer that the viewer is due.
- */
+/* Asks the display for the nearest size that it has, and notes the answer due to the viewer. */
 void viewer_input_resize(struct viewer_input *self, struct viewer *viewer, box_t size);
 
 /*

@@ -6,7 +6,7 @@ enum {
     MAX_UNPROVEN = 64 /* viewers that have yet to give their password */
 };
 
-/* The oldest goes, since refusing the newest would let idle sockets shut everyone out. */
+/* The oldest viewer goes, since refusing the newest would let idle sockets shut everyone out. */
 void viewer_limits_check_unproven(struct viewer_limits *self)
 {
     struct viewer *oldest = NULL;
@@ -43,7 +43,7 @@ static void close_stalest(void *context)
     }
 }
 
-/* They are not closed at once, since the broadcast may be going through its list. */
+/* The viewers are not closed at once, since the broadcast may be going through its list. */
 void viewer_limits_check_unread(struct viewer_limits *self)
 {
     if (is_too_much_unread(self) && !timer_is_running(&self->close_soon))

@@ -15,7 +15,7 @@ void viewer_limits_destroy(struct viewer_limits *self);
 void viewer_limits_check_unproven(struct viewer_limits *self);
 
 /*
- * One unread update each is bounded, but a thousand raw ones are not small. So beyond a total, this
- * has the viewers closed that have gone longest without reading.
+ * Closes the viewers that have gone longest without reading, soon, if all unread updates together
+ * are over a limit. One unread update each is bounded, but a thousand raw ones are not small.
  */
 void viewer_limits_check_unread(struct viewer_limits *self);

@@ -39,7 +39,10 @@ static void send_input(const struct received *received)
     viewer_input_take(received->to->input, received->viewer, received->message);
 }
 
-/* So that a button which is still held once the viewer may click does not count as a new press. */
+/*
+ * Notes the buttons of a refused pointer message, so that one which is still held once the viewer
+ * may click does not count as a new press.
+ */
 static void note_buttons(const struct received *received)
 {
     received->viewer->buttons = received->message->pointer.buttons;
@@ -71,13 +74,13 @@ static void paste(const struct received *received)
                               &received->message->cut_text);
 }
 
-/* The first row that fits is taken. */
+/* The messages and their rights. The first row that fits is taken. */
 static const struct row {
     enum rfb_client_message type;
     rights_t needs;
     message_handler *handle;
     message_handler *on_refused;                        /* may be NULL */
-    bool (*only_if)(const struct rfb_message *message); /* the same */
+    bool (*only_if)(const struct rfb_message *message); /* may be NULL */
 } rows[] = {
     /* clang-format off */
     /* Anyone may ask for updates. Without RIGHT_SEE_PIXELS, they hold a curtain. */

@@ -1,5 +1,4 @@
-/* stream/viewer_messages.h: the one table of a viewer's RFB messages, and the right that each
- * needs. */
+/* stream/viewer_messages.h: the one table of a viewer's RFB messages, with each one's right. */
 #pragma once
 
 #include "stream/viewer_clipboard.h"
@@ -10,7 +9,6 @@ struct viewer_messages {
     struct viewer_clipboard *clipboard;
 };
 
-/* Acts on a message if the viewer has its right. Otherwise, or if it has no row, it has no effect.
- */
+/* Acts on a message if the viewer has its right. One without the right or a row has no effect. */
 void viewer_messages_take(const struct viewer_messages *self, struct viewer *viewer,
                           const struct rfb_message *message, uint64_t now_us);

@@ -10,6 +10,6 @@ struct viewer_reader {
     struct viewer_messages messages;
 };
 
-/* The bytes may be cut at any point. A viewer that breaks the protocol is closed. */
+/* Takes a viewer's bytes, cut at any point. A viewer that breaks the protocol is closed. */
 void viewer_reader_take(const struct viewer_reader *self, struct viewer *viewer,
                         const uint8_t *bytes, size_t length);

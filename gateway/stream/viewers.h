@@ -9,7 +9,7 @@ struct viewer *viewers_find_person(const struct viewers *self, unsigned person);
 /* The watching viewer with this id, or NULL. */
 struct viewer *viewers_find_id(const struct viewers *self, unsigned long id);
 
-/* How many have finished their handshake. */
+/* How many viewers have finished their handshake. */
 unsigned viewers_count_watching(const struct viewers *self);
 
 /* Turns an admission into a refusal if the display is away, or the stream is full. */
@@ -21,7 +21,7 @@ struct admission viewers_check_room(const struct viewers *self, struct admission
  */
 void viewers_update_curtains(struct viewers *self, bool starts_over);
 
-/* Closes those that came in with this link. */
+/* Closes the viewers that came in with this link. */
 void viewers_close_of_link(struct viewers *self, const struct link *link, enum close_code code,
                            const char *reason);
 void viewers_close_all(struct viewers *self, enum close_code code, const char *reason);

@@ -15,8 +15,9 @@
 #define MIB (1024 * KIB)
 
 /*
- * Every size that a peer can influence is bounded before it gets here, so running out of memory is
- * the machine's fault and no caller could mend it. These end the process instead of returning NULL.
+ * These allocate, or check an allocation, and end the process instead of returning NULL. Every size
+ * that a peer can influence is bounded before it gets here, so running out of memory is the
+ * machine's fault and no caller could mend it.
  */
 void *must_have(void *allocated) __attribute__((returns_nonnull));
 void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));

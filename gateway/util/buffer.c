@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Holds any message but pixels and cursors. */
 enum {
     FIRST_CAPACITY = 128
-}; /* holds any message but pixels and cursors */
+};
 
 void buffer_destroy(struct buffer *self)
 {

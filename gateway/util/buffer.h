@@ -3,7 +3,7 @@
 
 #include "util/base.h"
 
-/* All zero is an empty buffer. Numbers are written in network order. */
+/* A growing run of bytes. All zero is empty. Numbers are written in network order. */
 struct buffer {
     uint8_t *data;
     size_t length;
@@ -15,7 +15,7 @@ void buffer_destroy(struct buffer *self);
 /* Makes room for `count` more bytes and returns where they go. The length stays as it was. */
 uint8_t *buffer_reserve(struct buffer *self, size_t count);
 
-/* The same, but the bytes count as written, and the caller must fill them. */
+/* Appends `count` bytes and returns where they are. The caller must fill them. */
 uint8_t *buffer_extend(struct buffer *self, size_t count);
 
 void buffer_put(struct buffer *self, const void *bytes, size_t count);
@@ -35,10 +35,10 @@ struct blob {
     size_t *tally; /* see blob_count_in */
 };
 
-/* Takes the buffer's bytes and leaves it empty. */
+/* Makes a blob of the buffer's bytes, and leaves the buffer empty. */
 struct blob *blob_from_buffer(struct buffer *buffer);
 
-/* Adds its length to the tally for as long as it lives. */
+/* Adds the blob's length to the tally for as long as the blob lives. */
 void blob_count_in(struct blob *self, size_t *tally);
 struct blob *blob_ref(struct blob *self);
 void blob_unref(struct blob *self);

@@ -3,7 +3,7 @@
 
 #include "util/buffer.h"
 
-/* All zero is the start of a body. */
+/* The decoder of one body. All zero is at its start. */
 struct chunked {
     enum {
         CHUNKED_SIZE,
@@ -18,5 +18,5 @@ struct chunked {
     size_t line_length; /* so far */
 };
 
-/* Appends the content to `out`. Whatever follows the body's end is ignored. */
+/* Decodes bytes, and appends their content to `out`. Whatever follows the body's end is ignored. */
 void chunked_read(struct chunked *self, const uint8_t *bytes, size_t length, struct buffer *out);

@@ -7,5 +7,5 @@ struct error {
     char text[400];
 };
 
-/* Always returns false, so that a function can end with `return error_set(error, ...)`. */
+/* Sets the text. Always returns false, so that a caller can `return error_set(error, ...)`. */
 bool error_set(struct error *self, const char *format, ...) PRINTF_LIKE(2);

@@ -3,7 +3,7 @@
 
 #include "util/base.h"
 
-/* A list of them ends with one that has no name. */
+/* One named value. A list of fields ends with one that has no name. */
 struct field {
     const char *name;
     enum {
@@ -16,7 +16,7 @@ struct field {
     int64_t number;
 };
 
-/* Null for NULL. */
+/* Makes a field of text, or a null field for NULL. */
 static inline struct field text_field(const char *name, const char *text)
 {
     return (struct field){name, text ? FIELD_TEXT : FIELD_NULL, text, 0};
@@ -27,7 +27,7 @@ static inline struct field number_field(const char *name, int64_t number)
     return (struct field){name, FIELD_NUMBER, NULL, number};
 }
 
-/* Null for 0, which is no id. */
+/* Makes a field of an id, or a null field for 0, which is no id. */
 static inline struct field id_field(const char *name, int64_t id)
 {
     return (struct field){name, id ? FIELD_NUMBER : FIELD_NULL, NULL, id};

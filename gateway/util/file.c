@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What fails here fails again, and is explained, when the file is made. */
+/* Makes a path's missing folders. A failure shows, and is explained, when the file is made. */
 static void make_folders_above(char *path)
 {
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {

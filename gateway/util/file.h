@@ -6,5 +6,5 @@
 /* Replaces a file, so that a crash leaves the old or the new. Makes missing folders, and blocks. */
 bool file_replace(const char *path, const char *text, struct error *error);
 
-/* Writes over a file's content, with no such promise. It refuses a symbolic link. */
+/* Overwrites a file in place, so a crash may leave part of it. Refuses a symbolic link. */
 bool file_write_private(const char *path, const void *bytes, size_t count, struct error *error);

@@ -7,7 +7,7 @@ enum {
     HISTOGRAM_BOUNDS = 13 /* up to 2 s */
 };
 
-/* All zero has counted nothing. */
+/* A count for each range, and the sum of the durations. All zero has counted nothing. */
 struct histogram {
     uint64_t counts[HISTOGRAM_BOUNDS + 1]; /* the last is for all that is longer */
     uint64_t sum_us;

@@ -10,13 +10,14 @@
 #include "util/clock.h"
 #include "util/text.h"
 
+/* Even when escaped, a message fits the one page that a pipe takes whole. */
 enum {
     MESSAGE_SIZE = 600
-}; /* escaped, it still fits the one page that a pipe takes whole */
+};
 
 static const char *const level_names[] = {"info", "warning", "error"};
 
-/* A process has one stderr, so the state that goes with it is the process's too. */
+/* The log's state. It is global because a process has one stderr. */
 static struct {
     enum log_format format;
     atomic_uint dropped_lines;
@@ -41,7 +42,7 @@ static void put_field(struct buffer *line, const struct field *field)
                                                 : "false");
 }
 
-/* With fields, `message` is an event's type. */
+/* Writes one line if stderr takes it without waiting. With fields, `message` is an event's type. */
 static bool write_line(enum log_level level, const char *message, const struct field *fields)
 {
     char time[CLOCK_TEXT_SIZE];

@@ -19,10 +19,10 @@ enum log_format {
     LOG_JSON,
 };
 
-/* Before any other thread runs. */
+/* Chooses text or JSON. Call it before any other thread runs. */
 void log_set_format(enum log_format format);
 
-/* One line of the audit trail. */
+/* Writes an event as one line of the audit trail. */
 void log_event(const char *type, const struct field *fields);
 
 void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2);

@@ -9,7 +9,10 @@
 #include "util/clock.h"
 #include "util/log.h"
 
-/* Setting the timerfd is a system call, so one that fires too early is left to do so. */
+/*
+ * Sets the timerfd for the first timer. That is a system call, so a timerfd that will fire too
+ * early is left to do so.
+ */
 static void arm_timerfd(struct loop *self)
 {
     const struct timer *first = TAILQ_FIRST(&self->timers);

@@ -57,7 +57,10 @@ void loop_destroy(struct loop *self);
 /* Runs what is ready, waiting for it up to `timeout_ms` (-1 for ever). */
 void loop_dispatch(struct loop *self, int timeout_ms);
 
-/* Something is due sooner than a sleeping core wakes up, so poll for it. 0 calls that off. */
+/*
+ * Keeps the loop polling for this long, for something that is due sooner than a sleeping core wakes
+ * up. A duration of 0 calls that off.
+ */
 void loop_stay_awake(struct loop *self, uint64_t duration_us);
 bool loop_may_sleep(const struct loop *self);
 
@@ -68,7 +71,7 @@ void watch_set_events(struct watch *self, uint32_t epoll_events);
 void watch_stop(struct watch *self);
 
 void timer_init(struct timer *self, struct loop *loop, loop_callback *on_fire, void *context);
-/* Fires once, and never from inside this call. Replaces an earlier deadline. */
+/* Sets the timer to fire once, and never from inside this call. Replaces an earlier deadline. */
 void timer_start(struct timer *self, uint64_t delay_us);
 void timer_stop(struct timer *self);
 bool timer_is_running(const struct timer *self);

@@ -19,7 +19,7 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The strings are borrowed. */
+/* Makes the list of a child's variables. The strings in it are borrowed. */
 static char **child_environment(char *display_variable)
 {
     size_t count = 0;
@@ -38,7 +38,10 @@ static char **child_environment(char *display_variable)
     return variables;
 }
 
-/* Between fork and exec in a program with threads: system calls only. Returns only on failure. */
+/*
+ * Sets the child up and loads the program. Returns only on failure. It runs between fork and exec
+ * in a program with threads, so it may only make system calls.
+ */
 static void become(const struct process_spec *spec, char **environment, int *report_fd)
 {
     sigset_t none;

@@ -9,13 +9,14 @@ enum {
     PROCESS_EXTRA_FD = 3
 };
 
-enum process_fate { /* if we die */
+/* What becomes of a child if we die. */
+enum process_fate {
     PROCESS_IS_ASKED_TO_END,
     PROCESS_IS_KILLED,
     PROCESS_LIVES_ON,
 };
 
-/* A descriptor of 0 is none. */
+/* A program to start, and how. A descriptor of 0 is none. */
 struct process_spec {
     const char *const *argv;
     const char *display; /* its $DISPLAY; NULL to leave that alone */
@@ -27,17 +28,20 @@ struct process_spec {
 };
 
 /*
- * The child leads a session of its own. It inherits none of our PORTHOLE_ variables and none of our
- * descriptors. Returns its id, or -1. Blocks until the program is loaded.
+ * Starts a program and returns its id, or -1. Blocks until the program is loaded. The child leads a
+ * session of its own, and inherits none of our PORTHOLE_ variables and none of our descriptors.
  */
 pid_t process_start(const struct process_spec *spec, struct error *error);
 
-/* The same in two steps. The second blocks unless `*report_fd` is readable, and closes it. */
+/*
+ * These start a program in two steps: process_fork returns its id or -1, and process_read_report
+ * whether it was loaded. The second blocks unless `*report_fd` is readable, and closes it.
+ */
 pid_t process_fork(const struct process_spec *spec, int *report_fd, struct error *error);
 bool process_read_report(int report_fd, const char *program, struct error *error);
 
-/* Blocks: asks the child's whole group to end, and after the grace no longer asks. */
+/* Asks the child's whole group to end, kills what is left after the grace, and blocks till then. */
 void process_stop(pid_t pid, uint64_t grace_us);
 
-/* "exited with status 1", from what waitpid gave. */
+/* Puts a status from waitpid into words, such as "exited with status 1". */
 void process_describe_exit(int status, struct error *description);

@@ -9,7 +9,10 @@ uint32_t text_take_character(const char **next, const char *end);
 /* Writes valid UTF-8, with U+FFFD in place of every byte that is not. Stops at a zero. */
 void text_put_valid(struct buffer *out, const char *bytes, size_t length);
 
-/* From Latin-1 to UTF-8; and back, with a question mark for what Latin-1 lacks. */
+/*
+ * text_put_as_latin1 turns UTF-8 into Latin-1, with a question mark for what Latin-1 lacks.
+ * text_put_latin1 turns Latin-1 into UTF-8.
+ */
 void text_put_as_latin1(struct buffer *out, const char *bytes, size_t length);
 void text_put_latin1(struct buffer *out, const char *bytes, size_t length);
 
@@ -18,7 +21,7 @@ bool text_contains_folded(const char *text, const char *part);
 
 enum text_style {
     TEXT_PLAIN,  /* for a terminal or a line of a log: control characters become \uXXXX */
-    TEXT_QUOTED, /* the same, as a JSON string */
+    TEXT_QUOTED, /* escaped likewise, as a JSON string */
 };
 
 void text_put_escaped(struct buffer *out, const char *text, enum text_style style);

@@ -13,7 +13,7 @@ struct endpoint {
     int port;
 };
 
-/* HOST, HOST:PORT, [IPV6] or [IPV6]:PORT, in the first `length` bytes. The host may be empty. */
+/* Parses the first `length` bytes as HOST, HOST:PORT, [IPV6] or [IPV6]:PORT. HOST may be empty. */
 bool endpoint_parse(struct endpoint *self, const char *text, size_t length, struct error *error);
 
 enum {
@@ -21,7 +21,7 @@ enum {
 };
 void endpoint_format(const struct endpoint *self, char text[static ENDPOINT_TEXT_SIZE]);
 
-/* By its name or its address; nothing is looked up. */
+/* Whether the host is a loopback one, by its name or its address. Nothing is looked up. */
 bool endpoint_is_loopback(const struct endpoint *self);
 
 /* Whether other machines can reach a port that is opened there. With no host, none is opened. */
@@ -36,16 +36,16 @@ struct url {
     const char *path;         /* the rest of the text that was parsed; may be empty */
 };
 
-/* Only http and https, and no user name, query or fragment. */
+/* Parses an http or https URL that has no user name, query or fragment. */
 bool url_parse(struct url *self, const char *text, struct error *error);
 
-/* The same, but the path may go on with a query. */
+/* Parses a URL as url_parse does, but lets the path go on with a query. */
 bool url_parse_with_query(struct url *self, const char *text, struct error *error);
 
 bool url_same_origin(const struct url *a, const struct url *b);
 void url_put_origin(struct buffer *out, const struct url *url);
 
-/* All of it, ending in a slash. */
+/* Writes the whole URL, ending in a slash. */
 void url_put_folder(struct buffer *out, const struct url *url);
 
 static inline int url_default_port(const struct url *self)

@@ -7,7 +7,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* Under the lock. */
+/* Hands a job back to the event loop. The caller holds the lock. */
 static void add_finished(struct workers *self, struct job *job)
 {
     if (TAILQ_EMPTY(&self->finished))

@@ -5,11 +5,12 @@
 
 #include "util/loop.h"
 
+/* More threads would take the sandbox's cores from the agent for little gain. */
 enum {
     WORKERS_MAX = 4
-}; /* more would take the sandbox's cores from the agent for little gain */
+};
 
-/* The caller embeds a job, and leaves it alone from workers_submit until `done`. */
+/* A piece of work. The caller embeds it, and leaves it alone from workers_submit until `done`. */
 struct job {
     void (*run)(struct job *job, int worker); /* on a worker; `worker` counts from 0 */
     void (*done)(struct job *job);            /* afterwards, on the event loop */
@@ -36,19 +37,22 @@ struct workers {
     bool stopping;
 };
 
-/* One for each core that this process may use, up to WORKERS_MAX. */
+/* How many workers to start: one for each core that this process may use, up to WORKERS_MAX. */
 int workers_for_this_machine(void);
 
 bool workers_init(struct workers *self, struct loop *loop, int count, struct error *error);
 
-/* Finishes every job that was submitted, `done` included. */
+/* Ends the threads, after finishing every job that was submitted, `done` included. */
 void workers_destroy(struct workers *self);
 
-/* Jobs start in the order of submission. */
+/* Queues a job. Jobs start in the order of submission. */
 void workers_submit(struct workers *self, struct job *job);
 
-/* Unless it has started, it is not run. Its `done` comes either way. */
+/* Keeps a job from running, unless it has started. Its `done` is called either way. */
 void workers_cancel(struct workers *self, struct job *job);
 
-/* In place of workers_destroy, for a job that may never end. The pool must then never be freed. */
+/*
+ * Lets go of a pool whose job may never end, in place of workers_destroy. The pool
+ * must then never be freed.
+ */
 void workers_abandon(struct workers *self);
