@@ -22,7 +22,7 @@ struct clipboard_content {
 
 enum copy_source {
     COPY_BY_NOBODY, /* it is empty, or holds what we put there */
-    COPY_IN_TARGET, /* which is any copy while the desktop is the target */
+    COPY_IN_TARGET, /* any copy counts while the desktop is the target */
     COPY_ELSEWHERE,
 };
 

@@ -22,7 +22,7 @@ struct display_listener {
     loop_callback *on_copy;     /* the clipboard has a new owner */
     loop_callback *on_fetched;  /* the clipboard's text is known, or cannot be had */
     loop_callback *on_lost;     /* the interfaces still work during this call, to no effect */
-    loop_callback *on_restored; /* it is open again after that */
+    loop_callback *on_restored; /* the display is open again after `on_lost` */
     void *context;
 };
 

@@ -1,13 +1,12 @@
-/* display/frames.h: pictures of the display, on request: the stream's, and those for screenshots.
- */
+/* display/frames.h: pictures of the display on request, for the stream and for screenshots. */
 #pragma once
 
 #include "screen/frame.h"
 #include "util/loop.h"
 
 /*
- * Outside `read`, the frame equals the one before. The first frame, and the first at a new size,
- * is read whole. Take a reference to keep it.
+ * Receives a captured frame, which equals the one before outside `read`. The first frame, and the
+ * first at a new size, is read whole. Take a reference to keep the frame.
  */
 typedef void frame_callback(void *context, struct frame *frame, const region_t *read);
 
@@ -19,12 +18,12 @@ struct snapshot {
     /* Whether part of the window was hidden, and so its program has yet to paint that part. */
     bool (*needs_repaint)(const struct snapshot *self);
 
-    /* These three work as those of struct display_frames do. */
+    /* can_capture, is_capturing and capture work as those of struct display_frames do. */
     bool (*can_capture)(const struct snapshot *self);
     bool (*is_capturing)(const struct snapshot *self);
     void (*capture)(struct snapshot *self);
 
-    /* Draws the pointer into one of its frames, and calls back later. */
+    /* Draws the pointer into one of the snapshot's frames, and calls back later. */
     void (*draw_pointer)(struct snapshot *self, struct frame *frame, struct callback on_drawn);
 
     /* Frees the snapshot, and no callback follows. Never call it from the frame_callback. */

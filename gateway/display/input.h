@@ -1,5 +1,4 @@
-/* display/input.h: a queue of keys, buttons, motions and pastes, which reach the display in order.
- */
+/* display/input.h: a queue of keys, buttons, motions and pastes that reach the display in order. */
 #pragma once
 
 #include "display/input_action.h"
@@ -37,6 +36,6 @@ struct display_input {
     bool (*is_confirmed)(const struct display_input *self);
     void (*confirm_all)(struct display_input *self, bool is_on);
 
-    /* While this is on, input that other programs fake is swallowed. */
+    /* Turns on or off the swallowing of input that other programs fake. */
     void (*lock_out_others)(struct display_input *self, bool is_on);
 };

@@ -13,7 +13,7 @@ enum {
     UNICODE_KEYSYMS = 0x1000000,
 };
 
-/* Beside X's own names. In lower case and without separators, with a space on either side. */
+/* Key names beside X's own: in lower case, without separators, and with a space on either side. */
 static const struct {
     uint32_t keysym;
     const char *names;
@@ -76,7 +76,7 @@ static uint32_t find_alias(const char *name)
     return 0;
 }
 
-/* In a chord, ctrl+C means the key and not the capital. */
+/* The keysym for a key's name, or 0. In a chord, ctrl+C means the key and not the capital. */
 static uint32_t find_key(const char *name, bool is_alone)
 {
     const char *rest = name;

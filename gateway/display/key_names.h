@@ -7,8 +7,11 @@ enum {
     CHORD_MAX_KEYS = 8
 };
 
-/* Names joined by plus signs, in any case: "ctrl+c", "Page_Down". How many there are, or 0. */
+/*
+ * Parses key names joined by plus signs, in any case: "ctrl+c", "Page_Down". Returns how many keys
+ * there are, or 0 on an error.
+ */
 int chord_parse(const char *text, uint32_t keysyms[static CHORD_MAX_KEYS], struct error *error);
 
-/* 0 for a control character that no key types. */
+/* The keysym that types a Unicode character, or 0 for a control character that no key types. */
 uint32_t keysym_of_character(uint32_t character);

@@ -9,7 +9,7 @@ struct display_resizer {
     /* Whether this display can change its size at all. */
     bool (*is_available)(const struct display_resizer *self);
 
-    /* The nearest size of that shape that the desktop can have. Empty if it can have no other. */
+    /* The nearest size of this shape that the desktop can have. Empty if it cannot be resized. */
     box_t (*fit)(const struct display_resizer *self, box_t size);
 
     /* Asks for a size that `fit` gave, or with an empty one for the desktop's own size. */

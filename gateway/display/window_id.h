@@ -7,13 +7,13 @@
 
 #include "util/base.h"
 
-/* X leaves an id's top three bits clear, so no real window can be taken for the active one. */
+/* The range of ids. X leaves the top three bits clear, so no real id equals WINDOW_ID_ACTIVE. */
 enum {
     WINDOW_ID_MAX = 0x1fffffff,
     WINDOW_ID_ACTIVE = 0x20000000
 };
 
-/* Decimal, hexadecimal after 0x, or "active". */
+/* Parses a window's id: decimal, hexadecimal after 0x, or "active". */
 static inline bool window_id_parse(const char *text, uint32_t *id)
 {
     if (strcmp(text, "active") == 0) {

@@ -1,16 +1,19 @@
-/* display/window_tree.h: every window of the display at one moment. Plain data: nothing here talks
- * to X.
+/*
+ * display/window_tree.h: every window of the display at one moment.
+ *
+ * It is plain data: nothing here talks to X.
  */
 #pragma once
 
 #include "screen/region.h"
 #include "util/error.h"
 
+/* The most windows that a tree holds. The shallowest are kept. */
 enum {
     WINDOW_TREE_MAX_WINDOWS = 4096
-}; /* the shallowest are kept */
+};
 
-/* In place of a window's id in a tree's `focus`. X has the same number for it. */
+/* Stands in place of a window's id in a tree's `focus`. X has the same number for it. */
 enum {
     FOCUS_FOLLOWS_POINTER = 1
 };
@@ -59,19 +62,18 @@ const struct window *window_tree_find(const struct window_tree *self, uint32_t i
 /* The application window for the id of itself, a child or its frame, or for WINDOW_ID_ACTIVE. */
 const struct window *window_tree_find_app(const struct window_tree *self, uint32_t id);
 
-/* Whether it is showing or minimised, rather than withdrawn or never shown. */
+/* Whether the window is showing or minimised, rather than withdrawn or never shown. */
 bool window_is_open(const struct window *self);
 
-/* Whether a task bar would list it. */
+/* Whether a task bar would list the window. */
 bool window_tree_lists(const struct window_tree *self, const struct window *window);
 
-/* Its content, on the screen. */
+/* The box of the window's content, on the screen. */
 box_t window_content(const struct window *self);
 
 /* The application window that has exactly this id, if it is open; or NULL. */
 const struct window *window_tree_find_open(const struct window_tree *self, uint32_t id);
 
-/* The open application window that someone means by this id, as in window_tree_find_app; or NULL.
- */
+/* Finds a window as window_tree_find_app does. Returns NULL and an error unless it is open. */
 const struct window *window_tree_choose(const struct window_tree *self, uint32_t id,
                                         struct error *error);

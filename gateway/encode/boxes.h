@@ -8,7 +8,7 @@ enum {
     BOXES_MAX_AREA = 128 * 1024, /* about a millisecond of work, which stays in a core's cache */
 };
 
-/* All zero is an empty list. */
+/* A growing list of boxes. All zero is an empty list. */
 struct boxes {
     box_t *items;
     int count;

@@ -25,7 +25,7 @@ void cut_text_write_action(struct buffer *out, uint32_t action)
     buffer_put_u32(out, action | CUT_FORMAT_TEXT);
 }
 
-/* On the wire: the length, the text with CRLF line ends, and a zero. */
+/* The compressed payload holds the length, the text with CRLF line ends, and a zero. */
 void cut_text_write_provide(struct buffer *out, const struct blob *text)
 {
     struct buffer plain = {0};

@@ -3,17 +3,20 @@
 
 #include "util/buffer.h"
 
-/* Working memory, for one thread at a time. */
+/* The compressor's working memory, for one thread at a time. */
 struct deflater;
 
 struct deflater *deflater_new(void);
 void deflater_free(struct deflater *self);
 
-/* The most that `length` bytes can become. */
+/* The most bytes that compressing `length` bytes can give. */
 size_t deflate_bound(size_t length);
 
-/* `out` has room for that. Returns how many bytes it wrote. */
+/* Compresses into `out`, which has room for deflate_bound(length). Returns the bytes written. */
 size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length, uint8_t *out);
 
-/* Stops at `limit` bytes of output. The stream need not be finished. False if it is damaged. */
+/*
+ * Decompresses a stream, which need not be finished, and stops at `limit` bytes of output. Returns
+ * false if the stream is damaged.
+ */
 bool inflate_up_to(const uint8_t *bytes, size_t length, size_t limit, struct buffer *out);

@@ -2,7 +2,10 @@
 
 #include "util/clock.h"
 
-/* Up to here an update takes well under a millisecond, and waking a thread would add to that. */
+/*
+ * The largest update, in pixels, that is encoded on the event loop. It takes well under a
+ * millisecond, and waking a thread would add to that.
+ */
 enum {
     MAX_INLINE_AREA = 64 * 1024
 };

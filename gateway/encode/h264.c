@@ -69,7 +69,7 @@ void h264_write_reset(struct rects *out, box_t box)
 
 #if HAVE_X264
 
-/* noVNC waits for one picture from each rectangle: so one slice, and no frame held back. */
+/* Opens x264 with one slice and no frame held back: noVNC expects a picture from each rectangle. */
 static void open_encoder(struct h264 *self)
 {
     x264_param_t settings;
@@ -85,8 +85,8 @@ static void open_encoder(struct h264 *self)
     settings.rc.i_rc_method = X264_RC_CQP; /* so that one viewer's key frame costs nobody quality */
     settings.rc.i_qp_constant = self->quantiser;
     settings.rc.f_ip_factor = 1;
-    settings.analyse.i_subpel_refine =
-        1; /* a third fewer bytes: real motion is not in whole pixels */
+    /* Real motion is not in whole pixels, so this saves a third of the bytes. */
+    settings.analyse.i_subpel_refine = 1;
     settings.b_deblocking_filter = 1;
 
     /* What libyuv makes, and what a decoder that ignores these takes it for. */

@@ -17,22 +17,22 @@ struct libvnc_encoder;
 /* One viewer's zlib streams, which run on from one update to the next. */
 struct libvnc_session;
 
-/* Call it early: the library aborts on a descriptor of 1024 or more. */
+/* Sets up libvncserver. Call it early: the library aborts on a descriptor of 1024 or more. */
 struct libvnc_encoder *libvnc_encoder_new(struct error *error);
 void libvnc_encoder_free(struct libvnc_encoder *self);
 
-/* These three belong to the event loop's thread. */
+/* Sessions are made, referenced and released on the event loop's thread only. */
 struct libvnc_session *libvnc_session_new(struct libvnc_encoder *libvnc);
 struct libvnc_session *libvnc_session_ref(struct libvnc_session *self);
 void libvnc_session_unref(struct libvnc_session *self);
 
-/* On any thread, but one call at a time among all the sessions. */
+/* Encodes a box for one viewer. Any thread may call it, but one at a time among all sessions. */
 void libvnc_encode(struct libvnc_session *self, const struct frame *frame, box_t box,
                    enum rfb_encoding encoding, const struct rfb_format *format, struct rects *out);
 
 /*
- * What a viewer that knows the password answers. Only its first eight characters count.
- * False for the few passwords that make a weak DES key.
+ * Computes the response of a viewer that knows the password, of which only the first eight
+ * characters count. Returns false for the few passwords that make a weak DES key.
  */
 bool libvnc_answer_challenge(const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                              const char *password, uint8_t response[static RFB_CHALLENGE_SIZE]);

@@ -21,7 +21,7 @@ uint64_t still_fingerprint(const struct frame *frame)
     return crc;
 }
 
-/* The chunk's data follows, and then end_chunk with the result. */
+/* Starts a PNG chunk. The caller writes its data, and then passes the result to end_chunk. */
 static size_t begin_chunk(struct buffer *out, const char type[static 4])
 {
     buffer_put_u32(out, 0);
@@ -38,7 +38,10 @@ static void end_chunk(struct buffer *out, size_t start)
     buffer_put_u32(out, crc32_gzip_refl(0, out->data + start - 4, end - start + 4));
 }
 
-/* Rows go unfiltered: on text and flat colour that compresses best, and it costs nothing. */
+/*
+ * Packs the frame as unfiltered PNG rows: on text and flat colour that compresses
+ * best, and it costs nothing.
+ */
 static struct buffer pack_rows(const struct frame *frame)
 {
     const struct kernels *kernels = kernels_best();
@@ -52,7 +55,7 @@ static struct buffer pack_rows(const struct frame *frame)
     return rows;
 }
 
-/* Not through libpng, which is tied to zlib's slower deflate; the container is three chunks. */
+/* Writes the three chunks itself, because libpng is tied to zlib's slower deflate. */
 void still_write_png(struct buffer *out, const struct frame *frame)
 {
     static const uint8_t eight_bit_rgb[] = {8, 2, 0, 0, 0};
@@ -75,7 +78,7 @@ void still_write_png(struct buffer *out, const struct frame *frame)
     end_chunk(out, begin_chunk(out, "IEND"));
 }
 
-/* With all of the colour, since a model has to read small coloured text in it. */
+/* Keeps colour at full resolution, since a model has to read small coloured text in the picture. */
 void still_write_jpeg(struct buffer *out, const struct frame *frame, int quality)
 {
     tjhandle jpeg = must_have(tjInitCompress());

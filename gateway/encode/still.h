@@ -9,10 +9,10 @@ enum still_format {
     STILL_JPEG,
 };
 
-/* Of its size and its colours. */
+/* A hash of the frame's size and its colours. */
 uint64_t still_fingerprint(const struct frame *frame);
 
 void still_write_png(struct buffer *out, const struct frame *frame);
 
-/* `quality` is from 1 to 100. */
+/* Writes the frame as a JPEG file. `quality` is from 1 to 100. */
 void still_write_jpeg(struct buffer *out, const struct frame *frame, int quality);

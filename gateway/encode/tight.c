@@ -20,7 +20,7 @@ enum {
     MAX_LENGTH_SIZE = 3,
 };
 
-/* Rows that have a palette of their own must be at least this many pixels to pay for it. */
+/* MIN_PALETTE_AREA is the fewest pixels with which some rows pay for a palette of their own. */
 enum {
     MIN_PALETTE_AREA = 8192,
     COLOURFUL_ROWS = 32
@@ -89,7 +89,10 @@ static void put_colour(struct buffer *out, uint32_t rgb)
     buffer_put_u16(out, rgb & 0xffff);
 }
 
-/* Compressed data follows its length, whose own size depends on it: leave room, then close up. */
+/*
+ * Reserves room for compressed data and for the length before it. The length's own size depends on
+ * the data, so close_data closes the gap.
+ */
 static uint8_t *open_data(struct buffer *out, size_t max_size)
 {
     return buffer_reserve(out, MAX_LENGTH_SIZE + max_size) + MAX_LENGTH_SIZE;
@@ -118,7 +121,7 @@ static void put_filtered(struct tight *self, size_t size, struct buffer *out)
                                  open_data(out, deflate_bound(size))));
 }
 
-/* From one byte a pixel to one bit, in place. Each row starts on a byte. */
+/* Packs indices from one byte a pixel to one bit, in place. Each row starts on a byte. */
 static size_t pack_bits(uint8_t *indices, box_t box)
 {
     const uint8_t *in = indices;
@@ -134,7 +137,7 @@ static size_t pack_bits(uint8_t *indices, box_t box)
     return (size_t)(out - indices);
 }
 
-/* The palette and the indices in `filtered` are those of `box`. */
+/* Writes a fill or palette rectangle. `palette` and the indices in `filtered` are the box's. */
 static void write_indexed(struct tight *self, box_t box, struct rects *out)
 {
     const struct palette *palette = &self->palette;
@@ -179,7 +182,10 @@ static void write_jpeg(struct tight *self, const struct frame *frame, box_t box,
     region_add_box(&out->lossy, box);
 }
 
-/* One colourful icon should not cost a page of text its palette, so the box is cut between rows. */
+/*
+ * Writes a box that is no photograph. It is cut between rows, so that one colourful icon does not
+ * cost a page of text its palette.
+ */
 static void write_drawing(struct tight *self, const struct frame *frame, box_t box,
                           enum tight_quality quality, struct rects *out)
 {

@@ -10,7 +10,7 @@
 #include "screen/frame.h"
 #include "screen/kernels.h"
 
-/* Few, so that viewers with different settings still share their updates. */
+/* The qualities of Tight. They are few, so that viewers with different settings share updates. */
 enum tight_quality {
     TIGHT_EXACT,
     TIGHT_HIGH,
@@ -21,21 +21,25 @@ enum tight_quality {
     TIGHT_LOWEST,
 };
 
-/* From a viewer's quality level, 0 to 9 or RFB_NO_JPEG. */
+/* The quality for a viewer's quality level, which is 0 to 9 or RFB_NO_JPEG. */
 enum tight_quality tight_quality_for(int level);
 
-/* Working memory, for one thread at a time. */
+/* The Tight encoder's working memory, for one thread at a time. */
 struct tight;
 
 struct tight *tight_new(const struct kernels *kernels);
 void tight_free(struct tight *self);
 
-/* The box is within the limits of encode/boxes.h. The quality applies to photographs, and from
- * TIGHT_LOWER on also to whatever is too colourful for a palette. */
+/*
+ * Encodes a box that is within the limits of encode/boxes.h. The quality applies to photographs,
+ * and from TIGHT_LOWER on also to whatever is too colourful for a palette.
+ */
 void tight_encode(struct tight *self, const struct frame *frame, box_t box,
                   enum tight_quality quality, struct rects *out);
 
-/* The same for part of a video: all of it as JPEG, with colour at the half resolution that it had.
+/*
+ * Encodes part of a video, all of it as JPEG, with colour at the half resolution that video has.
+ * The box has tight_encode's limits, and goes to that function if it is small or has to be exact.
  */
 void tight_encode_video(struct tight *self, const struct frame *frame, box_t box,
                         enum tight_quality quality, struct rects *out);

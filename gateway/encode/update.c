@@ -6,7 +6,7 @@
 #include "util/clock.h"
 
 enum {
-    VIDEO_CHEAPNESS = 4 /* it needs no looking at, so a piece can hold more of it */
+    VIDEO_CHEAPNESS = 4 /* video needs no analysis, so a piece can hold more of it */
 };
 
 static void cut_into_pieces(struct update *self, size_t piece_area)
@@ -23,7 +23,7 @@ static void cut_into_pieces(struct update *self, size_t piece_area)
     self->pieces_left = self->piece_count;
 }
 
-/* No box reaches both into the video and out of it. */
+/* Covers the changed region with boxes, none of which reaches both into the video and out of it. */
 static void cover_changed(struct update *self)
 {
     region_t part = region_copy(&self->spec.changed);

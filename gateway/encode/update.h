@@ -7,7 +7,7 @@
 #include "encode/tight.h"
 #include "util/workers.h"
 
-/* What to encode, and how. Viewers with equal recipes for one frame get the same bytes. */
+/* What to encode, and how. Viewers with equal specs for one frame get the same bytes. */
 struct update_spec {
     region_t changed; /* at `quality` */
     region_t refined; /* exactly */
@@ -19,7 +19,7 @@ struct update_spec {
     struct h264 *codec;
     bool is_key;
 
-    /* For the classic encodings. */
+    /* For libvncserver's encodings. */
     struct libvnc_session *session;
     struct rfb_format format;
 };
@@ -39,7 +39,7 @@ struct update {
     struct frame *frame; /* until the last piece is encoded */
     const void *source;  /* that frame still, to tell updates apart by */
     struct update_spec spec;
-    struct boxes boxes; /* those of `changed`, with the film's first; then those of `refined` */
+    struct boxes boxes; /* those of `changed`, with the video's first; then those of `refined` */
     int video_boxes;
     int changed_boxes;
     struct piece *pieces;
@@ -50,15 +50,15 @@ struct update {
     unsigned references;
 };
 
-/* Cuts the work into pieces of about `piece_area` pixels, none encoded yet. Copies the recipe. */
+/* Makes an update in pieces of about `piece_area` pixels, none encoded yet. Copies the spec. */
 struct update *update_new(struct frame *frame, const struct update_spec *spec, size_t piece_area);
 struct update *update_ref(struct update *self);
 void update_unref(struct update *self);
 
-/* On any thread that has `tight` to itself. */
+/* Encodes one piece, on any thread that has `tight` to itself. */
 void piece_encode(struct piece *self, struct tight *tight);
 
-/* Afterwards, on the event loop's thread. */
+/* Marks a piece as done and sets its `bytes`. Call it after piece_encode, on the event loop. */
 void piece_finish(struct piece *self);
 
 static inline bool update_is_finished(const struct update *self)
@@ -66,9 +66,10 @@ static inline bool update_is_finished(const struct update *self)
     return self->pieces_left == 0;
 }
 
-/* These three are for a finished update. */
+/* How many rectangles a finished update has. */
 unsigned update_rect_count(const struct update *self);
+/* How many bytes of a finished update are for its `refined` region. */
 size_t update_refined_bytes(const struct update *self);
 
-/* Corrects a viewer's set of inexact pixels for what the update paints. */
+/* Corrects a viewer's set of inexact pixels for what a finished update paints. */
 void update_track_lossy(const struct update *self, region_t *lossy);

@@ -8,13 +8,13 @@
 #define MIN_WINDOW (8 * KIB)    /* a line of scrolled text */
 #define MAX_WINDOW (8 * MIB)    /* a gigabit link across an ocean */
 #define SMALL_UPDATE (4 * KIB)  /* takes no time to speak of to send and to decode */
-#define SLOWEST_RATE                                                                               \
-    (32 * KIB) /* a second. A few bytes that take longer met jitter, not a full link */
+/* In bytes a second. A few bytes that take longer met jitter, not a full link. */
+#define SLOWEST_RATE (32 * KIB)
 
-/* Each answer wakes us, which costs as much as a small update does, so those share a fence. */
+/* How long small updates share a fence: an answer wakes us, and costs as much as one of them. */
 #define PING_INTERVAL_US (45 * MILLISECOND_US)
 
-/* A frame and a half: enough to keep the link busy, too little to feel. */
+/* The queueing to aim for, a frame and a half: enough to keep the link busy, too little to feel. */
 #define WANTED_QUEUE_US (25 * MILLISECOND_US)
 
 /* A viewer this late has stalled, or decodes slowly, and more bytes would only pile up. */
@@ -46,8 +46,8 @@ bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us)
     /* A fence times only the update before it, so each that takes any time gets its own. */
     bool is_due = bytes > SMALL_UPDATE || self->since_ping >= self->window / 4 ||
                   now_us - self->pinged_at_us >= PING_INTERVAL_US;
-    is_due &=
-        self->count < CONGESTION_MAX_PINGS; /* a size and a picture go on one look at the room */
+    /* A size and a picture are sent after one check for room, so the pings may be full by now. */
+    is_due &= self->count < CONGESTION_MAX_PINGS;
     if (is_due)
         congestion_on_ping(self, now_us);
     return is_due;
@@ -62,7 +62,10 @@ static void update_base(struct congestion *self, const struct ping *ping, uint64
         self->base_rtt_us += (rtt_us - self->base_rtt_us) / 8;
 }
 
-/* The link turned to a ping's bytes when they came, or when it had finished those before. */
+/*
+ * How long the link spent on a ping's bytes. It turned to them when they came, or when it had
+ * finished those before.
+ */
 static uint64_t time_spent_on(const struct congestion *self, const struct ping *ping,
                               uint64_t now_us)
 {

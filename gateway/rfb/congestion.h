@@ -10,9 +10,10 @@
 
 #include "util/base.h"
 
+/* The most unanswered fences: one for every frame, over a round trip of a second. */
 enum {
     CONGESTION_MAX_PINGS = 64
-}; /* over a round trip of a second, one for every frame */
+};
 
 struct congestion {
     struct ping {
@@ -28,7 +29,7 @@ struct congestion {
     uint64_t last_rtt_us;
     size_t window;
     size_t in_flight;
-    size_t since_ping; /* the part of that which no fence follows yet */
+    size_t since_ping; /* the part of `in_flight` that no fence follows yet */
     size_t spare_since_ping;
     uint64_t pinged_at_us;
     uint64_t answered_us;
@@ -37,22 +38,31 @@ struct congestion {
 
 void congestion_init(struct congestion *self);
 
-/* An update was sent, while there was room. Returns whether a fence is to follow it. */
+/* Records an update that was sent while there was room. Returns whether a fence is to follow it. */
 bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us);
 
-/* Before congestion_on_sent: that many of its bytes only fill capacity that was spare. */
+/*
+ * Records that this many bytes of an update only fill capacity that was spare. Call it
+ * before congestion_on_sent.
+ */
 void congestion_on_spare(struct congestion *self, size_t bytes);
 
-/* A fence is sent on its own. Only while there is room. */
+/* Records a fence that is sent on its own. Call it only while there is room. */
 void congestion_on_ping(struct congestion *self, uint64_t now_us);
 
-/* The oldest fence was answered. An answer that we never asked for does nothing. */
+/* Records the answer to the oldest fence. An answer that we never asked for does nothing. */
 void congestion_on_fence(struct congestion *self, uint64_t now_us);
 
-/* For a viewer without fences: all but the last `unacknowledged` bytes have reached its machine. */
+/*
+ * Records, for a viewer without fences, that all but the last `unacknowledged` bytes
+ * have reached its machine.
+ */
 void congestion_on_acknowledged(struct congestion *self, size_t unacknowledged, uint64_t now_us);
 
-/* Turns from false to true only in congestion_on_fence, so nobody needs a timer. */
+/*
+ * Whether the link can take another update now. This turns from false to true only in
+ * congestion_on_fence, so nobody needs a timer.
+ */
 bool congestion_has_room(const struct congestion *self, uint64_t now_us);
 
 /* How many bytes could be sent now without delaying the next frame. */

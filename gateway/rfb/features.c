@@ -78,8 +78,9 @@ struct rfb_features rfb_features_parse(const uint8_t *list, size_t count)
 }
 
 /*
- * libvncserver always shortens ZRLE's 32-bit pixels to three bytes, which is right only up to depth
- * 24, and it drops the wrong byte if a channel reaches the top bit.
+ * Whether ZRLE comes out right in this format. libvncserver always shortens ZRLE's 32-bit
+ * pixels to three bytes, which is right only up to depth 24, and it drops the wrong byte if a
+ * channel reaches the top bit.
  */
 static bool suits_zrle(const struct rfb_format *format)
 {

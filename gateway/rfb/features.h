@@ -24,7 +24,10 @@ struct rfb_features {
     bool continuous_updates;
 };
 
-/* `list` holds `count` numbers of four bytes each. An empty one is how a viewer starts. */
+/*
+ * Parses the list of SetEncodings, `count` numbers of four bytes each. An empty list gives the
+ * features that a viewer starts with.
+ */
 struct rfb_features rfb_features_parse(const uint8_t *list, size_t count);
 
 /* The viewer's favourite among the encodings that we can write in this format. */

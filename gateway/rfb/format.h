@@ -19,10 +19,13 @@ struct rfb_format {
     } channels[3]; /* red, green, blue */
 };
 
-/* That of a frame, which a viewer has until it asks for another. */
+/* The pixel format of a frame, which a viewer has until it asks for another. */
 extern const struct rfb_format rfb_native_format;
 
-/* Refuses what no encoder could write, such as a channel that lies outside the pixel. */
+/*
+ * Parses a pixel format. Refuses what no encoder could write, such as a channel that
+ * lies outside the pixel.
+ */
 bool rfb_format_parse(struct rfb_format *self, const uint8_t bytes[static RFB_FORMAT_SIZE],
                       struct error *error);
 void rfb_format_write(const struct rfb_format *self, struct buffer *out);

@@ -43,8 +43,7 @@ static bool on_version(struct rfb_handshake *self, struct buffer *out, struct er
         !isdigit(text[10]) || text[11] != '\n')
         return error_set(error, "the viewer did not answer with an RFB 3.x version");
 
-    /* Some viewers claim a version that was never published. The protocol says to take it as 3.3.
-     */
+    /* Some viewers claim an unpublished version. The protocol says to take it as 3.3. */
     int minor = (text[8] - '0') * 100 + (text[9] - '0') * 10 + (text[10] - '0');
     self->minor_version = minor == 7 || minor == 8 ? minor : 3;
 

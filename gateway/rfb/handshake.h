@@ -28,13 +28,18 @@ struct rfb_handshake {
     size_t stored;
 };
 
-/* Writes the greeting. The caller may then set `refusal`, or `security` and a random `challenge`.
+/*
+ * Starts a handshake and writes the greeting. The caller may then set `refusal`, or `security`
+ * and a random `challenge`.
  */
 void rfb_handshake_init(struct rfb_handshake *self, struct buffer *out);
 
-/* `refusal` is NULL if the password was right. */
+/* Writes the result of the security check. `refusal` is NULL if the password was right. */
 void rfb_handshake_judge(struct rfb_handshake *self, const char *refusal, struct buffer *out);
 
-/* Takes no byte beyond the handshake's own. What it writes is to be sent, also after a failure. */
+/*
+ * Advances the handshake with the viewer's bytes, and takes none beyond the handshake's own. The
+ * caller sends what is written to `out`, also after a failure.
+ */
 enum rfb_handshake_result rfb_handshake_read(struct rfb_handshake *self, struct rfb_input *input,
                                              struct buffer *out, struct error *error);

@@ -91,7 +91,7 @@ static void put_rgba(struct buffer *out, uint32_t argb)
     buffer_put_u32(out, argb << 8 | argb >> 24);
 }
 
-/* One bit a pixel: set where it is more opaque than not. */
+/* Writes the cursor's mask: one bit a pixel, set where it is more opaque than not. */
 static void write_cursor_mask(struct buffer *out, const struct cursor *cursor)
 {
     const uint32_t *row = cursor->pixels;

@@ -5,7 +5,7 @@
 #include "screen/cursor.h"
 #include "screen/delta.h"
 
-/* With its length before it. */
+/* Writes a string with its length before it. */
 void rfb_write_text(struct buffer *out, const char *text);
 
 void rfb_write_server_init(struct buffer *out, int width, int height, const char *name);
@@ -13,7 +13,7 @@ void rfb_write_colour_map(struct buffer *out, const struct rfb_format *format);
 void rfb_write_end_of_continuous_updates(struct buffer *out);
 void rfb_write_fence(struct buffer *out, const struct rfb_fence *fence);
 
-/* An update is this, and then `rect_count` rectangles. */
+/* Writes the head of an update, which `rect_count` rectangles are to follow. */
 void rfb_write_update_head(struct buffer *out, unsigned rect_count);
 
 void rfb_write_rect_head(struct buffer *out, box_t box, enum rfb_encoding encoding);

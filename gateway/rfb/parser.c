@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
+/* The size of one entry in SetDesktopSize. */
 enum {
     SCREEN_SIZE = 16
-}; /* of one entry in SetDesktopSize */
+};
 
-/* With the type's byte; 0 for an unknown type. */
+/* The size of a message's fixed part, with the type's byte; 0 for an unknown type. */
 static size_t head_size(uint8_t type)
 {
     static const uint8_t sizes[256] = {
@@ -111,7 +112,10 @@ void rfb_parser_destroy(struct rfb_parser *self)
     buffer_destroy(&self->text);
 }
 
-/* Returns whether it is whole. Memory grows with what arrives, not with what was announced. */
+/*
+ * Collects clipboard text, and returns whether it is whole. Memory grows with what arrives, not
+ * with what was announced.
+ */
 static bool gather_text(struct rfb_parser *self, struct rfb_input *input, size_t head,
                         struct tail tail)
 {
@@ -148,7 +152,7 @@ enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input
     if (!rfb_input_gather(input, self->store, &self->stored, head + tail.stored))
         return RFB_PARSER_NOT_YET;
 
-    /* Once begun it is finished, even if the owner has changed its mind. */
+    /* A text that was begun is finished, even if the owner has changed its mind. */
     bool has_text =
         self->store[0] == RFB_CLIENT_CUT_TEXT && (self->keeps_text || self->text.length > 0);
     if (has_text && !gather_text(self, input, head, tail))

@@ -51,7 +51,7 @@ struct rfb_message {
     };
 };
 
-/* All zero is a parser at the start of a message. */
+/* The state of parsing one viewer's messages. All zero is a parser at the start of a message. */
 struct rfb_parser {
     uint8_t store[4 + 4 * RFB_MAX_ENCODINGS];
     size_t stored;
@@ -68,6 +68,6 @@ enum rfb_parser_result {
     RFB_PARSER_FAILED, /* for good: RFB has no way to find the start of the next message */
 };
 
-/* Takes bytes up to the end of one message. */
+/* Parses the next message, and takes no bytes beyond its end. */
 enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
                                        struct rfb_message *message, struct error *error);

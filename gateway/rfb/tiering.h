@@ -1,6 +1,5 @@
 /*
- * rfb/tiering.h: which of a few shared qualities one viewer's link can carry at the full frame
- * rate.
+ * rfb/tiering.h: which of a few shared qualities a viewer's link can carry at the full frame rate.
  *
  * It goes by how much of the time the link is busy. Each tier takes about half the bytes of the one
  * before, and only in the last does the congestion window go on to cost frames.
@@ -13,7 +12,7 @@ enum {
     TIER_COUNT = 4
 };
 
-/* All zero starts at the best. */
+/* One viewer's tier and its recent history. All zero starts at the best tier. */
 struct tiering {
     unsigned tier;
     uint64_t period_start_us;
@@ -24,5 +23,8 @@ struct tiering {
     unsigned failures; /* raises that did not hold; each doubles the wait for the next */
 };
 
-/* A viewer that asks for each update in turn leaves its link idle for a round trip between them. */
+/*
+ * Raises or lowers the tier, given the link's total busy time. `asks_in_turn` is for a viewer that
+ * asks for each update in turn, and so leaves its link idle for a round trip between them.
+ */
 void tiering_update(struct tiering *self, uint64_t busy_us, bool asks_in_turn, uint64_t now_us);

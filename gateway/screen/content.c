@@ -60,8 +60,7 @@ bool content_is_video(const struct kernels *kernels, const struct frame *frame, 
                                  box_width(box), &texture);
         sampled += (unsigned)box_width(box) - 1;
     }
-    /* Text and diagrams are flat with sharp edges. Film is shaded, or else has little that is flat.
-     */
+    /* Text and diagrams are flat with sharp edges. Video is shaded, or has little that is flat. */
     unsigned sharp = sampled - texture.repeated - texture.gentle;
     return (texture.gentle > 2 * sharp && texture.gentle * 50 > sampled) ||
            texture.repeated * 4 < sampled;

@@ -4,10 +4,9 @@
 #include "screen/frame.h"
 #include "screen/kernels.h"
 
-/* Adds them to `photos`. The rest of the box is text, lines or flat colour. */
+/* Adds the box's photographs to `photos`. The rest of the box is text, lines or flat colour. */
 void content_find_photos(const struct kernels *kernels, const struct frame *frame, box_t box,
                          region_t *photos);
 
-/* Whether the box as a whole looks like a frame of video, which is far smoother than a photograph.
- */
+/* Whether the whole box looks like a frame of video, which is far smoother than a photograph. */
 bool content_is_video(const struct kernels *kernels, const struct frame *frame, box_t box);

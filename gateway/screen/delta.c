@@ -6,8 +6,8 @@ enum {
     MAX_DIRTY_BOXES = 256, /* bounds the memory and the arithmetic of a viewer far behind */
     MAX_MOVE_BOXES = DELTA_MAX_COPIES / DELTA_MAX_MOVES,
     MIN_MOVE_AREA = 1024, /* smaller ones are as cheap to paint */
-    MIN_SHARE_OF_LARGEST =
-        16, /* scrolls that add up leave slivers along the edges of the main move */
+    /* Scrolls that add up leave slivers along the edges of the main move. */
+    MIN_SHARE_OF_LARGEST = 16,
 };
 
 void delta_init(struct delta *self)
@@ -77,7 +77,7 @@ struct chains {
     int count;
 };
 
-/* Takes `move` and its region. */
+/* Adds a move, joining it to any that has the same offset. Takes over the move's region. */
 static void chains_add(struct chains *self, struct move move)
 {
     struct chain *twin = self->items;
@@ -95,7 +95,7 @@ static void chains_add(struct chains *self, struct move move)
     }
 }
 
-/* Takes the first delta's moves. */
+/* Adds the moves of `first` followed by `second`. Takes the moves out of `first`. */
 static void chains_link(struct chains *self, struct delta *first, const struct delta *second)
 {
     for (const struct move *late = second->moves; late < second->moves + second->move_count;
@@ -190,7 +190,10 @@ void delta_drop_moves(struct delta *self)
     delta_forget_moves(self);
 }
 
-/* The boxes at the front of the motion go first, so that each is read before it is overwritten. */
+/*
+ * Lists a move's boxes as copies. Those at the front of the motion go first, so that each is read
+ * before it is overwritten.
+ */
 static int list_copies(const struct move *move, const box_t *boxes, int count, struct copy *copies)
 {
     for (int first = 0, end; first < count; first = end) {

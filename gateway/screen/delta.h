@@ -49,13 +49,13 @@ void delta_carry(const struct delta *self, region_t *pixels);
 /* Adds every pixel that the delta writes to `out`. */
 void delta_add_extent(const struct delta *self, region_t *out);
 
-/* Whether it writes any pixel of the box. */
+/* Whether the delta writes any pixel of the box. */
 bool delta_touches(const struct delta *self, box_t box);
 
-/* Paints what would have been moved. */
+/* Drops the moves, and marks what they would have written as dirty. */
 void delta_drop_moves(struct delta *self);
 
-/* The moves have been made. */
+/* Removes the moves and leaves `dirty` as it is. Call it once they have been made. */
 void delta_forget_moves(struct delta *self);
 
 /*

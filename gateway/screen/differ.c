@@ -41,7 +41,10 @@ static void finish_still_map(struct differ *self, struct pass *pass)
     region_clear(&pass->uncompared);
 }
 
-/* Fills both maps in one sweep, which is why the guessing comes before any full comparison. */
+/*
+ * Compares the frames in place and at the guessed offset. It fills both maps in one sweep, which is
+ * why the guessing comes before any full comparison.
+ */
 static void compare_shifted(struct differ *self, struct pass *pass, box_t area, struct offset guess)
 {
     tile_map_reset(&self->moved, pass->after, area);

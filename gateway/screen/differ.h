@@ -18,6 +18,9 @@ struct differ {
 void differ_init(struct differ *self, const struct kernels *kernels);
 void differ_destroy(struct differ *self);
 
-/* The frames have one size and are equal outside `damage`. `out` starts empty. */
+/*
+ * Finds the delta from `before` to `after`. The frames have one size and are equal outside
+ * `damage`. `out` starts empty.
+ */
 void differ_compare(struct differ *self, const struct frame *before, const struct frame *after,
                     const region_t *damage, struct delta *out);

@@ -16,7 +16,7 @@ static int gain_of(bool changed, bool mismatched)
     return GAIN * (changed - mismatched);
 }
 
-/* Those of the tiles in `span`, column after column. */
+/* The gains of the tiles in `span`, column after column. */
 struct gains {
     box_t span;
     int8_t *values;

@@ -17,5 +17,5 @@ struct fit {
     const region_t *taken;        /* by earlier copies */
 };
 
-/* An empty box if no copy is worth its cost. */
+/* Finds the box that gains most from the copy, or an empty box if no copy is worth its cost. */
 box_t fit_best_box(const struct fit *self);

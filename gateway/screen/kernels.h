@@ -13,7 +13,7 @@ struct texture {
     unsigned gentle;   /* not repeated, but within TEXTURE_GENTLE of the left in every channel */
 };
 
-/* Shading and sensor noise step by less than this; the edges of glyphs mostly by more. */
+/* The largest gentle step. Shading and sensor noise step by less; glyphs' edges mostly by more. */
 enum {
     TEXTURE_GENTLE = 20
 };
@@ -26,7 +26,7 @@ struct rows {
     ptrdiff_t to_next; /* pixels from these rows to the next ones, which are fetched meanwhile */
 };
 
-/* For 64 pixels of `now`: a bit for each that differs. */
+/* The result of comparing 64 pixels of `now`: a bit for each that differs. */
 struct mismatch {
     uint64_t still;
     uint64_t moved;
@@ -35,13 +35,13 @@ struct mismatch {
 struct kernels {
     const char *name;
 
-    /* Both at once, since fetching the rows from memory takes longer than comparing them. */
+    /* Compares `now` with both old rows at once: fetching them takes longer than comparing. */
     void (*compare)(struct rows rows, int count, struct mismatch *out);
 
     /* How many pixels at the start of the row have this colour. */
     int (*run_length)(const uint32_t *row, int count, uint32_t colour);
 
-    /* Adds pixels 1 to count - 1 to the totals. */
+    /* Adds the texture of pixels 1 to count - 1 to the totals. */
     void (*measure_texture)(const uint32_t *row, const uint32_t *above, int count,
                             struct texture *totals);
 
@@ -56,8 +56,8 @@ static inline struct rows rows_after(struct rows rows, int count)
 
 extern const struct kernels kernels_portable;
 
-/* NULL where the processor lacks AVX2. */
+/* The AVX2 kernels, or NULL where the processor lacks AVX2. */
 const struct kernels *kernels_avx2(void);
 
-/* The fastest set that this processor runs. */
+/* The fastest set of kernels that this processor runs. */
 const struct kernels *kernels_best(void);

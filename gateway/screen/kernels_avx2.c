@@ -1,4 +1,4 @@
-/* Eight pixels at a time. What is left at the end of a row goes to the portable loops. */
+/* The AVX2 kernels take eight pixels at a time, and leave a row's end to the portable loops. */
 #include "screen/kernels.h"
 
 #ifdef __x86_64__
@@ -48,9 +48,10 @@ AVX2 static inline uint64_t differs_64(const uint32_t *a, const uint32_t *b)
 
 AVX2 static void compare(struct rows rows, int count, struct mismatch *out)
 {
+    /* The size of a cache line, in pixels. */
     enum {
         CACHE_LINE = 16
-    }; /* pixels */
+    };
     /* Going down the screen, the lower of the two old rows is the one not seen yet. */
     ptrdiff_t to_unseen = MAX(rows.moved - rows.still, 0) + rows.to_next;
     for (; count >= 64; count -= 64, rows = rows_after(rows, 64)) {

@@ -63,8 +63,7 @@ void motion_free(struct motion *self)
     free(self);
 }
 
-/* A gear hash: after PROBE_WIDTH steps a pixel has been shifted out, with no need to subtract it.
- */
+/* Adds a pixel to a gear hash. It is shifted out after PROBE_WIDTH steps, with no subtraction. */
 static inline uint64_t roll(uint64_t hash, uint32_t pixel)
 {
     return (hash << (64 / PROBE_WIDTH)) + (pixel & PIXEL_RGB) * UINT64_C(0x9e3779b97f4a7c15);
@@ -157,7 +156,10 @@ static void search_run(struct motion *self, const struct frame *before, int x1, 
     }
 }
 
-/* What moved away has left a change behind, so only the spots and their edges are searched. */
+/*
+ * Looks for the probes in the old frame. What moved away has left a change behind, so only the
+ * spots and their edges are searched.
+ */
 static void search_spots(struct motion *self, const struct frame *before, const struct spot *spots,
                          int count)
 {
@@ -171,7 +173,10 @@ static void search_spots(struct motion *self, const struct frame *before, const 
     }
 }
 
-/* Shortest first, which settles a tie between offsets that a repeating picture makes equal. */
+/*
+ * Orders votes by offset, shortest first. That settles a tie between offsets that a
+ * repeating picture makes equal.
+ */
 static int compare_votes(const void *left, const void *right)
 {
     struct offset a = ((const struct vote *)left)->offset;
@@ -204,8 +209,7 @@ void motion_search(struct motion *self, const struct frame *before, const struct
     if (count < MIN_SPOTS || after->width < PROBE_WIDTH)
         return;
 
-    /* One from each equal share of the spots, at a place in it that varies, so as to form no
-     * column. */
+    /* Probe one spot from each equal share, at a varying place in it, so as to form no column. */
     int probed = MIN(count, MAX_PROBED_SPOTS);
     memset(self->slots, 0, sizeof self->slots);
     for (int i = 0; i < probed; i++)

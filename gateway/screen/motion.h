@@ -16,9 +16,12 @@ struct motion;
 struct motion *motion_new(const struct kernels *kernels);
 void motion_free(struct motion *self);
 
-/* Collects votes. The frames are equal outside `damage`. */
+/* Collects the votes for offsets between two frames, which are equal outside `damage`. */
 void motion_search(struct motion *self, const struct frame *before, const struct frame *after,
                    const region_t *damage);
 
-/* The best offset not given yet, by the votes from outside `explained`. False when none is left. */
+/*
+ * Gives the best offset not given yet, by the votes from outside `explained`. Returns
+ * false when none is left.
+ */
 bool motion_next_guess(struct motion *self, const region_t *explained, struct offset *guess);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* pixman fails only for want of memory. */
+/* Treats a failure of pixman as a lack of memory, which is its only cause. */
 static void check(pixman_bool_t succeeded)
 {
     if (!succeeded)

@@ -5,7 +5,7 @@
 
 #include "util/base.h"
 
-/* x1 and y1 are inside the box, x2 and y2 just outside. */
+/* A rectangle of pixels: x1 and y1 are inside the box, x2 and y2 just outside. */
 typedef pixman_box32_t box_t;
 typedef pixman_region32_t region_t;
 
@@ -62,7 +62,7 @@ static inline bool box_contains(box_t outer, box_t inner)
     return box_area(box_intersection(outer, inner)) == box_area(inner);
 }
 
-/* A region holds no pointer to itself, so it may be returned and moved like any struct. */
+/* Makes an empty region. No region points to itself, so one may be returned and moved freely. */
 region_t region_empty(void);
 region_t region_of_box(box_t box);
 region_t region_copy(const region_t *other);
@@ -90,5 +90,5 @@ bool region_touches(const region_t *self, box_t box);
 box_t region_extents(const region_t *self);
 size_t region_area(const region_t *self);
 
-/* In bands from the top, and from the left within a band. */
+/* The region's boxes, in bands from the top, and from the left within a band. */
 const box_t *region_boxes(const region_t *self, int *count);

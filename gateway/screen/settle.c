@@ -27,7 +27,7 @@ static bool fits_caret(box_t box)
     return box_width(box) <= BLOCK_WIDTH && box_height(box) <= CARET_HEIGHT;
 }
 
-/* Stops looking once it is more than a caret. */
+/* The box around the pixels that changed. The search stops once that is larger than a caret. */
 static box_t find_change(const struct frame *before, const struct frame *after,
                          const region_t *damage)
 {
@@ -40,7 +40,7 @@ static box_t find_change(const struct frame *before, const struct frame *after,
     return change;
 }
 
-/* FNV-1a. */
+/* The FNV-1a hash of the box's pixels. */
 static uint64_t hash_box(const struct frame *frame, box_t box)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);

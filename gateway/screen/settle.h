@@ -12,6 +12,9 @@ struct settle {
     uint64_t quiet_before_spot_us;
 };
 
-/* The frames are equal outside `damage`, unless their sizes differ. */
+/*
+ * Updates `quiet_since_us` for a new frame. The frames are equal outside `damage`,
+ * unless their sizes differ.
+ */
 void settle_on_frame(struct settle *self, const struct frame *before, const struct frame *after,
                      const region_t *damage, uint64_t now_us);

@@ -27,7 +27,7 @@ static inline void mark(struct tile *tile, uint64_t columns, int y)
     tile->rows |= (uint16_t)((columns != 0) << (y % TILE_HEIGHT));
 }
 
-/* Row by row rather than tile by tile, because that is the order in which memory is fastest. */
+/* Goes row by row and not tile by tile, because that is the order in which memory is fastest. */
 void tiles_compare(const struct comparison *comparison, box_t box)
 {
     const struct frame *before = comparison->before;
@@ -56,7 +56,7 @@ void tiles_compare(const struct comparison *comparison, box_t box)
     }
 }
 
-/* Bits `from` to `to` - 1; at least one. */
+/* A mask of the bits `from` to `to` - 1, which must be at least one. */
 static uint64_t bit_range(int from, int to)
 {
     return UINT64_MAX >> (64 - (to - from)) << from;

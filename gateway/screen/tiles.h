@@ -15,7 +15,7 @@ struct tile {
     uint16_t rows;
 };
 
-/* All zero is a map of no size. */
+/* The tiles of a whole frame. All zero is a map of no size. */
 struct tile_map {
     struct tile *tiles;
     int width; /* in tiles */
@@ -37,11 +37,14 @@ struct comparison {
     const struct frame *before;
     const struct frame *after;
     struct tile_map *still; /* is marked where they differ in place */
-    struct tile_map *moved; /* and this, unless NULL, where they differ with `before` shifted */
+    struct tile_map *moved; /* unless NULL, is marked where they differ with `before` shifted */
     struct offset offset;
 };
 
-/* The box, and the box that the offset brings it from, lie within the frames. */
+/*
+ * Compares the frames within the box, and marks the differences in the maps. The box, and the box
+ * that the offset brings it from, lie within the frames.
+ */
 void tiles_compare(const struct comparison *comparison, box_t box);
 
 /* Adds to `out` boxes that cover the differences within `area`, and little else. */

@@ -33,7 +33,7 @@ static bool is_large_enough(box_t box)
     return box_width(box) >= MIN_WIDTH && box_height(box) >= MIN_HEIGHT;
 }
 
-/* Around the region's largest box and all that hangs together with it. */
+/* The box around the region's largest box and all that hangs together with it. */
 static box_t find_cluster(const region_t *region)
 {
     int count;
@@ -52,7 +52,10 @@ static box_t find_cluster(const region_t *region)
     return cluster;
 }
 
-/* A scroll takes the video elsewhere, and what only slides is better copied. */
+/*
+ * Whether a large move touches the box. A scroll takes the video elsewhere, and what only
+ * slides is better copied.
+ */
 static bool is_being_moved(box_t box, const struct delta *change)
 {
     for (const struct move *move = change->moves; move < change->moves + change->move_count; move++)

@@ -8,7 +8,7 @@
 #include "screen/frame.h"
 #include "screen/kernels.h"
 
-/* All zero has seen nothing. */
+/* The video's box, and the evidence for the next one. All zero has seen nothing. */
 struct video_detector {
     box_t box; /* with even sides; empty for none */
     uint64_t played_us;
@@ -20,14 +20,16 @@ struct video_detector {
     int steady_frames;
 };
 
-/* The next change had waited this long to be captured, which says nothing about its pace. */
+/* Discounts the time that the next change waited for capture, which says nothing of its pace. */
 void video_detector_on_delay(struct video_detector *self, uint64_t delay_us);
 
 void video_detector_on_change(struct video_detector *self, const struct kernels *kernels,
                               const struct frame *frame, const struct delta *change,
                               uint64_t now_us);
 
-/* The box, if it is playing and a few of its rows show that nearly all of it is new; or else empty.
+/*
+ * The video's box, if it is playing and a few of its rows show that nearly all of it is new;
+ * otherwise an empty box.
  */
 box_t video_detector_find_renewed(const struct video_detector *self, const struct kernels *kernels,
                                   const struct frame *before, const struct frame *after,

@@ -1,5 +1,4 @@
-/* x11/backend.h: puts an X server behind a struct display, and opens it again whenever it is lost.
- */
+/* x11/backend.h: puts an X server behind a struct display, and reconnects whenever it is lost. */
 #pragma once
 
 #include "x11/reconnect.h"

@@ -30,11 +30,14 @@ struct x11_display {
     struct callback on_lost;
 };
 
-/* Blocks, and touches no event loop, so that it can run on a worker. */
+/* Opens the display. Blocks, and touches no event loop, so that it can run on a worker. */
 struct x11_display *x11_display_open(const char *name, enum x11_failure *failure,
                                      struct error *error);
 
-/* `on_lost` comes in place of the listener's, and may close the display. */
+/*
+ * Starts to handle the display's events on the loop. `on_lost` is called in place of the
+ * listener's, and may close the display.
+ */
 void x11_display_start(struct x11_display *self, struct loop *loop,
                        struct display_listener listener, struct callback on_lost);
 void x11_display_close(struct x11_display *self);

@@ -1,8 +1,8 @@
 /*
  * x11/instance_lock.h: one gateway for each display.
  *
- * The claim is the ownership of an X selection. So it holds across users and containers, and the
- * server drops it the moment that its holder dies: there is no lock to go stale.
+ * The lock is the ownership of an X selection. So it holds across users and containers, and the
+ * server drops it the moment that its holder dies: it cannot go stale.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ struct x11_instance_lock {
     xcb_atom_t name; /* of the selection, and of the window's property that describes us */
 };
 
-/* Blocks. If another gateway has the display, the error names it. */
+/* Takes the instance lock. If another gateway has the display, the error names it. Blocks. */
 bool x11_instance_lock_init(struct x11_instance_lock *self, struct x11_connection *connection,
                             struct error *error);
 

@@ -5,7 +5,10 @@
 #include "util/clock.h"
 #include "util/workers.h"
 
-/* Quick for a server that is just starting, and slow enough to cost nothing if it stays away. */
+/*
+ * The pause between tries: short for a server that is just starting, and then long enough to cost
+ * nothing if it stays away.
+ */
 #define FIRST_PAUSE_US (25 * MILLISECOND_US)
 #define MAX_PAUSE_US (500 * MILLISECOND_US)
 
@@ -67,8 +70,7 @@ void x11_reconnect_free(struct x11_reconnect *self)
 {
     timer_stop(&self->pause);
     if (self->trying) {
-        /* The thread may be stuck in xcb for good. It keeps its memory, and ends with the process.
-         */
+        /* The thread may be stuck in xcb for good, so it keeps its memory until we exit. */
         workers_abandon(&self->worker);
         return;
     }

@@ -15,11 +15,11 @@ struct x11_reconnect_listener {
 
 struct x11_reconnect;
 
-/* `name` outlives the opener. */
+/* Prepares to open the named display, without trying yet. `name` must outlive the result. */
 struct x11_reconnect *x11_reconnect_new(struct loop *loop, const char *name,
                                         struct x11_reconnect_listener listener,
                                         struct error *error);
 void x11_reconnect_free(struct x11_reconnect *self);
 
-/* Makes the first try at once. */
+/* Starts to try to open the display. The first try is made at once. */
 void x11_reconnect_start(struct x11_reconnect *self);

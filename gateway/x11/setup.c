@@ -14,7 +14,7 @@ static const char scheme[] = "MIT-MAGIC-COOKIE-1";
 
 void x11_put_authority(struct buffer *out, const uint8_t cookie[static X11_COOKIE_SIZE])
 {
-    buffer_put_u16(out, 0xffff); /* any family */
+    buffer_put_u16(out, 0xffff); /* any address family */
     buffer_put_u16(out, 0);      /* no address */
     buffer_put_u16(out, 0);      /* no display number */
     buffer_put_u16(out, sizeof scheme - 1);

@@ -8,7 +8,7 @@ enum {
     X11_COOKIE_SIZE = 16
 };
 
-/* The content of an authority file, which makes a server admit only those who know the cookie. */
+/* Writes an authority file's content, which makes a server admit only those who know the cookie. */
 void x11_put_authority(struct buffer *out, const uint8_t cookie[static X11_COOKIE_SIZE]);
 
 /* Lets every program of our own user in without the cookie, so that `DISPLAY=:1 xterm` works. */

@@ -5,9 +5,10 @@
 
 #include "util/log.h"
 
+/* The most boxes of damage. It keeps each event cheap, however a client draws. */
 enum {
     MAX_DAMAGE_BOXES = 64
-}; /* keeps each event cheap, however a client draws */
+};
 
 static void damage_all(struct x11_capture *self)
 {
@@ -93,13 +94,16 @@ static void on_read(void *context, struct frame *frame)
         self->on_frame(self->context, frame, &self->being_read);
 }
 
-/* RandR announces a new size as a change of the root window, which may precede our asking. */
+/*
+ * Listens to the root window, and then reads its size and shows the desktop. RandR announces a new
+ * size as a change of the root window, which may precede our asking.
+ */
 static bool follow_root(struct x11_capture *self, struct error *error)
 {
     xcb_connection_t *xcb = self->connection->xcb;
     xcb_window_t root = self->connection->screen->root;
-    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY |
-                      XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY; /* the second is the family's */
+    /* The substructure events are for the window group. */
+    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY;
     xcb_change_window_attributes(xcb, root, XCB_CW_EVENT_MASK, &events);
 
     xcb_get_geometry_reply_t *size = xcb_get_geometry_reply(xcb, xcb_get_geometry(xcb, root), NULL);
@@ -174,7 +178,10 @@ static void on_damage(struct x11_capture *self, const xcb_damage_notify_event_t 
     region_simplify(&self->damage, MAX_DAMAGE_BOXES);
 }
 
-/* An event that a client made up has the top bit of its type set, and so matches neither. */
+/*
+ * Handles damage and a new screen size. An event that a client made up has the top bit of its type
+ * set, and so matches neither.
+ */
 void x11_capture_on_event(struct x11_capture *self, const xcb_generic_event_t *event)
 {
     const xcb_configure_notify_event_t *change = (const void *)event;

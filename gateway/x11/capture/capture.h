@@ -1,5 +1,8 @@
-/* x11/capture/capture.h: frames of the desktop or of some windows, on request, read where they were
- * drawn on. */
+/*
+ * x11/capture/capture.h: frames of the desktop or of some windows, on request.
+ *
+ * Only the parts that were drawn on are read.
+ */
 #pragma once
 
 #include <xcb/damage.h>
@@ -34,18 +37,18 @@ struct x11_capture {
     region_t being_read;
 };
 
-/* Blocks. It starts with the desktop. */
+/* Sets up a capture, which starts with the desktop. Blocks. */
 bool x11_capture_init(struct x11_capture *self, struct x11_connection *connection,
                       struct error *error);
 
-/* A further one on the same connection, which shows nothing yet. It does not block. */
+/* Sets up a further capture on the connection of `other`, showing nothing yet. Does not block. */
 void x11_capture_init_like(struct x11_capture *self, const struct x11_capture *other,
                            frame_callback *on_frame, void *context);
 
 void x11_capture_destroy(struct x11_capture *self);
 void x11_capture_on_event(struct x11_capture *self, const xcb_generic_event_t *event);
 
-/* Takes the layers' regions. */
+/* Makes the picture show these layers, at this size. Takes over the layers' regions. */
 void x11_capture_show(struct x11_capture *self, struct x11_layer *layers, int count, int width,
                       int height);
 void x11_capture_show_desktop(struct x11_capture *self);

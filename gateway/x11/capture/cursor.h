@@ -12,7 +12,7 @@ struct x11_cursor {
     bool fetching;
 };
 
-/* Blocks. */
+/* Asks XFixes to report changes of the cursor, and fails without that extension. Blocks. */
 bool x11_cursor_init(struct x11_cursor *self, struct x11_connection *connection,
                      struct error *error);
 void x11_cursor_destroy(struct x11_cursor *self);

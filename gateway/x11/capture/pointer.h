@@ -11,6 +11,6 @@ struct x11_pointer {
     unsigned serial;  /* changes with each motion */
 };
 
-/* After x11_xtest_init, which has greeted XInput. */
+/* Starts to listen for motion. Call it after x11_xtest_init, which has greeted XInput. */
 void x11_pointer_init(struct x11_pointer *self, struct x11_connection *connection);
 void x11_pointer_on_event(struct x11_pointer *self, const xcb_generic_event_t *event);

@@ -2,9 +2,10 @@
 
 #include <assert.h>
 
+/* The most boxes in a slot's `missed`, since a spare frame may sit out any number of captures. */
 enum {
     MAX_MISSED_BOXES = 32
-}; /* a spare frame may sit out any number of captures */
+};
 
 void x11_pool_init(struct x11_pool *self, struct x11_connection *connection, bool shared)
 {
@@ -22,7 +23,10 @@ void x11_pool_clear(struct x11_pool *self)
     self->newest = NULL;
 }
 
-/* The first, so that the later ones are never made unless an encoder lags. */
+/*
+ * The first free slot, or -1. Taking the first means that later ones are never made
+ * unless an encoder lags.
+ */
 static int first_free(const struct x11_pool *self)
 {
     for (int i = 0; i < X11_POOL_SIZE; i++) {

@@ -9,7 +9,7 @@
 
 #include "x11/capture/surface.h"
 
-/* The newest, the next, and one each for the Tight and classic encoders when they lag. */
+/* A pool's frames: the newest, the next, and one each for Tight and libvncserver when they lag. */
 enum {
     X11_POOL_SIZE = 4
 };
@@ -32,8 +32,8 @@ void x11_pool_clear(struct x11_pool *self);
 bool x11_pool_has_free(const struct x11_pool *self);
 
 /*
- * A free surface that equals the newest outside `region`, which the caller goes on to fill. It
- * counts as the newest from now on.
+ * Returns a free surface that equals the newest outside `region`, which the caller goes on to fill.
+ * It counts as the newest from now on.
  */
 const struct x11_surface *x11_pool_next(struct x11_pool *self, int width, int height,
                                         const region_t *region);

@@ -2,9 +2,10 @@
 
 #include <assert.h>
 
+/* The most boxes in a region to read. Each costs a request for each layer. */
 enum {
     MAX_BOXES = 16
-}; /* each is a request, for each layer */
+};
 
 struct x11_read {
     const struct x11_layer *layer;
@@ -30,7 +31,10 @@ static const xcb_visualtype_t *root_visual(const xcb_screen_t *screen)
     return NULL;
 }
 
-/* 0 unless rows are padded to 32 bits and bytes come in our order, as pixman needs them. */
+/*
+ * The bits per pixel at this depth, or 0 unless rows are padded to 32 bits and bytes come in our
+ * order, as pixman needs them.
+ */
 static unsigned bits_per_pixel(const xcb_setup_t *setup, int depth)
 {
     bool is_little_endian = setup->image_byte_order == XCB_IMAGE_ORDER_LSB_FIRST;
@@ -164,7 +168,7 @@ static void on_reply(void *context, const void *reply)
     frame_unref(frame);
 }
 
-/* 0 for a depth that we cannot convert. */
+/* The format of a layer's pixels, or 0 for a depth that we cannot convert. */
 static pixman_format_code_t format_of(const struct x11_reader *self, const struct x11_layer *layer)
 {
     if (layer->depth == self->connection->screen->root_depth)
@@ -211,8 +215,11 @@ static bool can_land_in_place(const struct x11_reader *self, const struct x11_re
            (read->format == PIXMAN_x8r8g8b8 || read->format == PIXMAN_a8r8g8b8);
 }
 
-/* The scratch has a frame's size, which holds any one layer. What overlaps beyond that comes by the
- * socket. */
+/*
+ * Routes a read through shared memory where it can: straight into the frame, or into the
+ * scratch. The scratch has a frame's size, which holds any one layer. What overlaps beyond
+ * that comes by the socket.
+ */
 static void choose_shared_route(struct x11_reader *self, struct x11_read *read,
                                 size_t *scratch_used)
 {

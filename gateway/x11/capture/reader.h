@@ -28,13 +28,13 @@ struct x11_reader {
     bool failed; /* the owner may set it, and must before it changes the layers */
 };
 
-/* Fails for a screen whose pixels we cannot convert. */
+/* Sets up a reader. Fails for a screen whose pixels we cannot convert. */
 bool x11_reader_init(struct x11_reader *self, struct x11_connection *connection,
                      void (*on_done)(void *context, struct frame *frame), void *context,
                      struct error *error);
 void x11_reader_destroy(struct x11_reader *self);
 
-/* Gives up the scratch memory until it is next needed. Only while idle. */
+/* Gives up the scratch memory until it is next needed. The reader must not be busy. */
 void x11_reader_shrink(struct x11_reader *self);
 
 /* Grows the region to a shape that is quick to read into a frame of this width. */

@@ -68,7 +68,10 @@ static uint32_t millimetres(int pixels)
     return (uint32_t)pixels * 254 / (10 * DOTS_PER_INCH);
 }
 
-/* The output is off in between, since it may never be larger than the screen. */
+/*
+ * Switches to a mode and a size. The output is off meanwhile, since it may never be
+ * larger than the screen.
+ */
 static void switch_to(struct x11_resizer *self, xcb_randr_mode_t mode, box_t size)
 {
     struct x11_connection *connection = self->connection;

@@ -20,11 +20,11 @@ struct x11_resizer {
     int awaited; /* while not 0, the size is about to change */
 };
 
-/* Blocks. */
+/* Finds out whether RandR can resize the screen, and up to what size. Blocks. */
 void x11_resizer_init(struct x11_resizer *self, struct x11_connection *connection);
 
-/* The nearest size of that shape that the screen can have. Empty if it can have no other. */
+/* The nearest size of the same shape that the screen can have. Empty if it cannot be resized. */
 box_t x11_resizer_fit(const struct x11_resizer *self, int width, int height);
 
-/* A size from x11_resizer_fit, or an empty one to have the screen's own back. */
+/* Asks for a size from x11_resizer_fit, or with an empty one for the screen's own size. */
 void x11_resizer_set(struct x11_resizer *self, box_t size);

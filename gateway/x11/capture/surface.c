@@ -6,8 +6,9 @@
 #include <sys/shm.h>
 
 /*
- * For our user alone, since it will hold the screen. Marked for removal at once, so that no crash
- * leaves it behind: Linux still lets the X server attach for as long as we are attached.
+ * Makes a shared segment for our user alone, since it will hold the screen. It is marked for
+ * removal at once, so that no crash leaves it behind: Linux still lets the X server attach for as
+ * long as we are attached.
  */
 static void *make_segment(size_t size, int *id)
 {

@@ -1,5 +1,4 @@
-/* x11/capture/surface.h: a frame that the X server can write to, through MIT-SHM where that works.
- */
+/* x11/capture/surface.h: a frame that the X server can write to, through MIT-SHM if that works. */
 #pragma once
 
 #include <xcb/shm.h>
@@ -7,18 +6,18 @@
 #include "screen/frame.h"
 #include "x11/core/connection.h"
 
-/* All zero is no surface. */
+/* A frame and its shared segment. All zero is no surface. */
 struct x11_surface {
     struct frame *frame;
     xcb_shm_seg_t segment; /* XCB_NONE for ordinary memory */
 };
 
-/* Blocks. If memory cannot be shared with this server, says why. */
+/* Whether memory can be shared with this server. If not, `why_not` says why. Blocks. */
 bool x11_shm_works(struct x11_connection *connection, struct error *why_not);
 
-/* Takes ordinary memory if `shared` is false, or if the kernel gives no segment. */
+/* Makes a surface, in ordinary memory if `shared` is false or the kernel gives no segment. */
 void x11_surface_init(struct x11_surface *self, struct x11_connection *connection, int width,
                       int height, bool shared);
 
-/* The frame lives on for as long as others hold it. */
+/* Detaches the segment and releases the frame, which lives on for as long as others hold it. */
 void x11_surface_destroy(struct x11_surface *self, struct x11_connection *connection);

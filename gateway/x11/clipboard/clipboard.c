@@ -23,8 +23,7 @@ void x11_clipboard_init(struct x11_clipboard *self, struct x11_connection *conne
 
 static void forget(struct x11_clipboard *self)
 {
-    /* An owner that is still sending may die of the error if its requestor goes, so that is put
-     * off. */
+    /* Destroying the requestor is put off: an owner that is still sending may die of the error. */
     if (self->requestor != XCB_NONE) {
         if (self->retired != XCB_NONE)
             xcb_destroy_window(self->connection->xcb, self->retired);
@@ -115,7 +114,7 @@ static void on_piece(void *context, const void *reply)
     }
 }
 
-/* Deleting the property is what asks for the next piece. */
+/* Reads the property and deletes it, which is what asks for the next piece. */
 static void read_piece(struct x11_clipboard *self)
 {
     self->request =

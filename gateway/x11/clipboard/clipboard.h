@@ -1,5 +1,8 @@
-/* x11/clipboard/clipboard.h: the sandbox's clipboard: who owns it, and its text, fetched without
- * ever waiting. */
+/*
+ * x11/clipboard/clipboard.h: the sandbox's clipboard: its owner, and its text.
+ *
+ * The text is fetched without ever waiting.
+ */
 #pragma once
 
 #include "display/clipboard.h"
@@ -26,17 +29,22 @@ struct x11_clipboard {
     struct timer timeout;
 };
 
-/* Blocks. After x11_cursor_init, which has greeted XFixes. */
+/*
+ * Starts to follow who owns the clipboard. Call it after x11_cursor_init, which has
+ * greeted XFixes. Blocks.
+ */
 void x11_clipboard_init(struct x11_clipboard *self, struct x11_connection *connection,
                         const xcb_atom_t *atoms);
 void x11_clipboard_destroy(struct x11_clipboard *self);
 
-/* Returns whether the owner changed. */
+/* Handles an X event, and returns whether the clipboard's owner changed. */
 bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event);
 
-/* Does nothing while the text is known or on its way. */
+/* Starts to fetch the text, unless it is known or on its way. `on_fetched` follows. */
 void x11_clipboard_fetch(struct x11_clipboard *self);
 
-/* Takes our own text off the clipboard and the primary selection, or anyone's. The caller flushes.
+/*
+ * Takes our own text off the clipboard and the primary selection, or with `whoever_owns_it`
+ * anyone's. The caller flushes.
  */
 void x11_clipboard_wipe(struct x11_clipboard *self, bool whoever_owns_it);

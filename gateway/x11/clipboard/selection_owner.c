@@ -2,9 +2,10 @@
 
 #include "util/text.h"
 
+/* The bytes in one piece of a transfer, which the socket takes without waiting. */
 enum {
     PIECE_SIZE = 64 * 1024
-}; /* the socket takes it without waiting */
+};
 
 void x11_selection_owner_init(struct x11_selection_owner *self, struct x11_connection *connection,
                               const xcb_atom_t *atoms)
@@ -38,7 +39,7 @@ void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text
                             XCB_CURRENT_TIME);
 }
 
-/* A window takes its selections with it, which spares asking which are still ours. */
+/* Replaces our window, which takes its selections with it and spares asking which are ours. */
 void x11_selection_owner_withdraw(struct x11_selection_owner *self)
 {
     x11_selection_owner_destroy(self);
@@ -47,7 +48,7 @@ void x11_selection_owner_withdraw(struct x11_selection_owner *self)
     self->window = x11_make_hidden_window(self->connection, 0);
 }
 
-/* Chromium keeps using the text that it has until the timestamp changes. */
+/* Always changes our timestamp, since Chromium keeps using the text that it has until then. */
 void x11_selection_owner_on_change(struct x11_selection_owner *self, xcb_window_t owner,
                                    xcb_timestamp_t since)
 {
@@ -81,7 +82,10 @@ static void on_attributes(void *context, const void *reply)
     }
 }
 
-/* Takes `transfer.bytes`. Returns whether the requestor can be told now. */
+/*
+ * Sends the text, whole or in pieces, and takes over `transfer.bytes`. Returns whether the
+ * requestor can be told now.
+ */
 static bool send_text(struct x11_selection_owner *self, struct x11_transfer transfer)
 {
     if (transfer.bytes->length <= PIECE_SIZE) {
@@ -139,7 +143,7 @@ static void on_request(struct x11_selection_owner *self,
     x11_send_event(self->connection, request->requestor, &transfer.notice, sizeof transfer.notice);
 }
 
-/* The requestor deletes the property to ask for the next piece. An empty one ends the text. */
+/* Sends the next piece when the requestor deletes the property. An empty piece ends the text. */
 static void on_property(struct x11_selection_owner *self, const xcb_property_notify_event_t *event)
 {
     for (struct x11_transfer *transfer = self->transfers;

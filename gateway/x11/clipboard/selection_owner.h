@@ -1,4 +1,5 @@
-/* x11/clipboard/selection_owner.h: text that we have put on the sandbox's clipboard, given to
+/*
+ * x11/clipboard/selection_owner.h: serves the text that we have put on the sandbox's clipboard to
  * whichever program asks.
  */
 #pragma once
@@ -6,15 +7,16 @@
 #include "util/buffer.h"
 #include "x11/core/atoms.h"
 
+/* The most transfers at once. A program that stops half-way loses its place to the next. */
 enum {
     X11_MAX_TRANSFERS = 4
-}; /* a program that stops half-way loses its place to the next */
+};
 
 struct x11_selection_owner {
     struct x11_connection *connection;
     const xcb_atom_t *atoms;
     xcb_window_t window; /* ours, which owns the selection */
-    struct blob *text;   /* UTF-8; NULL until something is offered */
+    struct blob *text;   /* UTF-8; NULL while no text is set */
     xcb_timestamp_t timestamp;
 
     /* Text that is too long for one request goes piece by piece (INCR). */
@@ -36,11 +38,11 @@ void x11_selection_owner_destroy(struct x11_selection_owner *self);
 void x11_selection_owner_on_event(struct x11_selection_owner *self,
                                   const xcb_generic_event_t *event);
 
-/* The server has told who owns the clipboard now, and since when. */
+/* Records the server's word on who owns the clipboard now, and since when. */
 void x11_selection_owner_on_change(struct x11_selection_owner *self, xcb_window_t owner,
                                    xcb_timestamp_t since);
 
-/* Takes a reference of its own. The caller flushes. */
+/* Puts text on the clipboard and the primary selection, taking a reference. The caller flushes. */
 void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text);
 
 /* Forgets the text, and gives up the selections that are still ours. The caller flushes. */

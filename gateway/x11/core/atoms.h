@@ -21,5 +21,5 @@ enum x11_atom {
     ATOM_COUNT,
 };
 
-/* Blocks. */
+/* Looks up the server's atom for each name in enum x11_atom. Blocks. */
 void x11_intern_atoms(struct x11_connection *connection, xcb_atom_t atoms[static ATOM_COUNT]);

@@ -93,7 +93,10 @@ static void handle_replies(struct x11_connection *self, const xcb_generic_event_
     }
 }
 
-/* Any call into xcb may read from the socket, and then poll no longer tells of those bytes. */
+/*
+ * Schedules a dispatch if xcb holds unhandled bytes or has failed. Any call into xcb may read from
+ * the socket, and then poll no longer tells of those bytes.
+ */
 static void dispatch_later_if_unread(struct x11_connection *self)
 {
     if (xcb_total_read(self->xcb) != self->bytes_handled || xcb_connection_has_error(self->xcb))
@@ -137,7 +140,10 @@ void x11_connection_start(struct x11_connection *self, struct loop *loop,
     timer_start(&self->dispatch_soon, 0);
 }
 
-/* The server drops the unread requests of a client that hangs up, and they may be key releases. */
+/*
+ * Waits a moment for the server to catch up. It drops the unread requests of a client that hangs
+ * up, and they may be key releases.
+ */
 static void wait_for_server(struct x11_connection *self)
 {
     struct pollfd socket = {.fd = xcb_get_file_descriptor(self->xcb), .events = POLLIN};

@@ -10,11 +10,15 @@
 
 #include "util/loop.h"
 
+/* The bit that is set in the type of an event that the server did not make. */
 enum {
     X11_SENT_BY_A_CLIENT = 0x80
-}; /* in the type of an event that the server did not make */
+};
 
-/* `reply` is NULL if the request failed, even one that has no reply. It is freed after the call. */
+/*
+ * Receives the outcome of an awaited request. `reply` is NULL if the request failed, even one that
+ * has no reply, and is freed after the call.
+ */
 typedef void x11_reply_callback(void *context, const void *reply);
 
 struct x11_await {
@@ -48,24 +52,30 @@ enum x11_failure {
     X11_UNUSABLE,
 };
 
-/* Blocks, and touches no event loop, so that it can run on a worker. */
+/* Connects to the display. Blocks, and touches no event loop, so that it can run on a worker. */
 bool x11_connection_open(struct x11_connection *self, const char *name, enum x11_failure *failure,
                          struct error *error);
 void x11_connection_start(struct x11_connection *self, struct loop *loop,
                           struct x11_connection_listener listener);
 
-/* Gives the server a moment to act on what was sent. Awaited replies are dropped. */
+/* Disconnects, after giving the server a moment to act on what was sent. Drops awaited replies. */
 void x11_connection_destroy(struct x11_connection *self);
 
-/* Call it straight after the request, and flush afterwards. */
+/*
+ * Has the reply to a request passed to `callback`. Call it straight after the
+ * request, and flush afterwards.
+ */
 void x11_await(struct x11_connection *self, unsigned sequence, x11_reply_callback *callback,
                void *context);
 void x11_flush(struct x11_connection *self);
 
-/* No awaited reply is passed to this context any more. */
+/* Cancels the callbacks of all awaited replies that have this context. */
 void x11_forget(struct x11_connection *self, const void *context);
 
-/* In between, the server listens to no other client. Unlike X's own grabs, these nest. */
+/*
+ * Grab and ungrab the server, which listens to no other client in between. Unlike X's
+ * own grabs, these nest.
+ */
 void x11_grab_server(struct x11_connection *self);
 void x11_ungrab_server(struct x11_connection *self);
 
@@ -75,19 +85,22 @@ static inline uint32_t x11_id_mask(const struct x11_connection *self)
     return xcb_get_setup(self->xcb)->resource_id_mask;
 }
 
-/* Blocks the first time that it is asked about an extension. NULL if the server lacks it. */
+/* Looks up an extension, or returns NULL if the server lacks it. Blocks the first time for each. */
 const xcb_query_extension_reply_t *x11_extension(struct x11_connection *self,
                                                  xcb_extension_t *extension);
 
-/* Blocks. */
+/* Returns the atom for a name, or XCB_NONE on failure. Blocks. */
 xcb_atom_t x11_intern(struct x11_connection *self, const char *name);
 
-/* One spelling for :1, :1.0 and unix:1, fit for a file's name. False if it is no display's name. */
+/*
+ * Writes one spelling for :1, :1.0 and unix:1 to `id`, fit for a file's name. Returns false if
+ * `name` is no display's name.
+ */
 bool x11_display_id(const char *name, char *id, size_t size);
 
-/* One that is never shown, to own things and to be sent events. */
+/* Makes a window that is never shown, to own things and to be sent events. */
 xcb_window_t x11_make_hidden_window(struct x11_connection *self, uint32_t events);
 
-/* To the window's maker. */
+/* Sends an event to the client that made the window. */
 void x11_send_event(struct x11_connection *self, xcb_window_t window, const void *event,
                     size_t size);

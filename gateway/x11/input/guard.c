@@ -15,7 +15,10 @@ static void conclude(struct x11_guard *self, enum x11_verdict verdict)
     self->on_verdict(self->context, verdict, &action);
 }
 
-/* The member that is drawn last at the action's point, to which the point is then made relative. */
+/*
+ * Aims at the member that is drawn last at the action's point, and makes the point relative to it.
+ * Returns false if there is none.
+ */
 static bool take_aim(struct x11_guard *self)
 {
     const struct x11_capture *capture = self->capture;
@@ -64,7 +67,7 @@ static void ask_about_point(struct x11_guard *self)
                   .sequence,
               on_place, self);
 
-    /* A drag, or a menu of the family's own, has the pointer by right. */
+    /* A drag, or a menu of the window group's own, has the pointer by right. */
     if (self->action.type == INPUT_MOTION || self->is_dragging ||
         x11_window_group_has_popup(self->group))
         return;
@@ -76,7 +79,10 @@ static void ask_about_point(struct x11_guard *self)
     xcb_ungrab_pointer(xcb, XCB_CURRENT_TIME);
 }
 
-/* Whatever its configuration, a program that has this shortcut makes our own claim to it fail. */
+/*
+ * Asks whether the key is another program's shortcut. Whatever its configuration, a program that
+ * has the shortcut makes our own grab of it fail.
+ */
 static void ask_about_key(struct x11_guard *self)
 {
     struct x11_connection *connection = self->group->connection;
@@ -108,7 +114,7 @@ static bool would_land(const struct x11_guard *self, bool has_focus)
     const struct x11_member *member = x11_window_group_find(group, self->aim);
     bool hits =
         member && self->found.top == member->top && is_on_screen(self, 0) && !self->found.is_taken;
-    /* A click waits for the focus, since that is what makes the menu that it opens the family's. */
+    /* A click waits for the focus, since that makes the menu that it opens join the group. */
     return hits && (has_focus || self->action.type == INPUT_MOTION ||
                     clock_now_us() - self->started_us > X11_FOCUS_TIMEOUT_US);
 }
@@ -151,8 +157,8 @@ static void on_focus(void *context, const void *reply)
         conclude(self, X11_UNREACHABLE);
     } else {
         activate(self);
-        x11_tree_watcher_scan(
-            self->group->watcher); /* the focus may be in a part that is new to us */
+        /* The focus may be in a part that is new to us. */
+        x11_tree_watcher_scan(self->group->watcher);
         self->state = X11_GUARD_WAITING;
         timer_start(&self->retry, RETRY_US);
     }

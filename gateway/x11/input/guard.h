@@ -1,5 +1,5 @@
 /*
- * x11/input/guard.h: while one window is streamed, lets input land in its family or nowhere.
+ * x11/input/guard.h: while one window is streamed, lets input land only in its window group.
  *
  * XTest input goes wherever the focus and the pointer happen to be. So each press or move is
  * checked first, and the server stays grabbed from the check until it is made: no other program can
@@ -24,7 +24,10 @@ struct x11_guard {
     const struct x11_keyboard *keyboard;
     const struct x11_capture *capture;
 
-    /* For X11_GO, the action's point is on the screen, and it must be made during the call. */
+    /*
+     * Receives the verdict. For X11_GO, the action's point is on the screen, and the action must
+     * be made during the call.
+     */
     void (*on_verdict)(void *context, enum x11_verdict verdict, const struct input_action *action);
     void *context;
 
@@ -48,9 +51,11 @@ struct x11_guard {
     } found;
 };
 
-/* Only while idle. `is_dragging` says that a button is down. The verdict may come during the call.
+/*
+ * Starts to check where an action would land. The guard must be idle. `is_dragging` says that a
+ * button is down. The verdict may come during the call.
  */
 void x11_guard_check(struct x11_guard *self, const struct input_action *action, bool is_dragging);
 
-/* No verdict will come for the action being checked. */
+/* Cancels the check, so that no verdict comes for the action being checked. */
 void x11_guard_cancel(struct x11_guard *self);

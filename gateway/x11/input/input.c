@@ -39,7 +39,7 @@ static void drop_text(struct x11_input *self, const struct input_action *action)
     blob_unref(action->text);
 }
 
-/* Returns how many it dropped. */
+/* Drops the waiting actions for which `stays` is false, and returns how many that was. */
 static size_t drop_unless(struct x11_input *self,
                           bool (*stays)(const struct input_action *action, unsigned owner),
                           unsigned owner)

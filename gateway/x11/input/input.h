@@ -14,7 +14,7 @@ struct x11_input {
     struct x11_connection *connection;
     struct x11_xtest xtest;
     struct x11_keyboard keyboard;
-    struct x11_guard guard; /* has a say while the family has members */
+    struct x11_guard guard; /* checks input while the window group has members */
     uint32_t buttons_down;
 
     struct x11_selection_owner *selection; /* set by the owner */
@@ -31,7 +31,7 @@ struct x11_input {
     bool confirms_all;        /* set by the owner, who waits for x11_input_is_confirmed */
 };
 
-/* Blocks. */
+/* Sets up XTest and the keyboard, with an empty queue. Blocks. */
 bool x11_input_init(struct x11_input *self, struct x11_window_group *group,
                     const struct x11_capture *capture, struct error *error);
 
@@ -40,7 +40,7 @@ void x11_input_destroy(struct x11_input *self);
 /* Drops what still waits for the streamed picture, and releases whatever is held down. */
 void x11_input_reset(struct x11_input *self);
 
-/* At once, ahead of what waits. The caller flushes. */
+/* Releases every key and button at once, ahead of what waits. The caller flushes. */
 void x11_input_release_all(struct x11_input *self);
 
 /* Whether all that was added has been sent, and a program has had time to fetch what was pasted. */
@@ -49,12 +49,12 @@ bool x11_input_is_drained(const struct x11_input *self);
 /* Whether the server has acted on all that was added. */
 bool x11_input_is_confirmed(const struct x11_input *self);
 
-/* Callers stop taking new input while this holds; only releases may still be added. */
+/* Whether the queue is full. Callers then stop taking new input; only releases may be added. */
 bool x11_input_is_full(const struct x11_input *self);
 void x11_input_add(struct x11_input *self, struct input_action action);
 
 /*
- * Sets the clipboard in its turn, taking a reference. NULL reserves the turn for the owner's next
+ * Queues setting the clipboard, and takes a reference. NULL keeps a place for the owner's next
  * call, and whatever follows waits a few seconds for that.
  */
 void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text);
@@ -62,7 +62,7 @@ void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text);
 /* Takes back what still waits of one owner's input, and returns how many actions that was. */
 size_t x11_input_withdraw(struct x11_input *self, unsigned owner);
 
-/* The same for everyone else's. */
+/* Takes back what still waits of the input of everyone but this owner. */
 void x11_input_withdraw_others(struct x11_input *self, unsigned owner);
 
 /* Sends as much of the queue as the server is ready for. */

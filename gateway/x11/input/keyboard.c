@@ -43,7 +43,7 @@ bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
     return true;
 }
 
-/* An event may tell of a state that we passed through ourselves, so it is only a cue to ask. */
+/* Takes an XKB event only as a cue to ask: it may tell of a state that we passed through. */
 void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t *event)
 {
     x11_ping_on_event(&self->ping, event);
@@ -103,7 +103,7 @@ static void bind_key(struct x11_keyboard *self, int code, uint32_t keysym)
     self->map_is_outdated = true;
 }
 
-/* The one that was used longest ago; 0 if the layout has none. Programs ignore code 8. */
+/* Finds the spare key that was used longest ago, or 0 if there is none. Programs ignore code 8. */
 static int find_spare(const struct x11_keyboard *self)
 {
     int best = 0;

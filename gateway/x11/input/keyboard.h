@@ -30,11 +30,11 @@ struct x11_keyboard {
     } keys[X11_KEYCODES];
 };
 
-/* Blocks. */
+/* Starts to follow the keyboard's map and state through XKB, and fails without it. Blocks. */
 bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
                        struct error *error);
 
-/* Takes our keysyms out of the map again. */
+/* Takes our keysyms out of the server's map again, and frees our copy of the map. */
 void x11_keyboard_destroy(struct x11_keyboard *self);
 
 void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t *event);
@@ -44,7 +44,7 @@ bool x11_keyboard_refresh(struct x11_keyboard *self);
 
 /*
  * Whether the keysym can be pressed now. If not, ask again after the next reply from the server, or
- * after `*wait_us` if that was set. The caller flushes, here and below.
+ * after `*wait_us` if that was set. The caller flushes.
  */
 bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us);
 
@@ -54,10 +54,15 @@ struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t 
 /* The modifiers whose keys we hold down. */
 unsigned x11_keyboard_held(const struct x11_keyboard *self);
 
-/* With `as_key` the keysym only names the key, as in shift+1, and no held modifier is lifted. */
+/*
+ * Presses the key that gives the keysym. With `as_key` the keysym only names the key, as in
+ * shift+1, and no held modifier is lifted. The caller flushes.
+ */
 void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key);
+/* Releases the key that was pressed for the keysym. The caller flushes. */
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym);
+/* Releases every key that we hold down. The caller flushes. */
 void x11_keyboard_release_all(struct x11_keyboard *self);
 
-/* All but the modifiers, which do not repeat. */
+/* Releases every key but the modifiers, which do not repeat. The caller flushes. */
 void x11_keyboard_release_typing(struct x11_keyboard *self);

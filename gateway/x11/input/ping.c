@@ -38,7 +38,9 @@ static bool takes_pings(const struct x11_ping *self, const xcb_get_property_repl
     return false;
 }
 
-/* Never to a window that has not asked for it: xterm takes any such message as an order to close.
+/*
+ * Ends the search, and pings the window that it found, if any. A window that has not asked for
+ * pings must never get one: xterm takes any such message as an order to close.
  */
 static void finish(struct x11_ping *self, xcb_window_t window)
 {
@@ -75,7 +77,10 @@ static void on_parent(void *context, const void *reply)
     look_at(context, tree ? tree->parent : XCB_NONE);
 }
 
-/* GTK gives the focus to a child of the window that has the protocols. */
+/*
+ * Goes on to the parent of a window that has no protocols, since GTK gives the focus to a child of
+ * the window that has them.
+ */
 static void on_protocols(void *context, const void *reply)
 {
     struct x11_ping *self = context;
@@ -123,7 +128,7 @@ uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t gues
     return due_us - MIN(due_us, now_us);
 }
 
-/* The answer goes to the root window, whose events we get. */
+/* Looks for the answer to the last ping. It goes to the root window, whose events we get. */
 void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event)
 {
     const xcb_client_message_event_t *message = (const void *)event;

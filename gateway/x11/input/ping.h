@@ -23,7 +23,7 @@ struct x11_ping {
     uint64_t handled_until_us; /* what was sent before this has been handled */
 };
 
-/* Blocks. */
+/* Makes the hidden window and looks up the atoms that pings need. Blocks. */
 void x11_ping_init(struct x11_ping *self, struct x11_connection *connection);
 void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event);
 

@@ -1,5 +1,4 @@
-/* x11/input/shortcuts.h: the keys that window managers and desktops commonly take for themselves.
- */
+/* x11/input/shortcuts.h: the keys that window managers and desktops commonly keep. */
 #pragma once
 
 #include <X11/keysym.h>
@@ -7,12 +6,13 @@
 
 #include "util/base.h"
 
-/* `modifiers` are those held, as an X mask. */
+/* Whether the key is commonly a desktop's shortcut. `modifiers` are those held, as an X mask. */
 static inline bool x11_is_desktop_shortcut(uint32_t keysym, unsigned modifiers)
 {
+    /* Vendors' keysyms are for the volume, launchers and switching terminals. */
     enum {
         VENDOR_KEYSYMS = 0x10000000
-    }; /* volume, launchers, switching terminals */
+    };
     bool has_alt = modifiers & XCB_MOD_MASK_1;
     bool has_control = modifiers & XCB_MOD_MASK_CONTROL;
     bool is_modifier = keysym >= XK_Shift_L && keysym <= XK_Alt_R;

@@ -5,9 +5,10 @@
 #include <string.h>
 #include <xkbcommon/xkbcommon.h>
 
+/* The last code of the ordinary character keys, which is the slash's. */
 enum {
     LAST_ORDINARY_CODE = 61
-}; /* the slash */
+};
 enum {
     UNICODE_KEYSYMS = 0x1000000,
     UNICODE_END = UNICODE_KEYSYMS + 0x110000
@@ -50,7 +51,10 @@ static bool gives(const struct x11_keymap *map, struct x11_stroke stroke, uint32
                                                   stroke.held | stroke.locked)) == canonical;
 }
 
-/* The lowest code first, since the keys of an ordinary keyboard come before the exotic ones. */
+/*
+ * Finds a key that gives the keysym in one of the `ways`. The lowest code is tried first, since the
+ * keys of an ordinary keyboard come before the exotic ones.
+ */
 static struct x11_stroke search(const struct x11_keymap *map, const struct x11_stroke *ways,
                                 size_t count, uint32_t keysym)
 {
@@ -73,7 +77,9 @@ static struct x11_stroke toggled(struct x11_stroke stroke, unsigned held, unsign
     return stroke;
 }
 
-/* On a layout without Latin letters, programs know a shortcut by where its key is. 0 for no letter.
+/*
+ * The code of a letter's key on QWERTY, or 0 for no letter. On a layout without Latin letters,
+ * programs know a shortcut by where its key is.
  */
 static uint8_t qwerty_code(uint32_t keysym)
 {
@@ -89,7 +95,10 @@ static uint8_t qwerty_code(uint32_t keysym)
     return 0;
 }
 
-/* Programs apply Caps Lock to any letter, whatever the map says, so it is off for the moment. */
+/*
+ * Finds the stroke for a character. Programs apply Caps Lock to any letter, whatever the map says,
+ * so it is off for the moment.
+ */
 static struct x11_stroke find_for_text(const struct x11_keymap *map, struct x11_stroke now,
                                        uint32_t keysym)
 {
@@ -107,7 +116,10 @@ static struct x11_stroke find_for_text(const struct x11_keymap *map, struct x11_
     return stroke;
 }
 
-/* With Tab, an arrow or a function key, what the person holds is meant, and is left alone. */
+/*
+ * Finds the stroke for a key such as Tab, an arrow or a function key. The modifiers that the person
+ * holds are meant, and are left alone.
+ */
 static struct x11_stroke find_for_function(const struct x11_keymap *map, struct x11_stroke now,
                                            uint32_t keysym)
 {

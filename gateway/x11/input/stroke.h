@@ -3,7 +3,7 @@
 
 #include "x11/input/keymap.h"
 
-/* As every map that xkeyboard-config makes has them. */
+/* The masks of three modifiers, as every map that xkeyboard-config makes has them. */
 enum {
     X11_ALT = XCB_MOD_MASK_1,
     X11_NUM_LOCK = XCB_MOD_MASK_2,
@@ -17,15 +17,18 @@ struct x11_stroke {
     uint8_t locked;
 };
 
-/* The nearest to `now`, the keyboard's present state, whose `code` does not matter. */
+/*
+ * Finds the stroke for a keysym that is nearest to `now`, the keyboard's present state. The `code`
+ * of `now` does not matter.
+ */
 struct x11_stroke x11_find_stroke(const struct x11_keymap *map, struct x11_stroke now,
                                   uint32_t keysym);
 
-/* Shift, Control, Caps Lock and their like. */
+/* Whether the keysym is Shift, Control, Caps Lock or one of their like. */
 bool x11_is_modifier(uint32_t keysym);
 
-/* The modifier that holding it sets, if it is one that we keep track of; or 0. */
+/* The modifier that holding the keysym sets, if it is one that we keep track of; or 0. */
 unsigned x11_modifier_of(uint32_t keysym);
 
-/* One spelling for each character: many have an old keysym as well as a Unicode one. */
+/* The one keysym that stands for a character: many have an old keysym and a Unicode one. */
 uint32_t x11_canonical_keysym(uint32_t keysym);

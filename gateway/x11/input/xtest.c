@@ -64,7 +64,10 @@ static void on_grabbed(void *context, const void *reply)
         log_warning("--lock-xtest has no effect: another program has grabbed an XTEST device");
 }
 
-/* What another program holds down would stay down, since its release is about to be swallowed. */
+/*
+ * Releases every key and the three main buttons. What another program holds down would stay down,
+ * since its release is about to be swallowed.
+ */
 static void release_everything(const struct x11_xtest *self)
 {
     const xcb_setup_t *setup = xcb_get_setup(self->connection->xcb);

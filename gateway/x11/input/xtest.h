@@ -5,6 +5,8 @@
  * while they are locked, each event of ours lifts the grab for a moment in which the server listens
  * to nobody else. Xvfb's other mouse is no way round: it has no wheel, and once it has been used,
  * xdotool's motion gets through as well.
+ *
+ * No function here flushes the connection: the caller does.
  */
 #pragma once
 
@@ -20,7 +22,7 @@ struct x11_xtest {
     int16_t y;
 };
 
-/* Blocks. The caller flushes, here and below. */
+/* Finds the XTest devices, and fails if the server lacks the extension. Blocks. */
 bool x11_xtest_init(struct x11_xtest *self, struct x11_connection *connection, struct error *error);
 
 void x11_xtest_lock(struct x11_xtest *self, bool is_locked);

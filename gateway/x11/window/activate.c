@@ -1,8 +1,8 @@
 #include "x11/window/activate.h"
 
 enum {
-    FROM_PAGER =
-        2, /* a request on the user's behalf, which a window manager does not second-guess */
+    /* Marks a request as on the user's behalf, which a window manager does not second-guess. */
+    FROM_PAGER = 2,
 };
 
 static void ask_window_manager(struct x11_connection *connection, xcb_window_t window,
@@ -42,7 +42,7 @@ void x11_activate(struct x11_connection *connection, const struct x11_tree_watch
     xcb_set_input_focus(xcb, XCB_INPUT_FOCUS_PARENT, window->id, XCB_CURRENT_TIME);
 }
 
-/* Along one axis: where the window's edge is to be. */
+/* Where the window's edge is to be, along one axis, for `point` to be clear of the margins. */
 static int place(int edge, int length, int point, int screen_length)
 {
     if (length <= screen_length)

@@ -40,7 +40,9 @@ void x11_backing_ask(struct x11_backing *self)
     self->request = xcb_get_geometry(xcb, self->next).sequence;
 }
 
-/* With the pixmap before, which is known to be the window's own, so that a resize does not flash.
+/*
+ * Wipes the new pixmap, and copies in the one before, which is known to be the window's own, so
+ * that a resize does not flash.
  */
 static void wipe(const struct x11_backing *self, const xcb_get_geometry_reply_t *geometry)
 {

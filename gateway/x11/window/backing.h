@@ -23,7 +23,7 @@ struct x11_backing {
     unsigned request;
 };
 
-/* Blocks. */
+/* Greets the Composite extension, and returns whether the server has it. Blocks. */
 bool x11_composite_works(struct x11_connection *connection);
 
 void x11_backing_init(struct x11_backing *self, struct x11_connection *connection,
@@ -33,6 +33,9 @@ void x11_backing_destroy(struct x11_backing *self);
 /* Names the window's present pixmap. The reply to `request` is for x11_backing_renew. */
 void x11_backing_ask(struct x11_backing *self);
 
-/* `geometry` is NULL if the window was not showing after all. With no `tree`, nothing is wiped. */
+/*
+ * Takes the pixmap that x11_backing_ask named into use, wipes it and has the window repaint.
+ * `geometry` is NULL if the window was not showing after all. With no `tree`, nothing is wiped.
+ */
 void x11_backing_renew(struct x11_backing *self, const xcb_get_geometry_reply_t *geometry,
                        const struct window_tree *tree);

@@ -7,7 +7,7 @@ struct placed {
     const struct window *window;
 };
 
-/* Tops come in the tree from the bottom up. */
+/* Orders windows from the bottom up, which is how their tops come in the tree. */
 static int by_stacking(const void *left, const void *right)
 {
     const struct window *a = ((const struct placed *)left)->window->top;
@@ -15,8 +15,10 @@ static int by_stacking(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The streamed window first, since whatever belongs to it is drawn over it. 0 if it is not in the
- * tree. */
+/*
+ * Lists the members to draw, and returns how many, or 0 if the streamed window is not in the tree.
+ * That window comes first, since whatever belongs to it is drawn over it.
+ */
 static int find_shown(struct x11_window_group *group,
                       struct placed placed[static X11_WINDOW_GROUP_MAX])
 {
@@ -35,7 +37,7 @@ static int find_shown(struct x11_window_group *group,
     return count;
 }
 
-/* On the screen. What lies so far off that no frame could hold it is left out. */
+/* The picture's bounds on the screen. What lies so far off that no frame holds it is left out. */
 static box_t find_bounds(const struct placed *placed, int count)
 {
     box_t bounds = window_content(placed[0].window);

@@ -1,4 +1,4 @@
-/* x11/window/layout.h: arranges the family's windows into one picture, for the capture to read. */
+/* x11/window/layout.h: arranges a window group into one picture, for the capture to read. */
 #pragma once
 
 #include "x11/capture/capture.h"
@@ -11,5 +11,8 @@ struct x11_layout {
     int awaited_count; /* of pixmaps being named */
 };
 
-/* After any change of the family. The picture grows to hold every member, and shrinks back. */
+/*
+ * Arranges the members again; call it after any change of the window group. The picture grows to
+ * hold every member, and shrinks back.
+ */
 void x11_layout_update(struct x11_layout *self);

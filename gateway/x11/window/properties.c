@@ -34,7 +34,7 @@ uint32_t x11_property_number(const xcb_get_property_reply_t *property, uint32_t 
     return has_it ? ((const uint32_t *)xcb_get_property_value(property))[index] : 0;
 }
 
-/* The one at `index` among those that zeros separate; "" if there is none. */
+/* A UTF-8 copy of the string at `index` among those that zeros separate; "" if there is none. */
 static char *text_of(const xcb_get_property_reply_t *property, int index)
 {
     size_t length = property && property->format == 8 ? property->value_len : 0;
@@ -52,7 +52,7 @@ static char *text_of(const xcb_get_property_reply_t *property, int index)
     return buffer_text(&text);
 }
 
-/* GTK gives the shadow's width on the left, right, top and bottom. */
+/* A window's box less its shadow, whose width GTK gives on the left, right, top and bottom. */
 static box_t content_of(box_t box, const xcb_get_property_reply_t *shadow)
 {
     int margins[4];

@@ -43,7 +43,7 @@ static void on_named(void *context, const void *reply)
         aim(&self->base);
 }
 
-/* The first call asks for it. */
+/* Whether the window's own pixmap is ready to read. The first call asks for it. */
 static bool has_pixmap(struct x11_snapshot *self, const struct window *window)
 {
     struct x11_backing *backing = &self->backing;

@@ -10,7 +10,7 @@
 #include "x11/capture/cursor.h"
 #include "x11/window/tree_watcher.h"
 
-/* Those that are open. */
+/* The snapshots that are open on one display. */
 struct x11_snapshots {
     const struct x11_capture *model; /* whose connection and pixel format they share */
     const struct x11_tree_watcher *watcher;

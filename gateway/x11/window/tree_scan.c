@@ -54,7 +54,7 @@ static void take_answers(struct window *window, xcb_connection_t *xcb,
     free(state);
 }
 
-/* One round trip for each level of the tree. */
+/* Adds every window to the tree, in one round trip for each level. */
 static void walk(struct window_tree *tree, struct x11_connection *connection,
                  const xcb_atom_t *atoms)
 {
@@ -79,8 +79,10 @@ static void walk(struct window_tree *tree, struct x11_connection *connection,
     }
 }
 
-/* A window manager marks its clients with WM_STATE. A child of the root with none under it stands
- * alone. */
+/*
+ * Sets each window's `app`. A window manager marks its clients with WM_STATE, and a child of the
+ * root with none under it stands alone.
+ */
 static void find_apps(struct window_tree *tree)
 {
     struct window *end = tree->windows + tree->count;

@@ -4,5 +4,5 @@
 #include "display/window_tree.h"
 #include "x11/core/atoms.h"
 
-/* Windows may vanish meanwhile; they come out as not viewable. */
+/* Reads the whole tree, which the caller frees. Windows that vanish meanwhile are not viewable. */
 struct window_tree *x11_scan_tree(struct x11_connection *connection, const xcb_atom_t *atoms);

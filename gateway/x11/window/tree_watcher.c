@@ -81,8 +81,8 @@ void x11_tree_watcher_destroy(struct x11_tree_watcher *self)
     if (self->on_tree) {
         self->on_tree = NULL;
         timer_stop(&self->next);
-        shutdown(xcb_get_file_descriptor(self->connection.xcb),
-                 SHUT_RDWR); /* wakes a survey that waits */
+        /* This wakes a scan that waits. */
+        shutdown(xcb_get_file_descriptor(self->connection.xcb), SHUT_RDWR);
         workers_destroy(&self->worker);
     }
     window_tree_free(self->tree);

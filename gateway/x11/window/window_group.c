@@ -26,7 +26,7 @@ static void follow(const struct x11_window_group *self, xcb_window_t id, bool wa
 
 static void on_gone(struct x11_window_group *self, xcb_window_t id, bool is_destroyed);
 
-/* For whatever happened to a new member between the survey and our listening to it. */
+/* Catches up on what happened to a new member between the scan and our listening to it. */
 static void on_checked(void *context, const void *reply)
 {
     struct x11_window_group *self = context;
@@ -106,7 +106,7 @@ bool x11_window_group_has_popup(const struct x11_window_group *self)
     return false;
 }
 
-/* Returns whether it was there. */
+/* Takes a window off the list of newcomers, and returns whether it was there. */
 static bool forget_newcomer(struct x11_window_group *self, xcb_window_t id)
 {
     bool found = false;
@@ -148,7 +148,10 @@ static void on_map(struct x11_window_group *self, const xcb_map_notify_event_t *
             self->members[i].backing.is_outdated = true;
 }
 
-/* A popup may be shown next for another window, and an id may be given to another. */
+/*
+ * Handles a window that was unmapped or destroyed. A popup leaves the group either way, since it
+ * may be shown next for another window. A destroyed one's id is forgotten, since it may be reused.
+ */
 static void on_gone(struct x11_window_group *self, xcb_window_t id, bool is_destroyed)
 {
     struct x11_member *member = find_by_id(self, id);
@@ -169,7 +172,10 @@ static void on_configure(struct x11_window_group *self, const xcb_configure_noti
         member->backing.is_outdated = true;
 }
 
-/* Returns whether it matters to the picture. A new title can wait a little. */
+/*
+ * Handles a changed property, and returns whether the picture depends on it. A new
+ * title can wait a little.
+ */
 static bool on_property(const struct x11_window_group *self, xcb_atom_t property)
 {
     if (property == XCB_ATOM_WM_NAME || property == self->watcher->atoms[ATOM_NET_WM_NAME])
@@ -177,7 +183,7 @@ static bool on_property(const struct x11_window_group *self, xcb_atom_t property
     return property == self->watcher->atoms[ATOM_GTK_FRAME_EXTENTS];
 }
 
-/* Returns whether the tree may have changed. */
+/* Handles an X event, and returns whether the tree may have changed. */
 static bool take_event(struct x11_window_group *self, const xcb_generic_event_t *event)
 {
     switch (event->response_type) {
@@ -215,7 +221,10 @@ void x11_window_group_on_event(struct x11_window_group *self, const xcb_generic_
         x11_tree_watcher_scan(self->watcher);
 }
 
-/* A window can be missed while it is being framed, so only an event says that one has gone. */
+/*
+ * Updates the members from the newest tree, and removes none: a scan can miss a window while it is
+ * being framed, so only an event says that one has gone.
+ */
 static void refresh_members(struct x11_window_group *self)
 {
     for (int i = self->count - 1; i >= 0; i--) {
@@ -226,7 +235,10 @@ static void refresh_members(struct x11_window_group *self)
     }
 }
 
-/* Returns whether anyone joined, who may in turn be the owner of another. */
+/*
+ * Adds the windows that belong to the group. Returns whether any joined, since a new member may in
+ * turn be the owner of another.
+ */
 static bool add_new_members(struct x11_window_group *self)
 {
     const struct window_tree *tree = self->watcher->tree;

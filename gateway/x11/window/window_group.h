@@ -1,5 +1,4 @@
-/* x11/window/window_group.h: the streamed window and those that belong to it, as they come and go.
- */
+/* x11/window/window_group.h: the streamed window and those that belong to it, kept up to date. */
 #pragma once
 
 #include "x11/capture/capture.h"
@@ -32,24 +31,24 @@ struct x11_window_group {
 
     bool has_focus;
     bool keyboard_is_grabbed;   /* by a window that is not a member */
-    uint64_t focus_known_until; /* the last survey that is older than what events have told us */
+    uint64_t focus_known_until; /* the last scan that is older than what events have told us */
 
-    /* The windows that appeared while it had the focus, and are yet to be judged. */
+    /* The windows that appeared while the group had the focus, and are yet to be judged. */
     xcb_window_t newcomers[32];
     unsigned next_newcomer;
 };
 
-/* Blocks. */
+/* Sets up an empty window group. Blocks. */
 void x11_window_group_init(struct x11_window_group *self, struct x11_connection *connection,
                            struct x11_tree_watcher *watcher);
 
-/* `window` is from the newest tree, or NULL for no family. */
+/* Starts the group afresh with this window of the newest tree, or empties it for NULL. */
 void x11_window_group_set_leader(struct x11_window_group *self, const struct window *window);
 
 void x11_window_group_on_event(struct x11_window_group *self, const xcb_generic_event_t *event);
 void x11_window_group_on_tree(struct x11_window_group *self);
 
-/* The member whose window, or part of whose window, this is; or NULL. */
+/* The member whose window is `id` or has it as a part; or NULL. */
 const struct x11_member *x11_window_group_find(const struct x11_window_group *self,
                                                xcb_window_t id);
 
@@ -59,5 +58,5 @@ const struct window *x11_window_group_window(const struct x11_window_group *self
 
 bool x11_window_group_has_popup(const struct x11_window_group *self);
 
-/* Whether the same X connection made this as made a member. */
+/* Whether `id` was made by an X connection that also made a member. */
 bool x11_window_group_made(const struct x11_window_group *self, uint32_t id);

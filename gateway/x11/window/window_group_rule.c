@@ -1,8 +1,9 @@
 #include "x11/window/window_group_rule.h"
 
+/* How many pixels from a member a popup may be: a tooltip for the last row opens below it. */
 enum {
     NEAR = 32
-}; /* pixels; a tooltip for the last row opens below the window */
+};
 
 static bool is_member(const struct x11_group_members *group, const struct window *window)
 {
@@ -12,7 +13,10 @@ static bool is_member(const struct x11_group_members *group, const struct window
     return false;
 }
 
-/* By its connection, which the server vouches for, and not by the process id that it claims. */
+/*
+ * Whether a member's program made the window. That goes by its connection, which the server vouches
+ * for, and not by the process id that it claims.
+ */
 static bool is_same_program(const struct x11_group_members *group, const struct window *window)
 {
     for (int i = 0; i < group->count; i++)
@@ -31,7 +35,10 @@ static bool is_near(const struct x11_group_members *group, const struct window *
     return false;
 }
 
-/* A tooltip or a context menu follows the pointer and not the focus, and may open under it. */
+/*
+ * Whether the pointer is over a window of the same program that is not a member. A tooltip or a
+ * context menu follows the pointer and not the focus, and may open under the pointer.
+ */
 static bool points_at_sibling(const struct x11_group_members *group)
 {
     const struct window_tree *tree = group->tree;

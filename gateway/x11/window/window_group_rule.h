@@ -1,5 +1,8 @@
-/* x11/window/window_group_rule.h: the rule for which other windows belong to a streamed one.
- * docs/windows.md gives it in words. */
+/*
+ * x11/window/window_group_rule.h: the rule for which other windows belong to a streamed one.
+ *
+ * docs/windows.md gives it in words.
+ */
 #pragma once
 
 #include "display/window_tree.h"
@@ -11,7 +14,10 @@ struct x11_group_members {
     uint32_t id_mask; /* the bits in which the ids of one X connection differ */
 };
 
-/* `had_focus` is whether a member had the keyboard's focus when the window appeared. */
+/*
+ * Whether the window belongs to the group. `had_focus` is whether a member had the keyboard's focus
+ * when the window appeared.
+ */
 bool x11_belongs_to_group(const struct x11_group_members *group, const struct window *window,
                           bool had_focus);
 
