@@ -62,12 +62,12 @@ static bool is_text(const json_t *value, const char *text)
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
 }
 
-static bool is_for(const json_t *waiters, const char *name)
+static bool is_for(const json_t *audience, const char *name)
 {
-    for (size_t i = 0; i < json_array_size(waiters); i++)
-        if (is_text(json_array_get(waiters, i), name))
+    for (size_t i = 0; i < json_array_size(audience); i++)
+        if (is_text(json_array_get(audience, i), name))
             return true;
-    return is_text(waiters, name);
+    return is_text(audience, name);
 }
 
 static bool read_window(const json_t *value, uint32_t *window)

@@ -11,7 +11,7 @@
 struct api_parts {
     struct loop *loop;
     struct display *display;
-    const struct situation *situation; /* only to be passed to access/rights.h */
+    const struct situation *situation;
     struct access *access;
     struct turns *turns;
     const struct events *events;
