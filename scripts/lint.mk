@@ -2,7 +2,7 @@ C_FILES := $(wildcard gateway/*/*.[ch] gateway/*/*/*.[ch] tests/*/*.[ch] bench/*
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh certs/*.sh packaging/*.sh)
 WEB_FILES := web sdk/js tests/web tests/e2e tests/release docs README.md $(wildcard bench/*.mjs bench/*/*.mjs) eslint.config.js .dependency-cruiser.js
 
-.PHONY: lint-c lint-web lint-python lint-shell format
+.PHONY: lint-c lint-layout lint-web lint-python lint-shell format
 
 # A file is looked at again when it, any header or the rules change.
 build/lint/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy
@@ -14,6 +14,9 @@ build/lint/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy
 
 lint-c: $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-layout:
+	scripts/check-layout.sh
 
 lint-web:
 	npx prettier --check --log-level warn $(WEB_FILES)
@@ -31,7 +34,7 @@ lint-shell:
 
 lint:
 	@$(MAKE) deps
-	@$(MAKE) lint-web lint-python lint-shell lint-c
+	@$(MAKE) lint-layout lint-web lint-python lint-shell lint-c
 
 format:
 	@clang-format -i $(C_FILES)
