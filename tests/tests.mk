@@ -7,7 +7,7 @@ THREAD_TESTS ?= video agent signed webhook
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 THREAD_SANITIZER := -O1 -fsanitize=thread
 
-.PHONY: test-unit test-web test-e2e test-threads soak
+.PHONY: test-unit test-web test-e2e test-threads test-compatibility soak
 
 $(eval $(call variant,sanitized,build/sanitized/porthole,$$(CC) $$(CFLAGS) $$(SANITIZERS)))
 $(eval $(call variant,threads,build/threads/porthole,$$(CC) $$(CFLAGS) $$(THREAD_SANITIZER)))
@@ -45,6 +45,13 @@ test-e2e: $(E2E_NEEDS) build/sanitized/porthole $(WHEEL) $(TARBALL) $(DEB)
 test-threads: $(E2E_NEEDS) build/threads/porthole
 	GATEWAY=build/threads/porthole TSAN_OPTIONS=halt_on_error=1 setarch --addr-no-randomize \
 		$(NODE_TEST) $(THREAD_TESTS:%=tests/e2e/%.test.mjs)
+
+# The last release's own end-to-end tests, with its two clients, against this gateway and its commands.
+RELEASED := 0027b3d
+test-compatibility: build/sanitized/porthole
+	@$(MAKE) deps DEPS='build video run sdk deb test'
+	mkdir -p build/$(RELEASED) && git archive $(RELEASED) | tar -x -C build/$(RELEASED)
+	GATEWAY=$(abspath $<) $(MAKE) -C build/$(RELEASED) test-e2e
 
 test:
 	@$(MAKE) deps DEPS='build video run sdk deb test'
