@@ -11,6 +11,8 @@ cli
 app
 net
 api
+api/routes
+api/core
 stream agent
 pipeline access
 x11

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/channel.h"
-#include "api/routes.h"
+#include "api/route_table.h"
 
 struct api {
     struct api_parts parts;

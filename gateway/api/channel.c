@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "api/fields.h"
+#include "api/core/fields.h"
 #include "api/page_state.h"
 
 #define STATE_DELAY_US (50 * MILLISECOND_US) /* many arrivals are one change, not a thousand */

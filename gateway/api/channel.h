@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-#include "api/parts.h"
+#include "api/core/parts.h"
 
 enum {
     CHANNEL_MAX_MESSAGE = 4096

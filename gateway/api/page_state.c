@@ -1,7 +1,7 @@
 #include "api/page_state.h"
 
-#include "api/describe.h"
-#include "api/fields.h"
+#include "api/core/describe.h"
+#include "api/core/fields.h"
 
 /* The fields of the state that need a right. The others are for whoever is connected. */
 static const struct answer_field fields[] = {

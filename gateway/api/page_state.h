@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "api/parts.h"
+#include "api/core/parts.h"
 
 /* What this person's page is to know of the stream and the turn. */
 json_t *page_state_describe(const struct api_parts *parts, struct person person);

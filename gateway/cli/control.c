@@ -1,7 +1,7 @@
 /* cli/control.c: `porthole control`. */
 #include <string.h>
 
-#include "api/values.h"
+#include "api/core/values.h"
 #include "cli/remote.h"
 #include "cli/table.h"
 

@@ -1,5 +1,5 @@
 /* cli/launch.c: `porthole launch`. */
-#include "api/values.h"
+#include "api/core/values.h"
 #include "cli/remote.h"
 #include "cli/table.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "api/values.h"
+#include "api/core/values.h"
 #include "cli/remote.h"
 
 static void put_path(struct buffer *path, const struct options *options, const char *file)

@@ -1,6 +1,6 @@
 /* cli/sign.c: `porthole link sign` and `porthole link secret`, which need no gateway. */
 #include "access/signed_key.h"
-#include "api/values.h"
+#include "api/core/values.h"
 #include "cli/files.h"
 #include "cli/remote.h"
 #include "display/window_id.h"

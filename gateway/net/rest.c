@@ -1,6 +1,6 @@
 #include "net/rest.h"
 
-#include "api/routes.h"
+#include "api/route_table.h"
 #include "net/http.h"
 #include "util/chunked.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "access/secret.h"
-#include "api/describe.h"
+#include "api/core/describe.h"
 #include "net/client.h"
 #include "util/clock.h"
 #include "util/log.h"

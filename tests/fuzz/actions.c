@@ -1,8 +1,8 @@
 /* A body of POST /input, plain or chunked: whatever is accepted stays on the screen. */
 #include "fuzz.h"
 
-#include "api/actions.h"
-#include "api/fields.h"
+#include "api/core/fields.h"
+#include "api/routes/actions.h"
 #include "util/chunked.h"
 
 static void read_body(const uint8_t *bytes, size_t length)

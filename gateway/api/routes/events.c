@@ -1,7 +1,7 @@
-/* api/event_routes.c: /events. */
+/* api/routes/events.c: /events. */
 #include <inttypes.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 void handle_list_events(struct api_call *call)
 {

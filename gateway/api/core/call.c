@@ -1,4 +1,4 @@
-#include "api/call.h"
+#include "api/core/call.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
-/* api/fields.h: parses what a client sent, and holds it against the fields that a route takes. */
+/* api/core/fields.h: parses what a client sent, and holds it against the fields that a route takes.
+ */
 #pragma once
 
 #include <jansson.h>

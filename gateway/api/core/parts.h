@@ -1,4 +1,4 @@
-/* api/parts.h: the parts of the gateway that routes and the page's channel lead to. */
+/* api/core/parts.h: the parts of the gateway that routes and the page's channel lead to. */
 #pragma once
 
 #include "agent/batches.h"

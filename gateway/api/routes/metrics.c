@@ -1,8 +1,8 @@
-/* api/metrics_routes.c: /metrics, in Prometheus's text format. */
+/* api/routes/metrics.c: /metrics, in Prometheus's text format. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 struct metric {
     const char *name; /* without its prefix. That of a counter ends in _total */

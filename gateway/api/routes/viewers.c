@@ -1,7 +1,7 @@
-/* api/viewer_routes.c: /viewers. */
+/* api/routes/viewers.c: /viewers. */
 #include <stdlib.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 static json_t *describe_viewer(const struct viewer *viewer, const struct situation *situation)
 {

@@ -1,7 +1,7 @@
-/* api/screen_routes.c: /screen and /screenshot. */
+/* api/routes/screen.c: /screen and /screenshot. */
 #include <string.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 enum {
     DEFAULT_QUALITY = 85,

@@ -1,12 +1,13 @@
 /*
- * api/handlers.h: the function behind each route of api/routes.c. Each group has a file of its own.
+ * api/routes/handlers.h: the function behind each route of api/route_table.c. Each group has a file
+ * of its own.
  *
  * A handler runs only while the caller has the rights in its row, and its input has been checked.
  */
 #pragma once
 
-#include "api/describe.h"
-#include "api/guards.h"
+#include "api/core/describe.h"
+#include "api/core/guards.h"
 
 typedef void api_handler(struct api_call *call);
 

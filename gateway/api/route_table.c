@@ -1,4 +1,4 @@
-#include "api/routes.h"
+#include "api/route_table.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-/* api/control_routes.c: /control. */
+/* api/routes/control.c: /control. */
 #include <string.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 enum {
     DEFAULT_TIMEOUT_S = 600

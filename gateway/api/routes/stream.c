@@ -1,5 +1,5 @@
-/* api/stream_routes.c: /stream. */
-#include "api/handlers.h"
+/* api/routes/stream.c: /stream. */
+#include "api/routes/handlers.h"
 
 static json_t *describe_stream(const struct api_call *call)
 {

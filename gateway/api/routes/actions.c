@@ -1,9 +1,9 @@
-#include "api/actions.h"
+#include "api/routes/actions.h"
 
 #include <string.h>
 
 #include "agent/batches.h"
-#include "api/fields.h"
+#include "api/core/fields.h"
 #include "display/key_names.h"
 #include "util/text.h"
 

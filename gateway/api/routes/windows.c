@@ -1,7 +1,7 @@
-/* api/window_routes.c: /windows. */
+/* api/routes/windows.c: /windows. */
 #include <string.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 #include "display/window_id.h"
 #include "util/text.h"
 

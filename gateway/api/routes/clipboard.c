@@ -1,7 +1,7 @@
-/* api/clipboard_routes.c: /clipboard. */
+/* api/routes/clipboard.c: /clipboard. */
 #include <string.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 /*
  * Answers with the clipboard's text. It first awaits a scan of the windows, which is a round trip

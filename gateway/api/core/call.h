@@ -1,9 +1,9 @@
-/* api/call.h: one request to the API, from its head to its answer. */
+/* api/core/call.h: one request to the API, from its head to its answer. */
 #pragma once
 
-#include "api/fields.h"
-#include "api/parts.h"
-#include "api/values.h"
+#include "api/core/fields.h"
+#include "api/core/parts.h"
+#include "api/core/values.h"
 
 enum {
     API_MAX_HELD = 256

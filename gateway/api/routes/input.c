@@ -1,6 +1,6 @@
-/* api/input_routes.c: /input. */
-#include "api/actions.h"
-#include "api/handlers.h"
+/* api/routes/input.c: /input. */
+#include "api/routes/actions.h"
+#include "api/routes/handlers.h"
 
 #define BATCH_TIMEOUT_US (3600 * SECOND_US) /* it ends by itself much sooner if it is stuck */
 

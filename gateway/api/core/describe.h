@@ -1,8 +1,8 @@
-/* api/describe.h: the JSON of things that appear in more than one answer. */
+/* api/core/describe.h: the JSON of things that appear in more than one answer. */
 #pragma once
 
-#include "api/parts.h"
-#include "api/values.h"
+#include "api/core/parts.h"
+#include "api/core/values.h"
 
 json_t *describe_event(const struct event *event);
 

@@ -1,4 +1,4 @@
-/* api/values.h: the gateway's values, as JSON. */
+/* api/core/values.h: the gateway's values, as JSON. */
 #pragma once
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
-/* api/link_routes.c: /links. */
+/* api/routes/links.c: /links. */
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 void handle_list_links(struct api_call *call)
 {

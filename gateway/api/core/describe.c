@@ -1,4 +1,4 @@
-#include "api/describe.h"
+#include "api/core/describe.h"
 
 static json_t *describe_field(const struct field *field)
 {

@@ -1,4 +1,4 @@
-/* api/actions.h: the actions of POST /input, checked whole and turned into a script. */
+/* api/routes/actions.h: the actions of POST /input, checked whole and turned into a script. */
 #pragma once
 
 #include <jansson.h>

@@ -1,4 +1,4 @@
-#include "api/fields.h"
+#include "api/core/fields.h"
 
 #include <math.h>
 #include <stdlib.h>

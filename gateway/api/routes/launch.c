@@ -1,8 +1,8 @@
-/* api/launch_routes.c: /launch. */
+/* api/routes/launch.c: /launch. */
 #include <ctype.h>
 #include <string.h>
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 /*
  * The least wait, even with no window to wait for, so that a program that

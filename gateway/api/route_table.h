@@ -1,7 +1,8 @@
-/* api/routes.h: the one table of what the API offers. docs/openapi.yaml is tested against it. */
+/* api/route_table.h: the one table of what the API offers. docs/openapi.yaml is tested against it.
+ */
 #pragma once
 
-#include "api/handlers.h"
+#include "api/routes/handlers.h"
 
 #define API_PREFIX "/api/v1"
 

@@ -1,4 +1,4 @@
-#include "api/guards.h"
+#include "api/core/guards.h"
 
 /* The answer for each right that a flag can turn off. */
 static const struct {

@@ -1,4 +1,4 @@
-#include "api/values.h"
+#include "api/core/values.h"
 
 #include <string.h>
 

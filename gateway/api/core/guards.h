@@ -1,12 +1,12 @@
 /*
- * api/guards.h: what a handler requires before it acts.
+ * api/core/guards.h: what a handler requires before it acts.
  *
  * When one of these returns false or NULL, the handler returns too. The call is then answered, or
  * it is held and the handler will be run again.
  */
 #pragma once
 
-#include "api/call.h"
+#include "api/core/call.h"
 
 /* Requires rights. Those in the route's row are checked before the handler runs. */
 bool require_rights(struct api_call *call, rights_t needed);
