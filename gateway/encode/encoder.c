@@ -18,16 +18,16 @@ bool encoder_init(struct encoder *self, struct loop *loop, const struct kernels 
     if (!self->libvnc)
         return false;
     if (!workers_init(&self->libvnc_worker, loop, 1, error))
-        goto free_classic;
+        goto free_libvnc;
     if (!workers_init(&self->workers, loop, workers_for_this_machine(), error))
-        goto stop_classic_worker;
+        goto stop_libvnc_worker;
     for (int i = 0; i <= self->workers.count; i++)
         self->tights[i] = tight_new(kernels);
     return true;
 
-stop_classic_worker:
+stop_libvnc_worker:
     workers_destroy(&self->libvnc_worker);
-free_classic:
+free_libvnc:
     libvnc_encoder_free(self->libvnc);
     return false;
 }

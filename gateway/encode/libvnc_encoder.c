@@ -37,7 +37,7 @@ static rfbPixelFormat to_library_format(const struct rfb_format *format)
 struct libvnc_encoder *libvnc_encoder_new(struct error *error)
 {
     struct libvnc_encoder *self = must_calloc(1, sizeof *self);
-    self->output_fd = memfd_create("porthole-classic", MFD_CLOEXEC);
+    self->output_fd = memfd_create("porthole-libvnc", MFD_CLOEXEC);
 
     /* rfbNewClient waits 100 ms for a WebSocket greeting, unless it can peek at this one. */
     if (self->output_fd < 0 ||
