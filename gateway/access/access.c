@@ -28,10 +28,18 @@ static void revoke_link(struct access *self, struct link *link)
 
 void access_end_expired_links(struct access *self)
 {
-    for (struct link *link; (link = links_find_expired(&self->links));) {
+    /* A step of the wall clock must not end a turn, so the driver's link is spared that. */
+    for (struct link *link;
+         (link = links_find_expired(&self->links, turns_driver(self->turns).link));) {
         announce_end(self, EVENT_LINK_EXPIRED, link->id, link->terms.label);
         end_link(self, link, CLOSE_LINK_EXPIRED, "link expired");
     }
+}
+
+void access_on_new_driver(struct access *self)
+{
+    if (timer_is_running(&self->links.expiry))
+        timer_start(&self->links.expiry, 0);
 }
 
 static void on_expiry(void *context)

@@ -71,6 +71,9 @@ const struct link *access_add_link(struct access *self, struct link_terms terms)
 /* Ends the links whose time is up, and closes whoever came in with them. */
 void access_end_expired_links(struct access *self);
 
+/* Soon ends the last driver's link, if only their turn had kept it from expiring. */
+void access_on_new_driver(struct access *self);
+
 enum revocation {
     REVOKED,
     REVOKED_ONCE_SAVED, /* it holds at once, and across a restart once the edition is written */

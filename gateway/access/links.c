@@ -7,7 +7,7 @@
 
 #include "util/clock.h"
 
-/* Timers stand still while a sandbox is paused, so the wall clock is looked at this often. */
+/* Nothing announces a step of the wall clock, so it is looked at this often. */
 #define MAX_EXPIRY_WAIT_US (5 * SECOND_US)
 
 const char *role_name(enum role role)
@@ -28,6 +28,11 @@ void links_init(struct links *self, struct loop *loop, loop_callback *on_expiry,
     timer_init(&self->expiry, loop, on_expiry, context);
 }
 
+static uint64_t time_until(uint64_t then_us, uint64_t now_us)
+{
+    return then_us - MIN(then_us, now_us);
+}
+
 struct link *links_add(struct links *self, const struct link_terms *terms, const char *key)
 {
     struct link *link = must_calloc(1, sizeof *link);
@@ -42,8 +47,11 @@ struct link *links_add(struct links *self, const struct link_terms *terms, const
 
     TAILQ_INSERT_TAIL(&self->all, link, entry);
     self->count++;
-    if (terms->expires_us)
+    if (terms->expires_us) {
+        link->expires_uptime_us =
+            clock_uptime_us() + time_until(terms->expires_us, clock_wall_us());
         timer_start(&self->expiry, 0);
+    }
     return link;
 }
 
@@ -88,14 +96,19 @@ void links_release(struct links *self, struct link *link)
         links_remove(self, link);
 }
 
-static bool has_expired(const struct link *self, uint64_t wall_us)
+/* UINT64_MAX for a link that never expires. */
+static uint64_t time_left_us(const struct link *self, bool heeds_wall_clock)
 {
-    return self->terms.expires_us && self->terms.expires_us <= wall_us;
+    if (!self->terms.expires_us)
+        return UINT64_MAX;
+    uint64_t left_us = time_until(self->expires_uptime_us, clock_uptime_us());
+    return heeds_wall_clock ? MIN(left_us, time_until(self->terms.expires_us, clock_wall_us()))
+                            : left_us;
 }
 
 bool link_is_open(const struct link *self)
 {
-    return !self->spent && !has_expired(self, clock_wall_us());
+    return !self->spent && time_left_us(self, true) > 0;
 }
 
 struct link *links_find_key(const struct links *self, const char *key)
@@ -118,18 +131,17 @@ struct link *links_find_id(const struct links *self, const char *id)
     return link;
 }
 
-struct link *links_find_expired(struct links *self)
+struct link *links_find_expired(struct links *self, const struct link *spared)
 {
-    uint64_t wall_us = clock_wall_us();
-    uint64_t next_us = UINT64_MAX;
+    uint64_t soonest_us = UINT64_MAX;
     struct link *link;
     TAILQ_FOREACH (link, &self->all, entry) {
-        if (has_expired(link, wall_us))
+        uint64_t left_us = time_left_us(link, link != spared);
+        if (left_us == 0)
             return link;
-        if (link->terms.expires_us)
-            next_us = MIN(next_us, link->terms.expires_us);
+        soonest_us = MIN(soonest_us, left_us);
     }
-    if (next_us != UINT64_MAX)
-        timer_start(&self->expiry, MIN(next_us - wall_us, MAX_EXPIRY_WAIT_US));
+    if (soonest_us != UINT64_MAX)
+        timer_start(&self->expiry, MIN(soonest_us, MAX_EXPIRY_WAIT_US));
     return NULL;
 }

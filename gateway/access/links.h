@@ -24,7 +24,7 @@ bool role_parse(const char *text, enum role *role);
 struct link_terms {
     enum role role;
     const char *label;   /* may be NULL */
-    uint64_t expires_us; /* by the wall clock, which runs on in a paused sandbox; 0 for never */
+    uint64_t expires_us; /* by the wall clock; 0 for never */
     bool single_use;
     uint32_t window; /* the only target that it shows; 0 for any */
 };
@@ -34,8 +34,9 @@ struct link {
     char key[SECRET_MAX_LENGTH + 1]; /* "" for a signed one, of which only the digest is kept */
     struct digest digest;
     struct link_terms terms;
-    bool spent;     /* single-use, and used */
-    unsigned users; /* viewers and sessions; a spent link goes with the last */
+    uint64_t expires_uptime_us; /* the same moment as it seemed at first, by clock_uptime_us */
+    bool spent;                 /* single-use, and used */
+    unsigned users;             /* viewers and sessions; a spent link goes with the last */
     TAILQ_ENTRY(link) entry;
 };
 
@@ -66,8 +67,14 @@ void links_release(struct links *self, struct link *link);
 struct link *links_find_key(const struct links *self, const char *key);
 struct link *links_find_id(const struct links *self, const char *id);
 
-/* A link that has expired. If there is none, it sets the timer for the next and gives NULL. */
-struct link *links_find_expired(struct links *self);
+/*
+ * A link that has expired. If there is none, it sets the timer for the next and gives NULL.
+ *
+ * A link expires by the wall clock or by the uptime, whichever is first: setting the clock back
+ * must not prolong it, and a sandbox that is restored from a snapshot learns how long it was away
+ * only by a step of the wall clock. `spared`, which may be NULL, expires by the uptime alone.
+ */
+struct link *links_find_expired(struct links *self, const struct link *spared);
 
 static inline bool link_is_signed(const struct link *self)
 {

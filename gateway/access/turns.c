@@ -15,6 +15,11 @@ struct turn_report turns_report(const struct turns *self)
     };
 }
 
+bool turns_have_deadline(const struct turns *self)
+{
+    return control_deadline_us(self->control) != 0;
+}
+
 struct person turns_driver(const struct turns *self)
 {
     return self->driver;

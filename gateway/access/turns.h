@@ -59,6 +59,9 @@ void turns_destroy(struct turns *self);
 
 struct turn_report turns_report(const struct turns *self);
 
+/* Whether a turn or a request for one is under way, which will end by itself in time. */
+bool turns_have_deadline(const struct turns *self);
+
 /* The person who drives; all zero for the agent. */
 struct person turns_driver(const struct turns *self);
 

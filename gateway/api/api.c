@@ -121,9 +121,10 @@ bool api_begin(struct api *self, struct api_call *call, const char *method, cons
     *call = (struct api_call){.parts = &self->parts, .held = &self->held, .input = json_object()};
     if (!check_token(call, authorization))
         return false;
-    self->held.last_used_us = clock_now_us();
     if (!api_find_route(call, method, path))
         return false;
+    if (!call->route->is_monitoring)
+        self->held.last_used_us = clock_now_us();
     /* A token that can never do this is refused before its body is read. */
     rights_t needs = call->route->needs;
     return rights_check(call->caller, self->parts.situation, needs) != DENIED_BY_ROLE ||

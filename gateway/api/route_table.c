@@ -35,7 +35,8 @@ static const struct api_route routes[] = {
 
     {"GET",    "/viewers",               RIGHT_MANAGE,          handle_list_viewers,    TAKES_NOTHING},
     {"DELETE", "/viewers/{id}",          RIGHT_MANAGE,          handle_remove_viewer,   TAKES_NOTHING},
-    {"GET",    "/metrics",               RIGHT_MANAGE,          handle_metrics,         TAKES_NOTHING},
+    {"GET",    "/metrics",               RIGHT_MANAGE,          handle_metrics,         TAKES_NOTHING,
+     .is_monitoring = true},
     {"GET",    "/events",                RIGHT_MANAGE,          handle_list_events,
      TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT)},
 

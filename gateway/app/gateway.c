@@ -17,13 +17,23 @@ static void on_event(void *context)
 static void on_turn(void *context, struct turn_change change)
 {
     struct gateway *self = context;
+    self->last_turn_us = clock_now_us();
     rights_t agents = rights_of((struct caller){.kind = CALLER_AGENT}, &self->situation);
     if (!rights_allow(agents, RIGHT_SEND_INPUT))
         batches_interrupt(&self->batches, BATCH_INTERRUPTED);
     stream_on_turn(self->stream, change);
+    if (change.is_new_driver)
+        access_on_new_driver(&self->access);
     if (change.ends_secrets)
         clipboard_wipe(&self->clipboard);
     api_wake(&self->api); /* which checks every held call and every page's state again */
+}
+
+/* A link's expiry is the one deadline that a pause counts against. */
+static void on_resume(void *context)
+{
+    struct gateway *self = context;
+    access_end_expired_links(&self->access);
 }
 
 static unsigned find_viewer(void *context, unsigned person)
@@ -156,6 +166,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                              .screenshots = &self->screenshots,
                              .launches = &self->launches,
                          });
+    loop->on_resume = (struct callback){on_resume, self};
     display->listener = (struct display_listener){on_frame,   on_activity, on_tree,     on_copy,
                                                   on_fetched, on_lost,     on_restored, self};
     return true;
@@ -182,7 +193,8 @@ void gateway_destroy(struct gateway *self)
 uint64_t gateway_idle_us(const struct gateway *self)
 {
     const struct viewers *viewers = stream_viewers(self->stream);
-    if (viewers->admitted_count > 0)
+    if (viewers->admitted_count > 0 || turns_have_deadline(&self->turns))
         return 0;
-    return MIN(clock_now_us() - viewers->last_left_us, api_idle_us(&self->api));
+    return MIN(clock_now_us() - MAX(viewers->last_left_us, self->last_turn_us),
+               api_idle_us(&self->api));
 }

@@ -19,6 +19,8 @@ struct gateway {
     struct display *display;
     struct callback on_event; /* set by the owner, if it wants to hear of each event */
 
+    uint64_t last_turn_us; /* when the turn or a request for one last changed */
+
     struct situation situation;
     struct events events;
     struct turns turns;
@@ -45,5 +47,5 @@ void gateway_stop(struct gateway *self, enum stream_ending ending);
 /* Destroys the parts. Call it only once every connection has gone. */
 void gateway_destroy(struct gateway *self);
 
-/* For how long there has been no viewer and no use of the API. */
+/* For how long there has been no viewer, no turn, no request for one, and no use of the API. */
 uint64_t gateway_idle_us(const struct gateway *self);

@@ -3,6 +3,19 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "util/base.h"
+
+/* Longer than a busy machine keeps a process waiting, and shorter than any deadline for a peer. */
+#define MAX_LATENESS_US SECOND_US
+
+/* Only the event loop's thread makes promises, so every other thread has the plain monotonic time.
+ */
+static _Thread_local struct {
+    uint64_t paused_us;
+    uint64_t last_us;
+    uint64_t due_us;
+} running;
+
 static uint64_t read_us(clockid_t clock)
 {
     struct timespec now;
@@ -12,7 +25,29 @@ static uint64_t read_us(clockid_t clock)
 
 uint64_t clock_now_us(void)
 {
-    return read_us(CLOCK_MONOTONIC);
+    uint64_t now_us = read_us(CLOCK_MONOTONIC) - running.paused_us;
+    /* A pause can begin anywhere, so it is looked for here, before anything has seen the late time.
+     */
+    if (running.due_us && now_us > MAX(running.due_us, running.last_us) + MAX_LATENESS_US) {
+        running.paused_us += now_us - (running.last_us + 1);
+        now_us = running.last_us + 1;
+    }
+    return running.last_us = now_us;
+}
+
+void clock_expect_reading(uint64_t due_us)
+{
+    running.due_us = due_us;
+}
+
+uint64_t clock_paused_us(void)
+{
+    return running.paused_us;
+}
+
+uint64_t clock_uptime_us(void)
+{
+    return read_us(CLOCK_BOOTTIME);
 }
 
 uint64_t clock_wall_us(void)

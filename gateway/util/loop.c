@@ -9,6 +9,9 @@
 #include "util/clock.h"
 #include "util/log.h"
 
+/* A pause shows only as a late wake-up, so the loop never sleeps longer while any timer runs. */
+#define MAX_SLEEP_US (6 * SECOND_US)
+
 /*
  * Sets the timerfd for the first timer. That is a system call, so a timerfd that will fire too
  * early is left to do so.
@@ -18,10 +21,11 @@ static void arm_timerfd(struct loop *self)
     const struct timer *first = TAILQ_FIRST(&self->timers);
     if (!first || (self->armed_for_us && self->armed_for_us <= first->deadline_us))
         return;
-    self->armed_for_us = first->deadline_us;
-    struct itimerspec when = {
-        .it_value = {.tv_sec = (time_t)(first->deadline_us / SECOND_US),
-                     .tv_nsec = (long)(first->deadline_us % SECOND_US * 1000)}};
+    self->armed_for_us = MIN(first->deadline_us, clock_now_us() + MAX_SLEEP_US);
+    clock_expect_reading(self->armed_for_us);
+    uint64_t due_us = self->armed_for_us + clock_paused_us();
+    struct itimerspec when = {.it_value = {.tv_sec = (time_t)(due_us / SECOND_US),
+                                           .tv_nsec = (long)(due_us % SECOND_US * 1000)}};
     timerfd_settime(self->timer_watch.fd, TFD_TIMER_ABSTIME, &when, NULL);
 }
 
@@ -33,18 +37,24 @@ static void fire_timers(void *context)
         return;
 
     uint64_t now_us = clock_now_us();
+    if (self->paused_us != clock_paused_us()) {
+        self->paused_us = clock_paused_us();
+        callback_run(self->on_resume);
+    }
     struct timer *timer;
     while ((timer = TAILQ_FIRST(&self->timers)) && timer->deadline_us <= now_us) {
         timer_stop(timer);
         timer->on_fire(timer->context);
     }
     self->armed_for_us = 0;
+    clock_expect_reading(0);
     arm_timerfd(self);
 }
 
 bool loop_init(struct loop *self, struct error *error)
 {
-    *self = (struct loop){.epoll_fd = epoll_create1(EPOLL_CLOEXEC)};
+    *self = (struct loop){.epoll_fd = epoll_create1(EPOLL_CLOEXEC), .paused_us = clock_paused_us()};
+    clock_expect_reading(0);
     TAILQ_INIT(&self->timers);
     int timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
     if (self->epoll_fd < 0 || timer_fd < 0)
@@ -55,6 +65,7 @@ bool loop_init(struct loop *self, struct error *error)
 
 void loop_destroy(struct loop *self)
 {
+    clock_expect_reading(0);
     close(self->timer_watch.fd);
     close(self->epoll_fd);
 }

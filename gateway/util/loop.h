@@ -4,6 +4,9 @@
  * The network layer polls `epoll_fd` beside its own sockets and calls loop_dispatch when it is
  * readable. So the layers below it wait for things without knowing about libwebsockets, and timers
  * are exact: libwebsockets' own spin out their last millisecond.
+ *
+ * Timers run on clock_now_us, so after a pause each has the time left that it had before, and input
+ * that queued up meanwhile is read first.
  */
 #pragma once
 
@@ -49,6 +52,8 @@ struct loop {
     struct epoll_event batch[16];
     int batch_size;
     uint64_t awake_until_us;
+    struct callback on_resume; /* set by the owner; called soon after a pause */
+    uint64_t paused_us;        /* clock_paused_us, when that was last looked at */
 };
 
 bool loop_init(struct loop *self, struct error *error);

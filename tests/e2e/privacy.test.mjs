@@ -6,22 +6,12 @@ import { MARKER, findColour } from './lib/desks.mjs';
 import { startInputSandbox } from './lib/gateway.mjs';
 import { run, until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
+import { LOCKED, PADLOCK, beginPrivateTurn, showSecret, untilColour } from './lib/turns.mjs';
 import { MESSAGE } from './lib/wire.mjs';
 
-const LOCKED = [423, 'human_in_control'];
-const PADLOCK = 0x8b95a3;
 const ALL = {
   encodings: ['tight', 'desktopSize', 'desktopName', 'alphaCursor', 'fence', 'continuousUpdates'],
 };
-const untilColour = (viewer, colour) =>
-  until(`colour ${colour.toString(16)}`, () => findColour(viewer.picture(), colour));
-const showSecret = (painter) => painter.open(1, [100, 100, 200, 200], 'flat', MARKER);
-
-async function beginPrivateTurn(gateway, viewer) {
-  await gateway.api('POST', '/control/requests', { reason: 'Sign in' });
-  viewer.click(5, 5);
-  await gateway.untilControl({ private: true });
-}
 
 test('everyone else gets a curtain, and the API shows nothing', async (t) => {
   const { x, painter, gateway } = await startInputSandbox(t);
