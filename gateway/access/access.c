@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "util/log.h"
+
 static void end_link(struct access *self, struct link *link, enum close_code code,
                      const char *reason)
 {
@@ -64,9 +66,9 @@ bool access_init(struct access *self, struct loop *loop, const struct access_set
     situation->stream = settings->defaults;
     links_init(&self->links, loop, on_expiry, self);
     sessions_init(&self->sessions, loop, &self->links);
-    return !settings->signer.secret ||
-           revocations_init(&self->revocations, settings->revoked_path, loop, listener.on_saved,
-                            listener.context, error);
+    return !settings->revoked_path || revocations_init(&self->revocations, settings->revoked_path,
+                                                       settings->signer.secret != NULL, loop,
+                                                       listener.on_saved, listener.context, error);
 }
 
 void access_destroy(struct access *self)
@@ -82,6 +84,19 @@ static struct link *add_link(struct access *self, struct link_terms terms, const
     return links_add(&self->links, &terms, key);
 }
 
+/* The fixed key of a role's standing link; or NULL, for a new one, if it has none or that is
+ * revoked. */
+static const char *find_standing_key(const struct access *self, enum role role)
+{
+    const char *key = self->settings.standing_keys[role];
+    if (!key || !revocations_have_key(&self->revocations, key))
+        return key;
+    log_warning("the key in --%s-key-file has been revoked, so a new one stands in; put another "
+                "key in that file",
+                role_name(role));
+    return NULL;
+}
+
 void access_open(struct access *self, struct stream_rules rules)
 {
     assert(!self->is_open);
@@ -92,7 +107,7 @@ void access_open(struct access *self, struct stream_rules rules)
     /* Where anyone may control, an observer's link would protect nothing. */
     for (int role = ROLE_CONTROL; role >= (rules.require_auth ? ROLE_VIEW : ROLE_CONTROL); role--)
         self->links.standing[role] = add_link(self, (struct link_terms){.role = (enum role)role},
-                                              self->settings.standing_keys[role]);
+                                              find_standing_key(self, (enum role)role));
 }
 
 void access_close(struct access *self, enum close_code code, const char *reason)
@@ -151,8 +166,9 @@ enum revocation access_revoke_link(struct access *self, const char *id, uint64_t
 {
     struct link *link = links_find_id(&self->links, id);
     if (link && !link_is_signed(link)) {
+        *edition = link->is_fixed ? revocations_add_key(&self->revocations, link->key) : 0;
         revoke_link(self, link);
-        return REVOKED;
+        return *edition ? REVOKED_ONCE_SAVED : REVOKED;
     }
     /*
      * A signed key may never have been shown here, so any id that could be one's is taken. A secret

@@ -18,7 +18,7 @@ struct access_settings {
     const char *standing_keys[2]; /* by role; NULL to make one at each start */
     struct stream_rules defaults; /* a stream can add `view_only`, but never lift it */
     struct signer signer;
-    const char *revoked_path; /* with a signer */
+    const char *revoked_path; /* with a signer or a standing key */
 };
 
 struct access_listener {

@@ -44,6 +44,7 @@ struct link *links_add(struct links *self, const struct link_terms *terms, const
     else
         secret_generate(link->key, SECRET_LENGTH);
     link->digest = digest_of(link->key);
+    link->is_fixed = key && *key;
 
     TAILQ_INSERT_TAIL(&self->all, link, entry);
     self->count++;

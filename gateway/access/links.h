@@ -35,8 +35,9 @@ struct link {
     struct digest digest;
     struct link_terms terms;
     uint64_t expires_uptime_us; /* the same moment as it seemed at first, by clock_uptime_us */
-    bool spent;                 /* single-use, and used */
-    unsigned users;             /* viewers and sessions; a spent link goes with the last */
+    bool is_fixed;  /* its key is from a file, and so comes again with the next stream */
+    bool spent;     /* single-use, and used */
+    unsigned users; /* viewers and sessions; a spent link goes with the last */
     TAILQ_ENTRY(link) entry;
 };
 

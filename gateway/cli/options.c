@@ -65,7 +65,7 @@ static const struct option table[] = {
     {"master-secret-file", "FILE", OPTIONS_DERIVE, parse_text, FIELD(master_secret_file), NULL,
      "the backend's secret, from which each sandbox's is derived; keep it out of the sandboxes"},
     {"revoked-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(revoked_file), NULL,
-     "where revoked signed links are kept (default: under $XDG_STATE_HOME/porthole)"},
+     "where revoked links are kept (default: under $XDG_STATE_HOME/porthole)"},
     {"token-file", "FILE", OPTIONS_GATEWAY | OPTIONS_CLIENT, parse_text, FIELD(token_file), NULL,
      "the API's token (default: $PORTHOLE_TOKEN, or else one that the gateway makes)"},
     {"agent-token-file", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(agent_token_file), NULL,

@@ -4,15 +4,23 @@
 
 #include "cli/files.h"
 
+/* Whether some keys outlive the gateway, so that revoking them has to as well. */
+static bool has_lasting_keys(const struct options *options)
+{
+    return options->link_secret_file || options->control_key_file || options->view_key_file;
+}
+
 static bool check_flags(const struct options *options, struct error *error)
 {
     if (!options->tls_cert != !options->tls_key)
         return error_set(error, "--tls-cert and --tls-key go together");
     if (options->webhook_secret_file && !options->webhook.path)
         return error_set(error, "--webhook-secret-file needs --webhook");
-    if ((options->link_secret_file && !options->name) ||
-        (options->revoked_file && !options->link_secret_file))
+    if (options->link_secret_file && !options->name)
         return error_set(error, "signed links need both --link-secret-file and --name");
+    if (options->revoked_file && !has_lasting_keys(options))
+        return error_set(error, "--revoked-file is for signed links, which need both "
+                                "--link-secret-file and --name, or for keys from files");
     if (options->window && options->no_stream)
         return error_set(error,
                          "with --no-stream, give --window to `porthole stream start` instead");
@@ -79,16 +87,25 @@ static bool set_up_signing(struct settings *self, const struct options *options,
             error,
             "the link secret is also a key or the agent's token, whose holder could sign any link");
     self->service.gateway.access.signer = (struct signer){self->link_secret, options->name};
+    return true;
+}
+
+static bool find_revoked_file(struct settings *self, const struct options *options,
+                              struct error *error)
+{
+    if (!has_lasting_keys(options))
+        return true;
     self->service.gateway.access.revoked_path =
         options->revoked_file ? options->revoked_file : self->revoked_path;
 
     const char *state = getenv("XDG_STATE_HOME");
     bool has_state = state && *state == '/';
     const char *base = has_state ? state : getenv("HOME");
-    if (!options->revoked_file && !(base && *base))
+    if (options->link_secret_file && !options->revoked_file && !(base && *base))
         return error_set(error, "there is no HOME to keep revoked links in; pass --revoked-file");
-    snprintf(self->revoked_path, sizeof self->revoked_path, "%s%s/porthole/revoked-%s.json",
-             base ? base : "", has_state ? "" : "/.local/state", options->name);
+    snprintf(self->revoked_path, sizeof self->revoked_path, "%s%s/porthole/revoked%s%s.json",
+             base ? base : "", has_state ? "" : "/.local/state", options->name ? "-" : "",
+             options->name ? options->name : "");
     return true;
 }
 
@@ -121,6 +138,7 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
     self->service.server.origins.public_url = options->public_url;
     if (!check_flags(options, error))
         return EXIT_WRONG_USAGE;
-    return read_secrets(self, options, error) && set_up_signing(self, options, error) ? EXIT_DONE
-                                                                                      : EXIT_FAILED;
+    bool is_read = read_secrets(self, options, error) && set_up_signing(self, options, error) &&
+                   find_revoked_file(self, options, error);
+    return is_read ? EXIT_DONE : EXIT_FAILED;
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,4 +58,22 @@ bool file_write_private(const char *path, const void *bytes, size_t count, struc
     if (fd >= 0)
         close(fd);
     return written;
+}
+
+int file_lock_folder_of(const char *path)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    make_folders_above(folder);
+    int lock = open(dirname(folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+    return lock;
+}
+
+void file_unlock(int lock)
+{
+    if (lock < 0)
+        return;
+    flock(lock, LOCK_UN); /* a child that is being started may still have a copy */
+    close(lock);
 }

@@ -8,3 +8,10 @@ bool file_replace(const char *path, const char *text, struct error *error);
 
 /* Overwrites a file in place, so a crash may leave part of it. Refuses a symbolic link. */
 bool file_write_private(const char *path, const void *bytes, size_t count, struct error *error);
+
+/*
+ * Waits until no other process has locked the folder that the file is in, and locks it. Makes
+ * missing folders. The result is for file_unlock. A folder that cannot be locked is left unlocked.
+ */
+int file_lock_folder_of(const char *path);
+void file_unlock(int lock);

@@ -1,40 +1,17 @@
 // Links that a backend signs, made here by an independent library, and taking them back.
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
-import { SignJWT, UnsecuredJWT } from 'jose';
+import { UnsecuredJWT } from 'jose';
 import { openChannel } from './lib/channel.mjs';
 import { BINARY, startGateway, startInputSandbox } from './lib/gateway.mjs';
-import { run, temporaryFolder } from './lib/process.mjs';
+import { run } from './lib/process.mjs';
 import { Viewer, openSocket } from './lib/rfb.mjs';
+import { SECRET, claimsWith, inSeconds, sign, signingSettings } from './lib/signing.mjs';
 import { startVncClient } from './lib/viewers.mjs';
 
-const SECRET = 'a pass phrase with spaces, and ümlauts too';
-const inSeconds = (seconds) => Math.floor(Date.now() / 1000) + seconds;
-const claimsWith = (more) => ({
-  aud: 'box',
-  role: 'view',
-  exp: inSeconds(600),
-  jti: 'one',
-  ...more,
-});
-const sign = (more, { secret = SECRET, alg = 'HS256' } = {}) =>
-  new SignJWT(claimsWith(more)).setProtectedHeader({ alg }).sign(Buffer.from(secret));
-
-function settings(t) {
-  const folder = temporaryFolder(t);
-  writeFileSync(join(folder, 'secret'), `${SECRET}\n`);
-  return {
-    flags: ['--name', 'box', '--link-secret-file', join(folder, 'secret')],
-    environment: { XDG_STATE_HOME: folder },
-    state: join(folder, 'porthole'),
-    list: join(folder, 'porthole/revoked-box.json'),
-  };
-}
-
 test('signed links', async (t) => {
-  const { flags, environment } = settings(t);
+  const { flags, environment } = signingSettings(t);
   const { painter, gateway } = await startInputSandbox(t, {
     flags: [...flags, '--vnc-listen', '127.0.0.1:0'],
     environment,
@@ -104,7 +81,7 @@ test('signed links', async (t) => {
 });
 
 test('a revoked one stays revoked across a crash, whether it was used or not', async (t) => {
-  const { flags, environment, state, list } = settings(t);
+  const { flags, environment, state, list } = signingSettings(t);
   const { x, gateway } = await startInputSandbox(t, { flags, environment });
   const viewers = [];
   for (const role of ['view', 'control'])
@@ -140,7 +117,7 @@ test('a revoked one stays revoked across a crash, whether it was used or not', a
 });
 
 test('version 1 of the list opens, and old entries make room; what is not understood is left alone', async (t) => {
-  const { flags, environment, state, list } = settings(t);
+  const { flags, environment, state, list } = signingSettings(t);
   mkdirSync(state);
   for (const [text, message] of [
     ['{"version": 2}', /newer Porthole/],
@@ -165,7 +142,7 @@ test('version 1 of the list opens, and old entries make room; what is not unders
 });
 
 test('a short secret, or one with no name, is refused', async (t) => {
-  const { flags, environment, list } = settings(t);
+  const { flags, environment, list } = signingSettings(t);
   const serve = (...words) =>
     run(t, BINARY, ['serve', '--display', ':29999', ...words], environment);
   assert.match((await serve(...flags.slice(2))).stderr, /need both --link-secret-file and --name/);

@@ -28,6 +28,7 @@ export class Gateway {
     const [program, ...first] = [...wrapper, binary];
     this.child = new Child(scope, program, [...first, command, ...common, ...flags], {
       ...this.runtime,
+      XDG_STATE_HOME: this.runtime.XDG_RUNTIME_DIR,
       ...environment,
     });
     this.expectedStatus = 0;
