@@ -72,7 +72,7 @@ static rights_t left_by_privacy(struct caller caller, const struct situation *si
 {
     const struct control *control = &situation->control;
     if (control->is_private && !is_driver(caller, situation))
-        return RIGHT_CONNECT | RIGHT_SEE_TURN | RIGHT_SEE_ACTIVITY | TO_MANAGE;
+        return RIGHT_CONNECT | RIGHT_SEE_TURN | TO_MANAGE;
 
     /* A person may paste a password first, and only then make the click that begins their turn. */
     bool is_awaited = control->request == REQUEST_PENDING && control->request_is_private;

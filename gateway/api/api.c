@@ -65,9 +65,16 @@ void api_wake(struct api *self)
         timer_start(&self->wake, 0);
 }
 
+void api_on_turn(struct api *self)
+{
+    metrics_follow_rights(&self->metrics, &self->parts);
+    api_wake(self);
+}
+
 void api_init(struct api *self, struct api_parts parts)
 {
     *self = (struct api){.parts = parts, .held.last_used_us = clock_now_us()};
+    self->parts.metrics = &self->metrics;
     TAILQ_INIT(&self->held.all);
     channels_init(&self->channels, &self->parts);
     timer_init(&self->wake, parts.loop, on_wake, self);

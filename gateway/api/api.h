@@ -2,12 +2,14 @@
 #pragma once
 
 #include "api/channel.h"
+#include "api/core/metrics.h"
 #include "api/route_table.h"
 
 struct api {
     struct api_parts parts;
     struct held_calls held;
     struct channels channels;
+    struct metrics metrics;
     struct timer wake; /* runs the held calls again */
 };
 
@@ -24,6 +26,9 @@ void api_set_public_url(struct api *self, struct url url);
 
 /* Notes a change. Soon after this call, held calls run again and pages hear of their state. */
 void api_wake(struct api *self);
+
+/* Freezes or thaws the metrics for a change of turn, and wakes the API, which checks the rest. */
+void api_on_turn(struct api *self);
 
 /* For how long no call has come or waited. */
 uint64_t api_idle_us(const struct api *self);

@@ -31,12 +31,13 @@ json_t *page_state_describe(const struct api_parts *parts, struct person person)
 {
     rights_t rights = rights_of(person_as_caller(person), parts->situation);
     struct stream_status stream = stream_status(parts->stream);
-    json_t *state = json_pack(
-        "{ss si sb sb so sb so}", "type", "state", "viewers",
-        stream_viewers(parts->stream)->admitted_count, "curtain",
-        !rights_allow(rights, RIGHT_SEE_PIXELS), "minimised", stream.is_minimised, "title",
-        api_string(find_title(parts->display, stream.window)), "resizable", stream.is_resizable,
-        "control", describe_control(turns_report(parts->turns), person));
+    bool is_minimised = stream_sizes(parts->stream, rights).is_minimised;
+    json_t *state = json_pack("{ss si sb sb so sb so}", "type", "state", "viewers",
+                              stream_viewers(parts->stream)->admitted_count, "curtain",
+                              !rights_allow(rights, RIGHT_SEE_PIXELS), "minimised", is_minimised,
+                              "title", api_string(find_title(parts->display, stream.window)),
+                              "resizable", stream.is_resizable, "control",
+                              describe_control(turns_report(parts->turns), person));
     api_redact(state, fields, rights);
     return state;
 }

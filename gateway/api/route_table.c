@@ -55,7 +55,7 @@ static const struct api_route routes[] = {
      TAKES({"text", API_TEXT, .required = true, .max = 3 * CLIPBOARD_MAX_TEXT})},
     {"POST",   "/input",                 RIGHT_SEND_INPUT,      handle_input,
      TAKES({"actions", API_LIST, .required = true}, WINDOW), .on_locked = describe_input_progress},
-    {"GET",    "/screen",                RIGHT_SEE_ACTIVITY,    handle_get_screen,      TAKES_NOTHING,
+    {"GET",    "/screen",                RIGHT_CONNECT,         handle_get_screen,      TAKES_NOTHING,
      GIVES({"pointer", RIGHT_SEE_PIXELS})},
     {"GET",    "/screenshot",            RIGHT_SEE_PIXELS,      handle_screenshot,
      TAKES({"format", API_TEXT, .max = 80}, {"quality", API_INTEGER, .min = 1, .max = 100},

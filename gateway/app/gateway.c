@@ -26,7 +26,7 @@ static void on_turn(void *context, struct turn_change change)
         access_on_new_driver(&self->access);
     if (change.ends_secrets)
         clipboard_wipe(&self->clipboard);
-    api_wake(&self->api); /* which checks every held call and every page's state again */
+    api_on_turn(&self->api);
 }
 
 /* A link's expiry is the one deadline that a pause counts against. */

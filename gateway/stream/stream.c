@@ -15,6 +15,7 @@ struct stream {
     bool warns_of_no_auth; /* until it has, once */
     bool is_asked_for;
     bool is_minimised;
+    struct stream_sizes public_sizes; /* as they were when the app could last see them */
 
     struct viewers viewers;
     struct viewer_reader reader;
@@ -65,6 +66,35 @@ void stream_free(struct stream *self)
     free(self);
 }
 
+static struct field window_field(const struct stream *self)
+{
+    return id_field("window", self->parts.situation->window);
+}
+
+struct stream_sizes stream_sizes(const struct stream *self, rights_t granted)
+{
+    const struct display *display = self->parts.display;
+    if (!display->is_open)
+        return (struct stream_sizes){0};
+    /* While the desktop is on its way back to its own size, it still has the last driver's. */
+    if (!rights_allow(granted, RIGHT_SEE_ACTIVITY) || display->resizer.is_busy(&display->resizer))
+        return self->public_sizes;
+    return (struct stream_sizes){display->frames.screen(&display->frames),
+                                 display->frames.picture(&display->frames), self->is_minimised};
+}
+
+/* Brings what the app knows of the sizes up to date, as far as its rights allow. */
+static void publish_sizes(struct stream *self)
+{
+    bool was_minimised = self->public_sizes.is_minimised;
+    self->public_sizes =
+        stream_sizes(self, rights_of((struct caller){.kind = CALLER_APP}, self->parts.situation));
+    if (self->public_sizes.is_minimised != was_minimised)
+        events_add(self->parts.events,
+                   was_minimised ? EVENT_WINDOW_RESTORED : EVENT_WINDOW_MINIMISED,
+                   FIELDS(window_field(self)));
+}
+
 static void set_minimised(struct stream *self, bool is_minimised)
 {
     self->is_minimised = is_minimised;
@@ -81,11 +111,7 @@ static void set_target(struct stream *self, const struct window *window)
     access_set_window(self->parts.access, window ? window->id : 0);
     viewers_update_curtains(&self->viewers, true);
     set_minimised(self, window && !window->is_viewable);
-}
-
-static struct field window_field(const struct stream *self)
-{
-    return id_field("window", self->parts.situation->window);
+    self->public_sizes.is_minimised = self->is_minimised; /* which is no event for a new target */
 }
 
 void stream_start(struct stream *self, struct stream_rules rules, const struct window *window,
@@ -151,8 +177,7 @@ struct stream_status stream_status(const struct stream *self)
         .is_running = self->parts.access->is_open,
         .rules = situation->stream,
         .window = situation->window,
-        .is_minimised = self->is_minimised,
-        .picture = display->is_open ? display->frames.picture(&display->frames) : (box_t){0},
+
         .is_resizable = situation->gateway.allows_resize && !situation->window &&
                         display->is_open && display->resizer.is_available(&display->resizer),
     };
@@ -226,6 +251,9 @@ void stream_on_turn(struct stream *self, struct turn_change change)
     }
     /* When a private turn ends, the newest frame may show what is no longer on the screen. */
     viewers_update_curtains(&self->viewers, change.is_new_privacy);
+    if (change.is_new_privacy)
+        viewers_forget_rates(&self->viewers);
+    publish_sizes(self);
 }
 
 void stream_on_link_end(struct stream *self, const struct link *link, enum close_code code,
@@ -234,20 +262,21 @@ void stream_on_link_end(struct stream *self, const struct link *link, enum close
     viewers_close_of_link(&self->viewers, link, code, reason);
 }
 
-void stream_on_activity(struct stream *self)
+static void follow_window(struct stream *self)
 {
     const struct display_windows *windows = &self->parts.display->windows;
-    if (!self->parts.situation->window)
-        return;
     enum target_state state = windows->target_state(windows);
-    if (state == TARGET_CLOSED) {
+    if (state == TARGET_CLOSED)
         stream_stop(self, ENDED_WITH_WINDOW);
-    } else if (self->is_minimised != (state == TARGET_MINIMISED)) {
-        events_add(self->parts.events,
-                   self->is_minimised ? EVENT_WINDOW_RESTORED : EVENT_WINDOW_MINIMISED,
-                   FIELDS(window_field(self)));
+    else if (self->is_minimised != (state == TARGET_MINIMISED))
         set_minimised(self, !self->is_minimised);
-    }
+}
+
+void stream_on_activity(struct stream *self)
+{
+    if (self->parts.situation->window)
+        follow_window(self);
+    publish_sizes(self);
 }
 
 void stream_on_display_lost(struct stream *self)

@@ -55,12 +55,20 @@ struct stream_status {
     bool is_running;
     struct stream_rules rules; /* while none runs, those that the next would have */
     uint32_t window;           /* 0 for the desktop */
-    bool is_minimised;
-    box_t picture;     /* empty without a display */
+
     bool is_resizable; /* by whoever drives */
 };
 
 struct stream_status stream_status(const struct stream *self);
+
+struct stream_sizes {
+    box_t screen;  /* of the desktop; empty without a display */
+    box_t picture; /* of the target; the same */
+    bool is_minimised;
+};
+
+/* The sizes as they are; or without RIGHT_SEE_ACTIVITY, as they were when the app last had that. */
+struct stream_sizes stream_sizes(const struct stream *self, rights_t granted);
 
 /* Whether the gateway started the stream by itself, and nobody is watching or has a turn. */
 bool stream_is_unused(const struct stream *self);

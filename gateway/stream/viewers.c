@@ -69,3 +69,10 @@ void viewers_close_all(struct viewers *self, enum close_code code, const char *r
     while (!TAILQ_EMPTY(&self->all))
         viewer_close(TAILQ_FIRST(&self->all), code, reason);
 }
+
+void viewers_forget_rates(struct viewers *self)
+{
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->all, entry)
+        viewer->sent = (struct meter){0};
+}

@@ -25,3 +25,6 @@ void viewers_update_curtains(struct viewers *self, bool starts_over);
 void viewers_close_of_link(struct viewers *self, const struct link *link, enum close_code code,
                            const char *reason);
 void viewers_close_all(struct viewers *self, enum close_code code, const char *reason);
+
+/* Forgets how many bytes each has taken lately, which would tell how a private turn ended. */
+void viewers_forget_rates(struct viewers *self);

@@ -58,8 +58,8 @@ TEST(each_caller_in_each_state_of_the_turn)
         {private_request, {"ctpwa", "ctpwaTIrW", "ctpwaTIrW",  "ctpwaIrWXAk",  "ctpwaIrWXAkM"}},
         {casual,          {"ctpwa", "ctpwaTr",   "ctpwaTIZrW", "ctpwarvAk",    "ctpwarvAkM"}},
         {held,            {"ctpwa", "ctpwar",    "ctpwaTIZrW", "ctpwarvAk",    "ctpwarvAkM"}},
-        {private_turn,    {"cta",   "cta",       "ctpwaTIZrW", "ctaAk",        "ctaAkM"}},
-        {asked_turn,      {"cta",   "cta",       "ctpwaTIZrW", "ctaA",         "ctaAkM"}},
+        {private_turn,    {"ct",    "ct",        "ctpwaTIZrW", "ctAk",         "ctAkM"}},
+        {asked_turn,      {"ct",    "ct",        "ctpwaTIZrW", "ctA",          "ctAkM"}},
         /* clang-format on */
     };
     for (size_t row = 0; row < ARRAY_LENGTH(rows); row++)

@@ -147,12 +147,18 @@ rights_t api_rights_of_fields(const json_t *input, const struct api_field *field
     return needed;
 }
 
+static json_t *blank_like(const json_t *value)
+{
+    if (json_is_boolean(value))
+        return json_false();
+    return json_is_integer(value) ? json_integer(0) : json_null();
+}
+
 void api_redact(json_t *answer, const struct answer_field *fields, rights_t granted)
 {
     for (; fields && fields->name; fields++) {
         const json_t *value = json_object_get(answer, fields->name);
         if (value && !rights_allow(granted, fields->needs))
-            json_object_set_new(answer, fields->name,
-                                json_is_boolean(value) ? json_false() : json_null());
+            json_object_set_new(answer, fields->name, blank_like(value));
     }
 }

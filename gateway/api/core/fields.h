@@ -57,5 +57,5 @@ bool api_check(json_t *input, const struct api_field *fields, struct error *erro
 /* The rights that the fields which the input gives need. */
 rights_t api_rights_of_fields(const json_t *input, const struct api_field *fields);
 
-/* Sets each of the answer's fields that `granted` does not cover to null, or a boolean to false. */
+/* Blanks the answer's fields that `granted` does not cover: to false, to 0, or else to null. */
 void api_redact(json_t *answer, const struct answer_field *fields, rights_t granted);

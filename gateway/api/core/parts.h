@@ -21,5 +21,6 @@ struct api_parts {
     struct batches *batches;
     struct screenshots *screenshots;
     struct launches *launches;
-    struct url public_url; /* that links begin with, once the port is open */
+    const struct metrics *metrics; /* set by the API itself */
+    struct url public_url;         /* that links begin with, once the port is open */
 };

@@ -15,8 +15,7 @@ void handle_get_screen(struct api_call *call)
     const struct window_tree *tree = require_windows(call);
     if (!tree)
         return;
-    const struct display_frames *frames = &call->parts->display->frames;
-    box_t screen = frames->screen(frames);
+    box_t screen = stream_sizes(call->parts->stream, api_rights(call)).screen;
     api_answer(call, 200,
                json_pack("{si si s{si si}}", "width", screen.x2, "height", screen.y2, "pointer",
                          "x", tree->pointer_x, "y", tree->pointer_y));

@@ -5,10 +5,11 @@ static json_t *describe_stream(const struct api_call *call)
 {
     const struct api_parts *parts = call->parts;
     struct stream_status status = stream_status(parts->stream);
+    struct stream_sizes sizes = stream_sizes(parts->stream, api_rights(call));
     struct link *const *standing = access_links(parts->access)->standing;
     return json_pack("{sb so sb si si si sb sb s{so so}}", "running", status.is_running, "window",
-                     api_id(status.window), "minimised", status.is_minimised, "width",
-                     status.picture.x2, "height", status.picture.y2, "viewers",
+                     api_id(status.window), "minimised", sizes.is_minimised, "width",
+                     sizes.picture.x2, "height", sizes.picture.y2, "viewers",
                      viewers_count_watching(stream_viewers(parts->stream)), "require_auth",
                      status.rules.require_auth, "view_only", status.rules.view_only, "links",
                      "control", describe_link(parts, standing[ROLE_CONTROL]), "view",

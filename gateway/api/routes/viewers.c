@@ -18,6 +18,13 @@ static json_t *describe_viewer(const struct viewer *viewer, const struct situati
                      "bytes_per_s", (json_int_t)stats.bytes_per_s, "tier", stats.tier);
 }
 
+static const struct answer_field viewer_fields[] = {
+    {"rtt_ms", RIGHT_SEE_ACTIVITY},
+    {"bytes_per_s", RIGHT_SEE_ACTIVITY},
+    {"tier", RIGHT_SEE_ACTIVITY},
+    {0},
+};
+
 void handle_list_viewers(struct api_call *call)
 {
     json_t *list = json_array();
@@ -25,6 +32,8 @@ void handle_list_viewers(struct api_call *call)
     TAILQ_FOREACH (viewer, &stream_viewers(call->parts->stream)->all, entry)
         if (viewer->state == VIEWER_WATCHING)
             json_array_append_new(list, describe_viewer(viewer, call->parts->situation));
+    for (size_t i = 0; i < json_array_size(list); i++)
+        api_redact(json_array_get(list, i), viewer_fields, api_rights(call));
     api_answer(call, 200, json_pack("{so}", "viewers", list));
 }
 
