@@ -272,6 +272,9 @@ paths:
                   viewer:
                     { type: [integer, 'null'], description: Null also while the driver is away. }
                   private: { type: boolean }
+                  curtain_kept:
+                    const: true
+                    description: There only while a turn that was broken off awaits its release.
                   request:
                     description: The one that is pending or active.
                     oneOf: [$ref: '#/components/schemas/Request', type: 'null']
@@ -294,12 +297,16 @@ paths:
                 reason: { type: string, description: Shown to viewers. At most 1000 bytes. }
                 timeout_s: { type: number, minimum: 0.001, maximum: 86400, default: 600 }
                 private: { type: boolean, default: true }
+                keep_curtain:
+                  type: boolean
+                  default: false
+                  description: If the turn ends unfinished, the curtain stays until /control/release.
       responses:
         '201': { $ref: '#/components/responses/Request' }
         '409':
           {
             $ref: '#/components/responses/Error',
-            description: '`request_open`, `no_stream`, `view_only`',
+            description: '`request_open`, `curtain_kept`, `no_stream`, `view_only`',
           }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
@@ -693,6 +700,7 @@ components:
             - control_taken
             - control_returned
             - control_request_ended
+            - curtain_kept
             - display_lost
             - display_restored
         reason: { type: string }

@@ -12,6 +12,9 @@
 #define CONTROL_CASUAL_US (30 * SECOND_US) /* the agent stands still all this while */
 #define CONTROL_HELD_US (600 * SECOND_US)  /* time to fetch a code from another app */
 
+/* The driver while the curtain is kept: the turn stays held and private, and no person has it. */
+#define CONTROL_NOBODY UINT32_MAX
+
 enum turn {
     TURN_AGENT,
     TURN_CASUAL, /* a person's input, with no more said */
@@ -39,6 +42,7 @@ struct control {
     enum turn turn;
     unsigned driver; /* 0 for the agent */
     bool is_private;
+    bool keeps_curtain; /* the open request asks for that, if its turn is broken off */
     uint64_t last_input_us;
 
     enum request_state request; /* of the latest */
@@ -64,9 +68,20 @@ void control_done(struct control *self, unsigned person);
 void control_decline(struct control *self, unsigned person);
 void control_on_leave(struct control *self, unsigned person);
 
-/* Opens a request for a person. False while another is open. */
-bool control_request(struct control *self, bool is_private, uint64_t timeout_us, uint64_t now_us);
+struct request_terms {
+    bool is_private;
+    bool keeps_curtain; /* if its private turn ends by anything but Done or a release */
+    uint64_t timeout_us;
+};
+
+/* Opens a request for a person. False while another is open, or while the curtain is kept. */
+bool control_request(struct control *self, struct request_terms terms, uint64_t now_us);
+
+/* Breaks any turn and any request off. The curtain is kept if the request asked for that. */
 void control_cancel(struct control *self, const char *cause);
+
+/* Ends any turn and any request, and gives the agent control whatever was asked for. */
+void control_release(struct control *self, const char *cause);
 
 /* When control_on_time next has something to do, unless input comes first; 0 for never. */
 uint64_t control_deadline_us(const struct control *self);

@@ -26,6 +26,7 @@ static const struct {
     [EVENT_CONTROL_TAKEN]         = {"control_taken",         RIGHT_SEE_TURN},
     [EVENT_CONTROL_RETURNED]      = {"control_returned",      RIGHT_SEE_TURN},
     [EVENT_CONTROL_REQUEST_ENDED] = {"control_request_ended", RIGHT_SEE_TURN},
+    [EVENT_CURTAIN_KEPT]          = {"curtain_kept",          RIGHT_SEE_TURN},
     [EVENT_DISPLAY_LOST]          = {"display_lost",          RIGHT_MANAGE},
     [EVENT_DISPLAY_RESTORED]      = {"display_restored",      RIGHT_MANAGE},
 };

@@ -6,6 +6,7 @@ struct turn_report turns_report(const struct turns *self)
     return (struct turn_report){
         .turn = self->control->turn,
         .is_private = self->control->is_private,
+        .is_curtain_kept = driver->id == CONTROL_NOBODY,
         .driver = driver->id,
         .label = driver->link ? driver->link->terms.label : NULL,
         .viewer = driver->id ? self->listener.find_viewer(self->listener.context, driver->id) : 0,
@@ -38,8 +39,9 @@ static void announce_turn(struct turns *self)
     struct turn_report report = turns_report(self);
     const struct link *link = self->driver.link;
     struct field request = text_field("request", report.request ? report.request->id : NULL);
-    if (report.turn == TURN_AGENT)
-        events_add(self->events, EVENT_CONTROL_RETURNED,
+    if (report.turn == TURN_AGENT || report.is_curtain_kept)
+        events_add(self->events,
+                   report.is_curtain_kept ? EVENT_CURTAIN_KEPT : EVENT_CONTROL_RETURNED,
                    FIELDS(text_field("cause", self->control->cause), request));
     else
         events_add(self->events, EVENT_CONTROL_TAKEN,
@@ -87,7 +89,7 @@ static void after_step(struct turns *self, struct control before, struct person 
     change.ends_secrets = is_handed_on || (before.is_private && !now->is_private);
     self->changes++;
     if (change.is_new_driver)
-        change_driver(self, now->driver ? actor : (struct person){0});
+        change_driver(self, now->driver == actor.id ? actor : (struct person){.id = now->driver});
     self->listener.on_change(self->listener.context, change);
     if (is_new_turn)
         announce_turn(self);
@@ -143,20 +145,20 @@ void turns_on_leave(struct turns *self, unsigned person)
 /* A stock viewer has no resume token, so its link stands for it. */
 bool turns_may_succeed(const struct turns *self, struct person newcomer)
 {
-    return self->control->turn == TURN_HELD && !self->driver.has_session && !newcomer.has_session &&
-           newcomer.link == self->driver.link;
+    return self->control->turn == TURN_HELD && self->driver.id != CONTROL_NOBODY &&
+           !self->driver.has_session && !newcomer.has_session && newcomer.link == self->driver.link;
 }
 
-const struct request *turns_request(struct turns *self, const char *reason, bool is_private,
-                                    uint64_t timeout_us)
+const struct request *turns_request(struct turns *self, const char *reason,
+                                    struct request_terms terms)
 {
     struct control before = *self->control;
-    if (!control_request(self->control, is_private, timeout_us, clock_now_us()))
+    if (!control_request(self->control, terms, clock_now_us()))
         return NULL;
-    const struct request *request = requests_add(&self->requests, reason, is_private);
+    const struct request *request = requests_add(&self->requests, reason, terms.is_private);
     events_add(self->events, EVENT_CONTROL_REQUESTED,
                FIELDS(text_field("request", request->id), text_field("reason", reason),
-                      boolean_field("private", is_private)));
+                      boolean_field("private", terms.is_private)));
     after_step(self, before, self->driver);
     return request;
 }
@@ -170,6 +172,13 @@ void turns_cancel(struct turns *self, const char *cause)
 {
     struct control before = *self->control;
     control_cancel(self->control, cause);
+    after_step(self, before, self->driver);
+}
+
+void turns_release(struct turns *self, const char *cause)
+{
+    struct control before = *self->control;
+    control_release(self->control, cause);
     after_step(self, before, self->driver);
 }
 

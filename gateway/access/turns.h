@@ -43,9 +43,10 @@ struct turns {
 struct turn_report {
     enum turn turn;
     bool is_private;
-    unsigned driver;               /* a person, or 0 for the agent */
-    const char *label;             /* of the driver's link, or NULL */
-    unsigned viewer;               /* the driver's; 0 for the agent, and while the driver is away */
+    bool is_curtain_kept; /* the turn was broken off, and waits for the app to release it */
+    unsigned driver;      /* a person, or 0 for the agent */
+    const char *label;    /* of the driver's link, or NULL */
+    unsigned viewer;      /* the driver's; 0 for the agent, and while the driver is away */
     const struct request *request; /* that is open, or NULL */
     uint64_t changes;              /* so far, of the turn or of a request */
     uint64_t driver_changes;
@@ -77,12 +78,14 @@ void turns_on_leave(struct turns *self, unsigned person);
 /* Whether a viewer that has no session may carry on the held turn, if its driver has gone. */
 bool turns_may_succeed(const struct turns *self, struct person newcomer);
 
-/* Asks for a person. NULL while another request is open. */
-const struct request *turns_request(struct turns *self, const char *reason, bool is_private,
-                                    uint64_t timeout_us);
+/* Asks for a person. NULL while another request is open, or while the curtain is kept. */
+const struct request *turns_request(struct turns *self, const char *reason,
+                                    struct request_terms terms);
 
 /* One of the last REQUESTS_KEPT requests, or NULL. */
 const struct request *turns_find_request(const struct turns *self, const char *id);
 
-/* Ends any turn and any request at once. The cause is a literal. */
+/* These two end any turn and any request at once, as in access/control.h. The cause is a literal.
+ */
 void turns_cancel(struct turns *self, const char *cause);
+void turns_release(struct turns *self, const char *cause);

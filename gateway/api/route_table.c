@@ -17,7 +17,7 @@ static const struct api_route routes[] = {
     {"GET",    "/",                      RIGHT_CONNECT,         handle_list_routes,     TAKES_NOTHING},
 
     {"GET",    "/stream",                RIGHT_MANAGE,          handle_get_stream,      TAKES_NOTHING},
-    /* During any turn a stream is running, so this is refused before it looks for the window. */
+    /* It needs RIGHT_SEE_WORDS for a window, but only once it has found that no stream runs. */
     {"POST",   "/stream",                RIGHT_MANAGE,          handle_start_stream,
      TAKES({"window", .type = API_WINDOW}, {"require_auth", .type = API_BOOLEAN},
            {"view_only", .type = API_BOOLEAN}, {"replace_unused", .type = API_BOOLEAN})},
@@ -43,7 +43,8 @@ static const struct api_route routes[] = {
     {"GET",    "/control",               RIGHT_SEE_TURN,        handle_get_control,     TAKES(WAIT)},
     {"POST",   "/control/requests",      RIGHT_ASK_FOR_PERSON,  handle_make_request,
      TAKES({"reason", API_TEXT, .required = true, .max = REQUEST_MAX_REASON},
-           {"timeout_s", API_NUMBER, .min = 0.001, .max = DAY_S}, {"private", .type = API_BOOLEAN})},
+           {"timeout_s", API_NUMBER, .min = 0.001, .max = DAY_S}, {"private", .type = API_BOOLEAN},
+           {"keep_curtain", .type = API_BOOLEAN})},
     {"GET",    "/control/requests/{id}", RIGHT_SEE_TURN,        handle_get_request,     TAKES(WAIT)},
     {"DELETE", "/control/requests/{id}", RIGHT_ASK_FOR_PERSON,  handle_cancel_request,  TAKES_NOTHING},
     {"POST",   "/control/release",       RIGHT_MANAGE,          handle_release_control, TAKES_NOTHING},

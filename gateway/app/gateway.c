@@ -98,7 +98,7 @@ static void on_lost(void *context)
     struct gateway *self = context;
     events_add(&self->events, EVENT_DISPLAY_LOST,
                FIELDS(text_field("display", self->display->name)));
-    turns_cancel(&self->turns, "display_lost");
+    turns_release(&self->turns, "display_lost");
     batches_interrupt(&self->batches, BATCH_DISPLAY_LOST);
     screenshots_on_lost(&self->screenshots);
     stream_on_display_lost(self->stream);

@@ -26,6 +26,8 @@ static void show_control(const json_t *control)
         print_line("Viewer:", json_object_get(control, "viewer"));
         print_line("Private:", json_object_get(control, "private"));
     }
+    if (json_is_true(json_object_get(control, "curtain_kept")))
+        puts("The turn was broken off, and its curtain stays until `porthole control release`.");
     if (json_is_object(json_object_get(control, "request")))
         show_request(json_object_get(control, "request"));
 }
@@ -75,6 +77,8 @@ enum exit_status command_control_request(const struct options *options, struct e
     json_t *body =
         json_pack("{so sf sb}", "reason", api_string(reason), "timeout_s",
                   (double)options->timeout_us / SECOND_US, "private", !options->no_private);
+    if (options->keep_curtain)
+        json_object_set_new(body, "keep_curtain", json_true());
     json_t *request;
     enum exit_status status = remote_ask(
         options, (struct remote_call){.method = "POST", .path = "/control/requests", .body = body},

@@ -121,6 +121,8 @@ static const struct option table[] = {
      "how long to wait for someone to take over"},
     {"no-private", NULL, OPTIONS_REQUEST, parse_switch, FIELD(no_private), NULL,
      "other viewers, and the API, may watch the turn"},
+    {"keep-curtain", NULL, OPTIONS_REQUEST, parse_switch, FIELD(keep_curtain), NULL,
+     "if the turn ends unfinished, hide the screen until `porthole control release`"},
     {"no-wait", NULL, OPTIONS_REQUEST, parse_switch, FIELD(no_wait), NULL,
      "print the request and return, instead of waiting for its end"},
     {"follow", NULL, OPTIONS_EVENTS, parse_switch, FIELD(follow), NULL,

@@ -79,6 +79,7 @@ struct options {
     const char *reason;
     uint64_t timeout_us;
     bool no_private;
+    bool keep_curtain;
     bool no_wait;
     const char *button;
     uint64_t count;

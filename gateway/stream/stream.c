@@ -161,7 +161,7 @@ void stream_stop(struct stream *self, enum stream_ending ending)
     };
     if (!self->parts.access->is_open)
         return;
-    turns_cancel(self->parts.turns, ending == ENDED_WITH_DISPLAY ? "display_lost" : "stream_ended");
+    turns_cancel(self->parts.turns, "stream_ended");
     close_viewers(self, endings[ending].code, endings[ending].reason);
     access_close(self->parts.access, endings[ending].code, endings[ending].reason);
     set_target(self, NULL);

@@ -27,7 +27,8 @@ static struct control casual(void)
 static struct control pending(bool is_private)
 {
     struct control control = {0};
-    assert_true(control_request(&control, is_private, TIMEOUT_US, NOW));
+    assert_true(
+        control_request(&control, (struct request_terms){is_private, false, TIMEOUT_US}, NOW));
     return control;
 }
 
@@ -75,13 +76,13 @@ TEST(a_request_leaves_the_agent_driving)
 TEST(a_request_during_a_turn_is_active_at_once_and_lifts_no_curtain)
 {
     struct control control = casual();
-    assert_true(control_request(&control, true, TIMEOUT_US, NOW));
+    assert_true(control_request(&control, (struct request_terms){true, false, TIMEOUT_US}, NOW));
     assert_state(control, TURN_HELD, ADA, REQUEST_ACTIVE);
     assert_true(control.is_private);
 
     control = (struct control){0};
     control_take_over(&control, BOB, PRIVACY_ON, NOW);
-    assert_true(control_request(&control, false, TIMEOUT_US, NOW));
+    assert_true(control_request(&control, (struct request_terms){false, false, TIMEOUT_US}, NOW));
     assert_state(control, TURN_HELD, BOB, REQUEST_ACTIVE);
     assert_true(control.is_private);
 }
@@ -113,7 +114,8 @@ TEST(a_second_request_is_refused)
 {
     struct control controls[] = {pending(true), active()};
     for (size_t i = 0; i < ARRAY_LENGTH(controls); i++)
-        assert_false(control_request(&controls[i], true, TIMEOUT_US, NOW));
+        assert_false(
+            control_request(&controls[i], (struct request_terms){true, false, TIMEOUT_US}, NOW));
 }
 
 TEST(a_casual_turn_ends_with_silence_with_leaving_or_with_done)
@@ -188,7 +190,8 @@ static bool act_at_random(struct control *control, unsigned *seed, uint64_t *now
     if (choice == 0)
         control_take_over(control, person, (enum privacy)(rand_r(seed) % 3), *now_us);
     else if (choice == 1)
-        control_request(control, rand_r(seed) % 2, TIMEOUT_US, *now_us);
+        control_request(control, (struct request_terms){rand_r(seed) % 2, false, TIMEOUT_US},
+                        *now_us);
     else if (choice == 2)
         control_on_leave(control, person);
     else if (choice == 3)

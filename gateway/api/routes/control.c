@@ -21,15 +21,18 @@ void handle_get_control(struct api_call *call)
     struct turn_report report = turns_report(call->parts->turns);
     if (waits_for_change(call, report.changes))
         return;
-    api_answer(call, 200,
-               json_pack("{ss ss? so sb so}", "holder", report.driver ? "human" : "agent", "turn",
-                         turn_name(report.turn), "viewer", api_id(report.viewer), "private",
-                         report.is_private, "request", describe_request(report.request)));
+    json_t *control =
+        json_pack("{ss ss? so sb so}", "holder", report.driver ? "human" : "agent", "turn",
+                  turn_name(report.turn), "viewer", api_id(report.viewer), "private",
+                  report.is_private, "request", describe_request(report.request));
+    if (report.is_curtain_kept)
+        json_object_set_new(control, "curtain_kept", json_true());
+    api_answer(call, 200, control);
 }
 
 void handle_release_control(struct api_call *call)
 {
-    turns_cancel(call->parts->turns, "released");
+    turns_release(call->parts->turns, "released");
     api_answer(call, 204, NULL);
 }
 
@@ -38,6 +41,9 @@ static bool can_be_answered(struct api_call *call)
     const char *reason = api_text(call, "reason");
     if (!reason[strspn(reason, " \t\r\n")])
         return api_fail(call, 400, "bad_request", "'reason' is empty; tell the person what to do");
+    if (api_boolean(call, "keep_curtain", false) && !api_boolean(call, "private", true))
+        return api_fail(call, 400, "bad_request",
+                        "'keep_curtain' needs a private turn, and 'private' is false");
     return require_stream(call) && require_display(call) &&
            (!stream_status(call->parts->stream).rules.view_only ||
             api_fail(call, 409, "view_only", "the stream is view-only, so nobody could take over"));
@@ -47,14 +53,23 @@ void handle_make_request(struct api_call *call)
 {
     if (!can_be_answered(call))
         return;
-    const struct request *request = turns_request(
-        call->parts->turns, api_text(call, "reason"), api_boolean(call, "private", true),
-        (uint64_t)(api_number_or(call, "timeout_s", DEFAULT_TIMEOUT_S) * SECOND_US));
+    struct request_terms terms = {
+        .is_private = api_boolean(call, "private", true),
+        .keeps_curtain = api_boolean(call, "keep_curtain", false),
+        .timeout_us = (uint64_t)(api_number_or(call, "timeout_s", DEFAULT_TIMEOUT_S) * SECOND_US),
+    };
+    const struct request *request =
+        turns_request(call->parts->turns, api_text(call, "reason"), terms);
+    const struct request *open = turns_report(call->parts->turns).request;
     if (request)
         api_answer(call, 201, describe_request(request));
+    else if (!open)
+        api_fail(call, 409, "curtain_kept",
+                 "the last turn was broken off, and its curtain stays until the app calls POST "
+                 "/control/release");
     else
         api_fail(call, 409, "request_open", "request %s is still open; wait for it, or cancel it",
-                 turns_report(call->parts->turns).request->id);
+                 open->id);
 }
 
 static const struct request *require_request(struct api_call *call)

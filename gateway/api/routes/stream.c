@@ -32,7 +32,9 @@ void handle_start_stream(struct api_call *call)
         return;
     }
     const struct window *window;
-    if (!require_display(call) || !require_window(call, &window))
+    bool names_window = api_number(call, "window") != 0;
+    if ((names_window && !require_rights(call, RIGHT_SEE_WORDS)) || !require_display(call) ||
+        !require_window(call, &window))
         return;
     stream_stop(stream, ENDED_BY_REQUEST);
     struct stream_rules defaults = stream_status(stream).rules;

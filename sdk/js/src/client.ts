@@ -43,9 +43,15 @@ export class Porthole extends Hands {
     super(transport, new Turns(transport, humanTimeoutS), retry);
   }
 
-  /** Asks a person to take over, and gives how their turn ended. */
-  askHuman(reason: string, options: { timeoutS?: number; private?: boolean } = {}): Promise<Turn> {
-    return this.turns.ask(reason, options.timeoutS, options.private);
+  /**
+   * Asks a person to take over, and gives how their turn ended. With `keepCurtain`, a turn that ends
+   * unfinished hides the screen until the app releases it.
+   */
+  askHuman(
+    reason: string,
+    options: { timeoutS?: number; private?: boolean; keepCurtain?: boolean } = {},
+  ): Promise<Turn> {
+    return this.turns.ask(reason, options.timeoutS, options.private, options.keepCurtain);
   }
 
   /** A screenshot, and what is known of it. */

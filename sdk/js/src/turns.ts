@@ -18,11 +18,17 @@ export class Turns {
     private readonly patienceS: number,
   ) {}
 
-  async ask(reason: string, timeoutS?: number, isPrivate?: boolean): Promise<Turn> {
+  async ask(
+    reason: string,
+    timeoutS?: number,
+    isPrivate?: boolean,
+    keepCurtain?: boolean,
+  ): Promise<Turn> {
     let request = await this.transport.call<Request>('POST', '/control/requests', {
       reason,
       timeout_s: timeoutS,
       private: isPrivate,
+      keep_curtain: keepCurtain,
     });
     while (request.state === 'pending' || request.state === 'active') {
       request = await this.transport.call('GET', `/control/requests/${request.id}`, {

@@ -35,10 +35,18 @@ class Porthole(Hands):
         self.links = Links(transport)
 
     def ask_human(
-        self, reason: str, *, timeout_s: Optional[float] = None, private: bool = True
+        self,
+        reason: str,
+        *,
+        timeout_s: Optional[float] = None,
+        private: bool = True,
+        keep_curtain: bool = False,
     ) -> Turn:
-        """Asks a person to take over, and returns how their turn ended."""
-        return self._turns.ask(reason, timeout_s, private)
+        """Asks a person to take over, and returns how their turn ended.
+
+        With `keep_curtain`, a turn that ends unfinished hides the screen until the app releases it.
+        """
+        return self._turns.ask(reason, timeout_s, private, keep_curtain)
 
     def wait(self, ms: float) -> None:
         time.sleep(ms / 1000)

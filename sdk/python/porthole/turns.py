@@ -19,8 +19,10 @@ class Turns:
         self._transport = transport
         self._patience_s = patience_s
 
-    def ask(self, reason: str, timeout_s: Optional[float], private: bool) -> Turn:
+    def ask(self, reason: str, timeout_s: Optional[float], private: bool, keep: bool) -> Turn:
         fields = {"reason": reason, "timeout_s": timeout_s, "private": private}
+        if keep:
+            fields["keep_curtain"] = True
         request = self._transport.call("POST", "/control/requests", fields)
         path = f"/control/requests/{request['id']}"
         try:
