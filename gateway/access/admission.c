@@ -68,6 +68,20 @@ struct admission admit(struct access *access, const struct credentials *credenti
     return (struct admission){.verdict = WRONG_KEY};
 }
 
+struct admission admit_page(struct access *access, struct admission admission,
+                            const char *resume_token)
+{
+    if (admission.verdict != ADMITTED)
+        return admission;
+    struct session *session =
+        admission.session ? admission.session : sessions_add(&access->sessions, admission.link);
+    if (session && resume_token) {
+        struct digest digest = digest_of(resume_token);
+        session->person = turns_claim(access->turns, session_person(session), &digest);
+    }
+    return (struct admission){session ? ADMITTED : NO_ROOM, admission.link, session};
+}
+
 static struct link *find_by_password(const struct links *links, const uint8_t *challenge,
                                      const uint8_t *response)
 {

@@ -47,6 +47,13 @@ struct admission admit_by_password(struct access *access,
                                    const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                                    const uint8_t response[static RFB_CHALLENGE_SIZE]);
 
+/*
+ * Gives a page that was admitted its session, which is a new one unless it resumes. With the resume
+ * token of a gateway that crashed, it carries on its turn. If there is no room, it is refused.
+ */
+struct admission admit_page(struct access *access, struct admission admission,
+                            const char *resume_token);
+
 /* Counts a key or a token that was wrong, and gives WRONG_KEY or TOO_MANY_TRIES. */
 enum verdict admission_note_wrong_key(struct access *access);
 

@@ -1,5 +1,6 @@
 #include "access/requests.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,13 +12,17 @@ void requests_destroy(struct requests *self)
         free(self->kept[i].reason);
 }
 
-const struct request *requests_add(struct requests *self, const char *reason, bool is_private)
+const struct request *requests_add(struct requests *self, const char *id, const char *reason,
+                                   bool is_private)
 {
     struct request *request = &self->kept[++self->count % REQUESTS_KEPT];
     free(request->reason);
     *request = (struct request){
         .reason = must_have(strdup(reason)), .is_private = is_private, .state = REQUEST_PENDING};
-    secret_generate(request->id, REQUEST_ID_LENGTH);
+    if (id)
+        snprintf(request->id, sizeof request->id, "%s", id);
+    else
+        secret_generate(request->id, REQUEST_ID_LENGTH);
     return request;
 }
 

@@ -25,8 +25,9 @@ struct requests {
 
 void requests_destroy(struct requests *self);
 
-/* Adds a pending request, and copies the reason. */
-const struct request *requests_add(struct requests *self, const char *reason, bool is_private);
+/* Adds a pending request with this id, or a new one for NULL. Copies the reason. */
+const struct request *requests_add(struct requests *self, const char *id, const char *reason,
+                                   bool is_private);
 const struct request *requests_find(const struct requests *self, const char *id);
 
 /* The request that is pending or active, or NULL. */

@@ -89,7 +89,7 @@ struct session *sessions_redeem_ticket(const struct sessions *self, const char *
 
 struct person session_person(const struct session *self)
 {
-    return (struct person){self->person, self->link, true};
+    return (struct person){self->person, self->link, &self->resume_digest};
 }
 
 static void session_disconnect(struct session *self, enum close_code code, const char *reason)

@@ -1,5 +1,7 @@
 #include "access/turns.h"
 
+#include <stdio.h>
+
 struct turn_report turns_report(const struct turns *self)
 {
     const struct person *driver = &self->driver;
@@ -26,12 +28,14 @@ struct person turns_driver(const struct turns *self)
     return self->driver;
 }
 
-static void change_driver(struct turns *self, struct person person)
+static void set_driver(struct turns *self, struct person person)
 {
     links_hold(person.link);
     links_release(self->links, self->driver.link);
-    self->driver = person;
-    self->driver_changes++;
+    self->driver =
+        (struct person){.id = person.id, .link = person.link}; /* its session may go first */
+    self->identity = driver_identity_of(person.link, person.resume_digest);
+    self->is_unclaimed = false;
 }
 
 static void announce_turn(struct turns *self)
@@ -88,8 +92,9 @@ static void after_step(struct turns *self, struct control before, struct person 
         before.driver ? change.is_new_driver : before.request == REQUEST_PENDING && !now->driver;
     change.ends_secrets = is_handed_on || (before.is_private && !now->is_private);
     self->changes++;
-    if (change.is_new_driver)
-        change_driver(self, now->driver == actor.id ? actor : (struct person){.id = now->driver});
+    self->driver_changes += change.is_new_driver;
+    if (now->driver != self->driver.id)
+        set_driver(self, now->driver == actor.id ? actor : (struct person){.id = now->driver});
     self->listener.on_change(self->listener.context, change);
     if (is_new_turn)
         announce_turn(self);
@@ -146,7 +151,8 @@ void turns_on_leave(struct turns *self, unsigned person)
 bool turns_may_succeed(const struct turns *self, struct person newcomer)
 {
     return self->control->turn == TURN_HELD && self->driver.id != CONTROL_NOBODY &&
-           !self->driver.has_session && !newcomer.has_session && newcomer.link == self->driver.link;
+           !self->is_unclaimed && !self->identity.resume_digest[0] && !newcomer.resume_digest &&
+           newcomer.link == self->driver.link;
 }
 
 const struct request *turns_request(struct turns *self, const char *reason,
@@ -155,7 +161,7 @@ const struct request *turns_request(struct turns *self, const char *reason,
     struct control before = *self->control;
     if (!control_request(self->control, terms, clock_now_us()))
         return NULL;
-    const struct request *request = requests_add(&self->requests, reason, terms.is_private);
+    const struct request *request = requests_add(&self->requests, NULL, reason, terms.is_private);
     events_add(self->events, EVENT_CONTROL_REQUESTED,
                FIELDS(text_field("request", request->id), text_field("reason", reason),
                       boolean_field("private", terms.is_private)));
@@ -180,6 +186,58 @@ void turns_release(struct turns *self, const char *cause)
     struct control before = *self->control;
     control_release(self->control, cause);
     after_step(self, before, self->driver);
+}
+
+bool turns_write_note(const struct turns *self, struct turn_note *note)
+{
+    const struct control *control = self->control;
+    *note = (struct turn_note){control->is_private, control->keeps_curtain,
+                               control->driver != CONTROL_NOBODY, .driver = self->identity};
+    const struct request *request = requests_open(&self->requests);
+    if (request && control->request == REQUEST_ACTIVE) {
+        snprintf(note->request_id, sizeof note->request_id, "%s", request->id);
+        snprintf(note->request_reason, sizeof note->request_reason, "%s", request->reason);
+        note->request_is_private = request->is_private;
+    }
+    return control->turn == TURN_HELD;
+}
+
+void turns_restore(struct turns *self, const struct turn_note *note, unsigned person)
+{
+    struct control before = *self->control;
+    /* A request that is known has had its outcome, when this gateway lost its connection to X. */
+    bool has_request = note->request_id[0] && !requests_find(&self->requests, note->request_id);
+    if (has_request)
+        requests_add(&self->requests, note->request_id, note->request_reason,
+                     note->request_is_private);
+    *self->control = (struct control){
+        .turn = TURN_HELD,
+        .driver = note->has_driver ? person : CONTROL_NOBODY,
+        .is_private = note->is_private,
+        .keeps_curtain = note->keeps_curtain,
+        .last_input_us = clock_now_us(),
+        .request = has_request ? REQUEST_ACTIVE : REQUEST_NONE,
+        .request_is_private = note->request_is_private,
+        .cause = "restart",
+    };
+    self->driver = (struct person){.id = self->control->driver};
+    self->identity = note->driver;
+    self->is_unclaimed = note->has_driver;
+    after_step(self, before, self->driver);
+}
+
+unsigned turns_claim(struct turns *self, struct person newcomer,
+                     const struct digest *old_resume_digest)
+{
+    if (!self->is_unclaimed || (newcomer.resume_digest && !old_resume_digest))
+        return newcomer.id;
+    struct driver_identity shown = driver_identity_of(newcomer.link, old_resume_digest);
+    if (!driver_identity_matches(&self->identity, &shown))
+        return newcomer.id;
+    newcomer.id = self->driver.id;
+    set_driver(self, newcomer);
+    self->listener.on_change(self->listener.context, (struct turn_change){0});
+    return newcomer.id;
 }
 
 void turns_init(struct turns *self, struct loop *loop, struct situation *situation,

@@ -7,8 +7,7 @@
 #pragma once
 
 #include "access/events.h"
-#include "access/person.h"
-#include "access/requests.h"
+#include "access/turn_note.h"
 
 /* What a step has changed. By the time that the listener hears, the situation is the new one. */
 struct turn_change {
@@ -33,7 +32,9 @@ struct turns {
     struct turns_listener listener;
 
     struct requests requests;
-    struct person driver; /* all zero for the agent. Its link is held */
+    struct person driver;            /* all zero for the agent. Its link is held */
+    struct driver_identity identity; /* of that person */
+    bool is_unclaimed; /* the turn is from a note, and its driver has not come back yet */
     uint64_t changes;
     uint64_t driver_changes;
     struct timer timeout;
@@ -89,3 +90,17 @@ const struct request *turns_find_request(const struct turns *self, const char *i
  */
 void turns_cancel(struct turns *self, const char *cause);
 void turns_release(struct turns *self, const char *cause);
+
+/* Describes a held turn for a gateway that comes after a crash. False if there is none. */
+bool turns_write_note(const struct turns *self, struct turn_note *note);
+
+/* Holds the note's turn, as if its driver had dropped. The agent drives, and `person` is a new one.
+ */
+void turns_restore(struct turns *self, const struct turn_note *note, unsigned person);
+
+/*
+ * Gives a restored turn to a newcomer who turns out to be its driver, and returns who they are from
+ * now on. `old_resume_digest` is of the token that a page still has from the last gateway, or NULL.
+ */
+unsigned turns_claim(struct turns *self, struct person newcomer,
+                     const struct digest *old_resume_digest);

@@ -91,11 +91,8 @@ static void greet(struct channel *self, const json_t *hello)
         .key = json_string_value(json_object_get(hello, "key")),
         .resume_token = json_string_value(json_object_get(hello, "resume")),
     };
-    struct admission admission = stream_admit(parts->stream, &credentials);
-    if (admission.verdict == ADMITTED && !admission.session)
-        admission.session = sessions_add(&parts->access->sessions, admission.link);
-    if (admission.verdict == ADMITTED && !admission.session)
-        admission.verdict = NO_ROOM;
+    struct admission admission = admit_page(
+        parts->access, stream_admit(parts->stream, &credentials), credentials.resume_token);
     if (admission.verdict != ADMITTED) {
         channel_close(self, verdict_close_code(admission.verdict), verdict_text(admission.verdict));
         return;

@@ -1,5 +1,7 @@
 #include "app/gateway.h"
 
+#include <stdlib.h>
+
 static void wake_api(void *context)
 {
     struct gateway *self = context;
@@ -11,6 +13,17 @@ static void on_event(void *context)
     struct gateway *self = context;
     api_wake(&self->api);
     callback_run(self->on_event);
+}
+
+/* Leaves a note of a held turn with the display, and takes it away once the turn has ended. */
+static void update_note(struct gateway *self)
+{
+    struct turn_note note;
+    char *text = turns_write_note(&self->turns, &note) ? turn_note_format(&note) : NULL;
+    if (text || self->has_left_note)
+        self->display->note.write(&self->display->note, text);
+    self->has_left_note = text != NULL;
+    free(text);
 }
 
 /* Ends or curtains whatever has lost its right by a change of turn. No other place does. */
@@ -26,6 +39,7 @@ static void on_turn(void *context, struct turn_change change)
         access_on_new_driver(&self->access);
     if (change.ends_secrets)
         clipboard_wipe(&self->clipboard);
+    update_note(self);
     api_on_turn(&self->api);
 }
 
@@ -105,11 +119,20 @@ static void on_lost(void *context)
     clipboard_on_lost(&self->clipboard);
 }
 
-static void on_restored(void *context)
+static void on_open(void *context)
 {
     struct gateway *self = context;
-    events_add(&self->events, EVENT_DISPLAY_RESTORED,
-               FIELDS(text_field("display", self->display->name)));
+    if (self->was_open)
+        events_add(&self->events, EVENT_DISPLAY_RESTORED,
+                   FIELDS(text_field("display", self->display->name)));
+    self->was_open = true;
+    stream_on_activity(self->stream);
+
+    const char *text = self->display->note.read(&self->display->note);
+    if (!text)
+        return;
+    struct turn_note note = turn_note_parse(text);
+    turns_restore(&self->turns, &note, sessions_new_person(&self->access.sessions));
 }
 
 /* Builds the parts that read a file or start threads, and so can fail. */
@@ -167,8 +190,8 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                              .launches = &self->launches,
                          });
     loop->on_resume = (struct callback){on_resume, self};
-    display->listener = (struct display_listener){on_frame,   on_activity, on_tree,     on_copy,
-                                                  on_fetched, on_lost,     on_restored, self};
+    display->listener = (struct display_listener){on_frame,   on_activity, on_tree, on_copy,
+                                                  on_fetched, on_lost,     on_open, self};
     return true;
 }
 

@@ -19,6 +19,8 @@ struct gateway {
     struct display *display;
     struct callback on_event; /* set by the owner, if it wants to hear of each event */
 
+    bool was_open;
+    bool has_left_note;
     uint64_t last_turn_us; /* when the turn or a request for one last changed */
 
     struct situation situation;

@@ -10,6 +10,7 @@
 #include "display/clipboard.h"
 #include "display/frames.h"
 #include "display/input.h"
+#include "display/note.h"
 #include "display/resizer.h"
 #include "display/windows.h"
 
@@ -18,11 +19,11 @@ struct display_listener {
 
     /* There may be damage, a new cursor, a motion, confirmed input or a change of the target. */
     loop_callback *on_activity;
-    loop_callback *on_tree;     /* a scan of the windows has finished */
-    loop_callback *on_copy;     /* the clipboard has a new owner */
-    loop_callback *on_fetched;  /* the clipboard's text is known, or cannot be had */
-    loop_callback *on_lost;     /* the interfaces still work during this call, to no effect */
-    loop_callback *on_restored; /* the display is open again after `on_lost` */
+    loop_callback *on_tree;    /* a scan of the windows has finished */
+    loop_callback *on_copy;    /* the clipboard has a new owner */
+    loop_callback *on_fetched; /* the clipboard's text is known, or cannot be had */
+    loop_callback *on_lost;    /* the interfaces still work during this call, to no effect */
+    loop_callback *on_open;    /* at first, and each time after it was lost */
     void *context;
 };
 
@@ -36,4 +37,5 @@ struct display {
     struct display_input input;
     struct display_windows windows;
     struct display_clipboard clipboard;
+    struct display_note note;
 };

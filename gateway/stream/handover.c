@@ -45,6 +45,7 @@ void handover_end_turn(struct handover *self, unsigned person, enum turn_ending 
 /* A link may be shared, so a newcomer gets the turn only if the driver's socket turns out dead. */
 void handover_on_join(struct handover *self, struct viewer *viewer)
 {
+    viewer->person = turns_claim(self->turns, viewer_person(viewer), NULL);
     if (!turns_may_succeed(self->turns, viewer_person(viewer)))
         return;
     struct viewer *driver = find_driver(self);

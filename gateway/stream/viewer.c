@@ -123,7 +123,8 @@ struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
 
 struct person viewer_person(const struct viewer *self)
 {
-    return (struct person){self->person, self->link, self->session != NULL};
+    return (struct person){self->person, self->link,
+                           self->session ? &self->session->resume_digest : NULL};
 }
 
 struct viewer_stats viewer_stats(const struct viewer *self)

@@ -37,16 +37,16 @@ static void on_open(void *context, struct x11_display *open)
     display->input = x11_input_interface(open);
     display->windows = x11_windows_interface(open);
     display->clipboard = x11_clipboard_interface(open);
+    display->note = x11_note_interface(&open->note);
     x11_display_start(open, self->loop, display->listener, (struct callback){on_lost, self});
     if (self->description)
         x11_instance_lock_describe(&open->instance_lock, self->description);
 
     box_t screen = display->frames.picture(&display->frames);
-    if (self->was_open)
-        display->listener.on_restored(display->listener.context);
-    else
+    if (!self->was_open)
         log_info("display %s is open, at %dx%d", display->name, screen.x2, screen.y2);
     self->was_open = true;
+    display->listener.on_open(display->listener.context);
 }
 
 static void on_open_failure(void *context, enum x11_failure failure, const char *why)

@@ -20,6 +20,7 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         x11_cursor_init(&self->cursor, &self->connection, error) &&
         x11_capture_init(&self->capture, &self->connection, error)) {
         x11_clipboard_init(&self->clipboard, &self->connection, self->watcher.atoms);
+        x11_note_init(&self->note, &self->connection);
         x11_pointer_init(&self->pointer, &self->connection);
         x11_resizer_init(&self->resizer, &self->connection);
         self->input.selection = &self->clipboard.selection;
@@ -98,6 +99,7 @@ void x11_display_close(struct x11_display *self)
     x11_tree_watcher_destroy(&self->watcher);
     x11_input_destroy(&self->input);
     x11_clipboard_destroy(&self->clipboard);
+    x11_note_destroy(&self->note);
     x11_cursor_destroy(&self->cursor);
     x11_capture_destroy(&self->capture);
     x11_connection_destroy(&self->connection);

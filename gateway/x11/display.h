@@ -9,6 +9,7 @@
 #include "x11/clipboard/clipboard.h"
 #include "x11/input/input.h"
 #include "x11/instance_lock.h"
+#include "x11/note.h"
 #include "x11/window/layout.h"
 #include "x11/window/snapshot.h"
 
@@ -26,6 +27,7 @@ struct x11_display {
     struct x11_resizer resizer;
     struct x11_clipboard clipboard;
     struct x11_input input;
+    struct x11_note note;
     struct display_listener listener;
     struct callback on_lost;
 };
