@@ -69,6 +69,7 @@ paths:
         '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
         '409':
           { $ref: '#/components/responses/Error', description: '`stream_running`, `no_composite`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
     patch:

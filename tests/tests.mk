@@ -29,11 +29,16 @@ build/tests/relay: tests/tools/relay.c
 	@echo LINK $@
 	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) $< -o $@
 
+build/tests/step_clock.so: tests/tools/step_clock.c
+	@mkdir -p $(@D)
+	@echo LINK $@
+	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) -shared -fPIC $< -o $@
+
 test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
 NODE_TEST := node --test --test-concurrency=2 --test-reporter=spec
-E2E_NEEDS := build/porthole $(TEST_TOOLS) build/tests/relay
+E2E_NEEDS := build/porthole $(TEST_TOOLS) build/tests/relay build/tests/step_clock.so
 
 test-web: $(NPM_STAMP)
 	$(NODE_TEST) $(wildcard tests/web/*.test.mjs)

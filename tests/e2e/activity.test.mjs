@@ -27,7 +27,7 @@ async function readMetric(gateway, name) {
 
 test('no answer changes while a person types, draws and resizes in private', async (t) => {
   const { painter, gateway } = await startInputSandbox(t, { flags: ['--allow-resize'] });
-  const encodings = ['tight', 'extendedDesktopSize', 'fence', 'continuousUpdates'];
+  const encodings = ['tight', 'alphaCursor', 'extendedDesktopSize', 'fence', 'continuousUpdates'];
   const driver = await Viewer.connect(t, gateway.socketUrl(), { encodings });
   const observer = await openPage(t, gateway, { key: gateway.keys.view });
   await painter.untilShownBy(driver, observer.viewer);
@@ -63,9 +63,9 @@ test('no answer changes while a person types, draws and resizes in private', asy
 });
 
 test('a window that is minimised in private is told of only if it still is afterwards', async (t) => {
-  const { x, gateway, other, untilWindow, watch } = await startDesk(t, 'fluxbox');
+  const { x, gateway, other, watch } = await startDesk(t, 'fluxbox');
   const id = await other.openApp(0, [50, 50, 300, 200]);
-  await untilWindow({});
+
   await until(
     'the window',
     async () => (await gateway.call('GET', `/screenshot?window=${id}`)).status === 200,

@@ -1,6 +1,6 @@
-// A wall clock that a test can step, for one gateway, through libfaketime.
+// A wall clock that a test can step, for one gateway, through tests/tools/step_clock.c.
 import { renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { RELEASE_BINARY } from './gateway.mjs';
 import { temporaryFolder } from './process.mjs';
 
@@ -8,21 +8,13 @@ import { temporaryFolder } from './process.mjs';
 export function steppableClock(scope, environment = {}) {
   const file = join(temporaryFolder(scope), 'offset');
   function setOffset(seconds) {
-    writeFileSync(`${file}.new`, `${seconds < 0 ? '' : '+'}${seconds}\n`);
+    writeFileSync(`${file}.new`, String(seconds));
     renameSync(`${file}.new`, file);
   }
   setOffset(0);
+  const preload = { LD_PRELOAD: resolve('build/tests/step_clock.so'), CLOCK_OFFSET_FILE: file };
   return {
     setOffset,
-    options: {
-      binary: RELEASE_BINARY,
-      environment: {
-        ...environment,
-        LD_PRELOAD: '/usr/$LIB/faketime/libfaketimeMT.so.1',
-        FAKETIME_TIMESTAMP_FILE: file,
-        FAKETIME_NO_CACHE: '1',
-        FAKETIME_DONT_FAKE_MONOTONIC: '1',
-      },
-    },
+    options: { binary: RELEASE_BINARY, environment: { ...environment, ...preload } },
   };
 }
