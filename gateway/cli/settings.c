@@ -114,7 +114,9 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
 {
     *self = (struct settings){0};
     self->service = (struct service_settings){
-        .gateway = {.rules = {options->clipboard, options->allow_resize, !options->no_launch},
+        .gateway = {.rules = {.clipboard = options->clipboard,
+                              .allows_resize = options->allow_resize,
+                              .allows_launch = !options->no_launch},
                     .access = {self->token, self->agent_token,
                                .defaults = {!options->no_auth, options->view_only}},
                     .stream = {.locks_xtest = options->lock_xtest,

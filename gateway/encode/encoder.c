@@ -81,8 +81,8 @@ static struct update *start_on_workers(struct encoder *self, struct workers *wor
     return update;
 }
 
-static struct update *start_tight(struct encoder *self, struct frame *frame,
-                                  const struct update_spec *spec)
+static struct update *start_shared(struct encoder *self, struct frame *frame,
+                                   const struct update_spec *spec)
 {
     if (region_area(&spec->changed) + region_area(&spec->refined) > MAX_INLINE_AREA)
         return start_on_workers(self, &self->workers, frame, spec);
@@ -98,7 +98,8 @@ static struct update *find_shared(const struct encoder *self, const struct frame
 {
     for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
         struct update *update = self->shared[i];
-        if (update && update->source == frame && update->spec.quality == spec->quality &&
+        if (update && update->source == frame && update->spec.encoding == spec->encoding &&
+            update->spec.quality == spec->quality &&
             region_equal(&update->spec.changed, &spec->changed) &&
             region_equal(&update->spec.refined, &spec->refined))
             return update;
@@ -109,7 +110,7 @@ static struct update *find_shared(const struct encoder *self, const struct frame
 bool encoder_can_start(const struct encoder *self, const struct frame *frame,
                        enum rfb_encoding encoding)
 {
-    return encoding == RFB_ENCODING_TIGHT || self->libvnc_jobs == 0 || self->libvnc_frame == frame;
+    return !libvnc_writes(encoding) || self->libvnc_jobs == 0 || self->libvnc_frame == frame;
 }
 
 struct update *encoder_start(struct encoder *self, struct frame *frame,
@@ -131,7 +132,7 @@ struct update *encoder_start(struct encoder *self, struct frame *frame,
     if (!update) {
         struct update **slot = &self->shared[self->next_shared++ % ARRAY_LENGTH(self->shared)];
         update_unref(*slot);
-        update = *slot = start_tight(self, frame, spec);
+        update = *slot = start_shared(self, frame, spec);
     }
     return encoder_share(update);
 }

@@ -36,3 +36,11 @@ void libvnc_encode(struct libvnc_session *self, const struct frame *frame, box_t
  */
 bool libvnc_answer_challenge(const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                              const char *password, uint8_t response[static RFB_CHALLENGE_SIZE]);
+
+/* Whether libvncserver writes this encoding, for one viewer at a time. Ours are shared by all. */
+static inline bool libvnc_writes(enum rfb_encoding encoding)
+{
+    return encoding == RFB_ENCODING_RAW || encoding == RFB_ENCODING_RRE ||
+           encoding == RFB_ENCODING_HEXTILE || encoding == RFB_ENCODING_ZLIB ||
+           encoding == RFB_ENCODING_ZRLE;
+}

@@ -87,7 +87,7 @@ void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
         .video_box = picture->video_box,
     };
     region_clip(&spec.changed, area);
-    if (spec.encoding != RFB_ENCODING_TIGHT) {
+    if (libvnc_writes(spec.encoding)) {
         if (!feed->libvnc)
             feed->libvnc = libvnc_session_new(encoder->libvnc);
         spec.session = feed->libvnc;

@@ -1,10 +1,13 @@
 #include "rfb/features.h"
 
+#include <assert.h>
+
 static void add_encoding(struct rfb_features *self, enum rfb_encoding encoding)
 {
     for (int i = 0; i < self->encoding_count; i++)
         if (self->encodings[i] == encoding)
             return;
+    assert(self->encoding_count < RFB_MAX_PIXEL_ENCODINGS);
     self->encodings[self->encoding_count++] = encoding;
 }
 

@@ -5,11 +5,13 @@
 #include "rfb/protocol.h"
 
 enum {
-    RFB_NO_JPEG = -1
+    RFB_NO_JPEG = -1,
+    RFB_MAX_PIXEL_ENCODINGS = 16, /* more than we can write */
 };
 
 struct rfb_features {
-    enum rfb_encoding encodings[6]; /* those of ours that it offered, its favourite first */
+    enum rfb_encoding
+        encodings[RFB_MAX_PIXEL_ENCODINGS]; /* those of ours that it offered, its favourite first */
     int encoding_count;
     int quality;                       /* 0 to 9, or RFB_NO_JPEG */
     enum rfb_encoding cursor_encoding; /* the best that it offered; RFB_ENCODING_RAW for none */

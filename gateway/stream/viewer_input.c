@@ -9,26 +9,31 @@ static bool has_room_for(const struct viewer_input *self, struct viewer *viewer)
     return !is_full;
 }
 
-void viewer_input_take(struct viewer_input *self, struct viewer *viewer,
-                       const struct rfb_message *message)
+/* Passes the input by the turn, which a press may begin, and returns whether to queue it. */
+static bool accept_input(struct viewer_input *self, struct viewer *viewer, bool is_press)
 {
-    /* A button that went down in someone else's turn is no click in the next. */
-    bool is_key = message->type == RFB_KEY_EVENT;
-    unsigned buttons = is_key ? viewer->buttons : message->pointer.buttons;
-    unsigned pressed = buttons & ~viewer->buttons;
-    bool is_press = is_key ? message->key.down : pressed != 0;
-    viewer->buttons = buttons;
     if (!turns_on_input(self->turns, viewer_person(viewer), is_press) ||
         !has_room_for(self, viewer))
-        return;
-
+        return false;
     if (is_press)
         broadcast_on_input(self->viewers->broadcast, &viewer->feed);
-    if (is_key)
-        held_input_key(&viewer->held, self->input, message->key.keysym, message->key.down);
-    else
-        held_input_pointer(&viewer->held, self->input, self->frames->picture(self->frames),
-                           message->pointer.x, message->pointer.y,
+    return true;
+}
+
+void viewer_input_key(struct viewer_input *self, struct viewer *viewer, uint32_t keysym, bool down)
+{
+    if (accept_input(self, viewer, down))
+        held_input_key(&viewer->held, self->input, keysym, down);
+}
+
+void viewer_input_pointer(struct viewer_input *self, struct viewer *viewer, int x, int y,
+                          unsigned buttons)
+{
+    /* A button that went down in someone else's turn is no click in the next. */
+    unsigned pressed = buttons & ~viewer->buttons;
+    viewer->buttons = buttons;
+    if (accept_input(self, viewer, pressed != 0))
+        held_input_pointer(&viewer->held, self->input, self->frames->picture(self->frames), x, y,
                            buttons & (viewer->held.buttons | pressed));
 }
 

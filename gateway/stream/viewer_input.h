@@ -12,9 +12,10 @@ struct viewer_input {
     bool locks_xtest; /* while a person drives */
 };
 
-/* Queues a key or pointer message, which may begin a turn. Follow some with viewer_input_send. */
-void viewer_input_take(struct viewer_input *self, struct viewer *viewer,
-                       const struct rfb_message *message);
+/* These two queue a viewer's input, which may begin a turn. Follow some with viewer_input_send. */
+void viewer_input_key(struct viewer_input *self, struct viewer *viewer, uint32_t keysym, bool down);
+void viewer_input_pointer(struct viewer_input *self, struct viewer *viewer, int x, int y,
+                          unsigned buttons);
 
 /* Queues clipboard text, in its place among the keys. NULL keeps a place for it. */
 void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *text);

@@ -34,9 +34,17 @@ static void take_fence(const struct received *received)
         histogram_add(&received->viewer->owner->round_trips, congestion->last_rtt_us);
 }
 
-static void send_input(const struct received *received)
+static void send_key(const struct received *received)
 {
-    viewer_input_take(received->to->input, received->viewer, received->message);
+    const struct rfb_message *message = received->message;
+    viewer_input_key(received->to->input, received->viewer, message->key.keysym, message->key.down);
+}
+
+static void send_pointer(const struct received *received)
+{
+    const struct rfb_message *message = received->message;
+    viewer_input_pointer(received->to->input, received->viewer, message->pointer.x,
+                         message->pointer.y, message->pointer.buttons);
 }
 
 /*
@@ -89,10 +97,10 @@ static const struct row {
     {RFB_UPDATE_REQUEST,            RIGHT_CONNECT,         .handle = set_params},
     {RFB_ENABLE_CONTINUOUS_UPDATES, RIGHT_CONNECT,         .handle = set_params},
     {RFB_CLIENT_FENCE,              RIGHT_CONNECT,         .handle = take_fence},
-    {RFB_KEY_EVENT,                 RIGHT_SEND_INPUT,      .handle = send_input},
-    {RFB_POINTER_EVENT,             RIGHT_SEND_INPUT,      .handle = send_input, .on_refused = note_buttons},
-    {RFB_SET_DESKTOP_SIZE,          RIGHT_RESIZE,          .handle = resize,     .on_refused = refuse_resize},
-    {RFB_CLIENT_CUT_TEXT,           RIGHT_READ_CLIPBOARD,  .handle = send_text,  .only_if = asks_for_text},
+    {RFB_KEY_EVENT,                 RIGHT_SEND_INPUT,      .handle = send_key},
+    {RFB_POINTER_EVENT,             RIGHT_SEND_INPUT,      .handle = send_pointer, .on_refused = note_buttons},
+    {RFB_SET_DESKTOP_SIZE,          RIGHT_RESIZE,          .handle = resize,       .on_refused = refuse_resize},
+    {RFB_CLIENT_CUT_TEXT,           RIGHT_READ_CLIPBOARD,  .handle = send_text,    .only_if = asks_for_text},
     {RFB_CLIENT_CUT_TEXT,           RIGHT_WRITE_CLIPBOARD, .handle = paste},
     /* clang-format on */
 };

@@ -67,6 +67,8 @@ test('every message of the channel has a row', () => {
     [...cell.split(/\bwith\b/)[0].matchAll(/`\W*(\w+)[^`]*`/g)].map(([, name]) => name),
   );
   expectRowsFor(CHANNEL_MESSAGES, names);
+  const table = readFileSync('gateway/api/channel.c', 'utf8').matchAll(/\{"(\w+)", +RIGHT_/g);
+  expectRowsFor(CHANNEL_MESSAGES, ['key', 'resume', ...[...table].map(([, name]) => name)]);
 });
 
 // Much of a cell's time is the gateway's own short pauses, so a few gateways run side by side.

@@ -30,7 +30,9 @@ static const struct control asked_turn = {
 
 static struct situation with_all_allowed(struct control control)
 {
-    return (struct situation){.gateway = {CLIPBOARD_IN | CLIPBOARD_OUT, true, true},
+    return (struct situation){.gateway = {.clipboard = CLIPBOARD_IN | CLIPBOARD_OUT,
+                                          .allows_resize = true,
+                                          .allows_launch = true},
                               .control = control};
 }
 
@@ -138,10 +140,11 @@ TEST(the_promises_hold_under_every_flag_and_naming_no_right_is_refused)
                                      agent, app};
     for (unsigned flags = 0; flags < 64; flags++) {
         for (size_t i = 0; i < ARRAY_LENGTH(controls); i++) {
-            struct situation situation = {{flags & 3, flags & 4, flags & 8},
-                                          {true, flags & 16},
-                                          flags & 32 ? WINDOW : 0,
-                                          controls[i]};
+            struct situation situation = {
+                {.clipboard = flags & 3, .allows_resize = flags & 4, .allows_launch = flags & 8},
+                {true, flags & 16},
+                flags & 32 ? WINDOW : 0,
+                controls[i]};
             for (size_t who = 0; who < ARRAY_LENGTH(callers); who++)
                 check_invariants(callers[who], &situation);
         }

@@ -14,7 +14,7 @@ struct api_parts {
     const struct situation *situation;
     struct access *access;
     struct turns *turns;
-    const struct events *events;
+    struct events *events;
     struct clipboard *clipboard;
     struct stream *stream;
     const struct broadcast *broadcast;
