@@ -181,6 +181,47 @@ TEST(cancelling_ends_anything_with_its_cause)
     }
 }
 
+static struct control active_keeping_curtain(void)
+{
+    struct control control = {0};
+    assert_true(control_request(&control, (struct request_terms){true, true, TIMEOUT_US}, NOW));
+    control_take_over(&control, ADA, PRIVACY_UNSAID, NOW);
+    return control;
+}
+
+TEST(a_kept_curtain_outlasts_a_timeout_and_everything_but_a_release)
+{
+    struct control control = active_keeping_curtain();
+    uint64_t now_us = NOW + CONTROL_HELD_US;
+    control_on_time(&control, now_us);
+    assert_string_equal(control.cause, "no_input");
+
+    assert_false(control_on_input(&control, ADA, true, now_us));
+    assert_false(control_request(&control, (struct request_terms){.timeout_us = 1}, now_us));
+    control_take_over(&control, BOB, PRIVACY_OFF, now_us);
+    control_done(&control, ADA);
+    control_decline(&control, ADA);
+    control_cancel(&control, "stream_ended");
+    control_on_time(&control, now_us + 100 * CONTROL_HELD_US);
+    assert_state(control, TURN_HELD, CONTROL_NOBODY, REQUEST_TIMED_OUT);
+    assert_true(control.is_private);
+
+    control_release(&control, "released");
+    assert_state(control, TURN_AGENT, 0, REQUEST_TIMED_OUT);
+    assert_false(control.is_private);
+}
+
+TEST(done_lifts_a_curtain_that_was_to_be_kept_and_the_next_turn_keeps_none)
+{
+    struct control control = active_keeping_curtain();
+    control_done(&control, ADA);
+    assert_state(control, TURN_AGENT, 0, REQUEST_DONE);
+
+    control_take_over(&control, BOB, PRIVACY_ON, NOW);
+    control_on_time(&control, NOW + CONTROL_HELD_US);
+    assert_state(control, TURN_AGENT, 0, REQUEST_DONE);
+}
+
 /* Returns whether it was an event that may take a held turn away from its driver. */
 static bool act_at_random(struct control *control, unsigned *seed, uint64_t *now_us)
 {
@@ -244,4 +285,6 @@ RUN_TESTS(cmocka_unit_test(a_press_begins_a_casual_turn_and_hovering_does_not),
           cmocka_unit_test(a_held_turn_outlasts_a_dropped_connection),
           cmocka_unit_test(a_held_turn_times_out_only_after_ten_minutes_without_input),
           cmocka_unit_test(cancelling_ends_anything_with_its_cause),
+          cmocka_unit_test(a_kept_curtain_outlasts_a_timeout_and_everything_but_a_release),
+          cmocka_unit_test(done_lifts_a_curtain_that_was_to_be_kept_and_the_next_turn_keeps_none),
           cmocka_unit_test(no_history_has_two_drivers_or_a_turn_without_end))
