@@ -161,7 +161,6 @@ void http_write(struct connection *connection, const struct http_response *respo
     if (connection->dropped)
         return;
     connection->response_pending = true;
-    lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
     timer_start(&connection->deadline, RESPONSE_DEADLINE_US);
     lws_callback_on_writable(connection->wsi);
     if (lws_partial_buffered(connection->wsi))

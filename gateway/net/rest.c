@@ -48,7 +48,6 @@ static void on_hang_up(void *context)
 static void hold(struct rest *self)
 {
     connection_settle(self->connection);
-    lws_set_timeout(self->connection->wsi, NO_PENDING_TIMEOUT, 0); /* or it ends after 5 s */
     connection_park(self->connection, EPOLLRDHUP, on_hang_up);
 }
 

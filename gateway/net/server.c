@@ -18,6 +18,7 @@ enum {
     MAX_PENDING = 512, /* connections that have shown no key; a new one pushes the oldest out */
     MAX_HEAD_SIZE = 32 * 1024,
     HEAD_BUFFER_SIZE = 65000, /* its lengths have 16 bits; past this it hangs up without a word */
+    NEVER_S = 1 << 30,        /* to libwebsockets, a timeout of 0 means its default */
 };
 
 static bool check_head(struct connection *connection)
@@ -179,6 +180,10 @@ static bool start_library(struct server *self)
         .max_http_header_data2 = HEAD_BUFFER_SIZE,
         .alpn = "http/1.1",
         .retry_and_idle_policy = &no_pings,
+        /* Its timers run on while the sandbox is paused, so connections have ours instead. */
+        .timeout_secs = NEVER_S,
+        .timeout_secs_ah_idle = NEVER_S,
+        .keepalive_timeout = NEVER_S,
     };
     if (self->tls.certificate)
         info.options |=
@@ -248,6 +253,14 @@ bool server_init(struct server *self, struct loop *loop, struct api *api, struct
     return true;
 }
 
+static void drop_all(void *context)
+{
+    struct server *self = context;
+    struct connection *connection;
+    TAILQ_FOREACH (connection, &self->connections.all, entry)
+        connection_drop(connection);
+}
+
 void server_destroy(struct server *self)
 {
     listener_destroy(&self->listener);
@@ -255,15 +268,17 @@ void server_destroy(struct server *self)
     struct connection *connection;
     TAILQ_FOREACH (connection, &self->connections.all, entry)
         if (connection->response_pending ||
-            (connection->websocket && connection->websocket->close_code)) {
+            (connection->websocket && connection->websocket->close_code))
             connection->is_last_request = true;
-            timer_start(&connection->deadline, SHUTDOWN_TIMEOUT_US);
-        } else {
+        else
             connection_drop(connection);
-        }
+    struct timer give_up;
+    timer_init(&give_up, self->loop, drop_all, self);
+    timer_start(&give_up, SHUTDOWN_TIMEOUT_US);
     while (!TAILQ_EMPTY(&self->connections.all))
         server_turn(self);
 
+    timer_stop(&give_up);
     timer_stop(&self->keep_alive);
     if (self->context)
         lws_context_destroy(self->context);
