@@ -13,6 +13,7 @@ void secret_random_bytes(uint8_t *bytes, size_t count)
 {
     if (RAND_bytes(bytes, (int)count) != 1) {
         log_error("OpenSSL has no random numbers, so no key can be made");
+        log_flush();
         abort();
     }
 }

@@ -206,16 +206,16 @@ static bool register_gateway(struct service *self, struct error *error)
 
 static void print_links(const struct service *self)
 {
+    struct buffer lines = {0};
     for (int role = ROLE_CONTROL; role >= ROLE_VIEW; role--) {
         const struct link *link = access_links(&self->gateway.access)->standing[role];
         if (!link)
             continue;
-        struct buffer url = {0};
-        describe_link_url(&self->gateway.api.parts, link, &url);
-        printf("%-8s %s\n", role == ROLE_CONTROL ? "Control:" : "View:", buffer_text(&url));
-        buffer_destroy(&url);
+        buffer_printf(&lines, "%-8s ", role == ROLE_CONTROL ? "Control:" : "View:");
+        describe_link_url(&self->gateway.api.parts, link, &lines);
+        buffer_printf(&lines, "\n");
     }
-    fflush(stdout);
+    log_print(lines);
 }
 
 static void announce(const struct service *self)
@@ -332,8 +332,10 @@ bool service_run(const struct service_settings *settings, struct error *error)
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL); /* the webhook's thread may outlive main */
 
     sigset_t signals = block_signals();
+    log_start_spooling();
     bool done = (!settings->desktop || desktop_start(&desktop, settings->desktop, error)) &&
                 run(&self, &signals, error);
     desktop_stop(&desktop);
+    log_flush();
     return done;
 }

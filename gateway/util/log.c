@@ -1,13 +1,12 @@
 #include "util/log.h"
 
 #include <inttypes.h>
-#include <poll.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "util/clock.h"
+#include "util/spool.h"
 #include "util/text.h"
 
 /* Even when escaped, a message fits the one page that a pipe takes whole. */
@@ -20,7 +19,9 @@ static const char *const level_names[] = {"info", "warning", "error"};
 /* The log's state. It is global because a process has one stderr. */
 static struct {
     enum log_format format;
-    atomic_uint dropped_lines;
+    bool is_spooling;
+    struct spool errors;
+    struct spool output;
 } state;
 
 void log_set_format(enum log_format format)
@@ -42,8 +43,9 @@ static void put_field(struct buffer *line, const struct field *field)
                                                 : "false");
 }
 
-/* Writes one line if stderr takes it without waiting. With fields, `message` is an event's type. */
-static bool write_line(enum log_level level, const char *message, const struct field *fields)
+/* Makes one line. With fields, `message` is an event's type. */
+static struct buffer make_line(enum log_level level, const char *message,
+                               const struct field *fields)
 {
     char time[CLOCK_TEXT_SIZE];
     clock_format(clock_wall_us(), time);
@@ -59,24 +61,44 @@ static bool write_line(enum log_level level, const char *message, const struct f
     for (; fields && fields->name; fields++)
         put_field(&line, fields);
     buffer_printf(&line, is_json ? "}\n" : "\n");
-
-    struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};
-    bool written = poll(&output, 1, 0) == 1 && write(STDERR_FILENO, line.data, line.length) > 0;
-    buffer_destroy(&line);
-    return written;
+    return line;
 }
 
-static void emit(enum log_level level, const char *message, const struct field *fields)
+static struct buffer describe_loss(unsigned count)
 {
-    unsigned dropped = atomic_exchange(&state.dropped_lines, 0);
-    if (dropped > 0) {
-        char notice[64];
-        snprintf(notice, sizeof notice, "%u log lines were lost: nothing read stderr", dropped);
-        if (!write_line(LOG_LEVEL_WARNING, notice, NULL))
-            state.dropped_lines += dropped;
+    char notice[64];
+    snprintf(notice, sizeof notice, "%u log lines were lost: nothing read stderr", count);
+    return make_line(LOG_LEVEL_WARNING, notice, NULL);
+}
+
+void log_start_spooling(void)
+{
+    spool_init(&state.errors, STDERR_FILENO, describe_loss);
+    spool_init(&state.output, STDOUT_FILENO, NULL);
+    state.is_spooling = true;
+}
+
+void log_flush(void)
+{
+    if (!state.is_spooling)
+        return;
+    spool_flush(&state.errors);
+    spool_flush(&state.output);
+}
+
+static void emit(struct spool *spool, FILE *file, struct buffer line)
+{
+    if (state.is_spooling) {
+        spool_write(spool, line);
+        return;
     }
-    if (!write_line(level, message, fields))
-        state.dropped_lines++;
+    fwrite(line.data, 1, line.length, file);
+    buffer_destroy(&line);
+}
+
+void log_print(struct buffer lines)
+{
+    emit(&state.output, stdout, lines);
 }
 
 void log_message(enum log_level level, const char *format, ...)
@@ -86,10 +108,10 @@ void log_message(enum log_level level, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    emit(level, message, NULL);
+    emit(&state.errors, stderr, make_line(level, message, NULL));
 }
 
 void log_event(const char *type, const struct field *fields)
 {
-    emit(LOG_LEVEL_INFO, type, fields);
+    emit(&state.errors, stderr, make_line(LOG_LEVEL_INFO, type, fields));
 }

@@ -97,6 +97,7 @@ static void control(struct watch *self, int operation, uint32_t epoll_events)
     struct epoll_event event = {.events = epoll_events, .data.ptr = self};
     if (epoll_ctl(self->loop->epoll_fd, operation, self->fd, &event) < 0) {
         log_error("cannot watch descriptor %d: %s", self->fd, strerror(errno));
+        log_flush();
         abort(); /* the kernel is out of memory, or the descriptor is not one */
     }
 }

@@ -68,6 +68,7 @@ void x11_tree_watcher_start(struct x11_tree_watcher *self, struct loop *loop,
     struct error error;
     if (!workers_init(&self->worker, loop, 1, &error)) {
         log_error("%s", error.text);
+        log_flush();
         abort();
     }
     self->job = (struct job){.run = scan, .done = on_scanned};
