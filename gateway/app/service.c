@@ -9,8 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "app/registry.h"
-
+#include "app/tls_reload.h"
 #include "display/window_id.h"
 #include "net/webhook.h"
 #include "util/log.h"
@@ -38,7 +37,8 @@ struct service {
     struct gateway gateway;
     struct server server;
     struct registry registry;
-    struct webhook *webhook; /* NULL without --webhook */
+    struct tls_reload *tls_reload; /* NULL without TLS */
+    struct webhook *webhook;       /* NULL without --webhook */
 
     bool stopping;
     enum stream_ending ending;
@@ -71,7 +71,7 @@ static void reap_children(struct service *self)
     }
 }
 
-static bool write_record(struct service *self, struct error *error)
+static struct registry_record make_record(const struct service *self)
 {
     struct registry_record record = {0};
     struct url url = server_local_url(&self->server);
@@ -86,19 +86,22 @@ static bool write_record(struct service *self, struct error *error)
                                                                 : self->settings->token_file;
     if (token_path && !realpath(token_path, record.token_path))
         record.token_path[0] = '\0'; /* a pipe, which nobody can read again */
+    return record;
+}
+
+static bool write_record(struct service *self, struct error *error)
+{
+    struct registry_record record = make_record(self);
     return registry_write(&self->registry, &record, error);
 }
 
-static void reload_tls(struct service *self)
+static bool prepare_tls_reload(struct service *self, struct error *error)
 {
-    struct error error;
-    if (!server_reload_tls(&self->server, &error)) {
-        log_error("%s; the old certificate is still being served", error.text);
-        return;
-    }
-    if (self->registry.path[0] && !write_record(self, &error))
-        log_error("%s", error.text);
-    log_info("the TLS certificate is reloaded");
+    if (!self->server.tls.certificate)
+        return true;
+    struct registry_record record = make_record(self);
+    self->tls_reload = tls_reload_new(&self->server, &self->registry, &record, error);
+    return self->tls_reload != NULL;
 }
 
 static void on_signal(void *context)
@@ -112,8 +115,8 @@ static void on_signal(void *context)
         reap_children(self);
     else if (signal.ssi_signo != SIGHUP || terminal_has_closed)
         self->stopping = true;
-    else if (self->server.tls.certificate)
-        reload_tls(self);
+    else if (self->tls_reload)
+        tls_reload_start(self->tls_reload);
 }
 
 static void check_idle(void *context)
@@ -244,7 +247,7 @@ static void announce(const struct service *self)
 
 static bool serve(struct service *self, struct error *error)
 {
-    if (!register_gateway(self, error))
+    if (!register_gateway(self, error) || !prepare_tls_reload(self, error))
         return false;
     const struct window *window = NULL;
     if (self->settings->window && !find_window(self, &window, error))
@@ -281,6 +284,8 @@ static bool run_server(struct service *self, struct error *error)
                     &self->display, &self->settings->server, error);
     bool done = is_listening && serve(self, error);
 
+    tls_reload_free(self->tls_reload);
+    self->tls_reload = NULL;
     registry_close(&self->registry);
     self->registry = (struct registry){0};
     gateway_stop(&self->gateway, self->ending);

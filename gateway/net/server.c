@@ -222,11 +222,6 @@ static struct url default_public_url(const struct server *self)
     return url;
 }
 
-bool server_reload_tls(struct server *self, struct error *error)
-{
-    return tls_load(&self->tls, self->settings.certificate_path, self->settings.key_path, error);
-}
-
 bool server_init(struct server *self, struct loop *loop, struct api *api, struct stream *stream,
                  const struct display *display, const struct server_settings *settings,
                  struct error *error)
@@ -238,7 +233,8 @@ bool server_init(struct server *self, struct loop *loop, struct api *api, struct
     connections_init(&self->connections, loop);
     timer_init(&self->keep_alive, loop, keep_alive, self);
 
-    if ((settings->certificate_path && !server_reload_tls(self, error)) ||
+    if ((settings->certificate_path &&
+         !tls_load(&self->tls, settings->certificate_path, settings->key_path, error)) ||
         !listener_init(&self->listener, self->loop, &settings->listen, on_accept, self, error) ||
         (settings->native_listen.host[0] &&
          !native_init(&self->native, loop, stream, &settings->native_listen, error)) ||

@@ -41,9 +41,6 @@ void server_destroy(struct server *self);
 /* Waits for something to happen, on a socket or in the loop, and handles it. */
 void server_turn(struct server *self);
 
-/* Reads the certificate's files again, for new connections. If they are bad, the old one stays. */
-bool server_reload_tls(struct server *self, struct error *error);
-
 /* How a program on this machine reaches the port. */
 struct url server_local_url(const struct server *self);
 

@@ -16,7 +16,8 @@ struct tls {
     EVP_PKEY *key;
 };
 
-/* Loads the two files. `self` stays as it was unless both are good and belong together. */
+/* Loads the two files, and blocks. `self` stays as it was unless both are good and belong together.
+ */
 bool tls_load(struct tls *self, const char *certificate_path, const char *key_path,
               struct error *error);
 void tls_destroy(struct tls *self);
