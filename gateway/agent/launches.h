@@ -3,14 +3,15 @@
 
 #include "display/window_tree.h"
 #include "util/buffer.h"
-#include "util/loop.h"
 #include "util/process.h"
+#include "util/workers.h"
 
 struct launch {
     struct launches *owner;
-    char *program;
+    const char *program;
     pid_t pid;
     enum {
+        LAUNCH_FORKING, /* `pid` and `failure` are the thread's */
         LAUNCH_STARTING,
         LAUNCH_RUNNING,
         LAUNCH_NOT_STARTED, /* `failure` says why */
@@ -21,6 +22,12 @@ struct launch {
     uint64_t ended_us;
     char stderr_tail[256]; /* the end of what it wrote to stderr */
 
+    struct buffer arguments; /* one after another, each with its zero */
+    struct job fork_job;
+    struct job leave_job; /* the last use of the launch, once it has been let go of */
+    bool is_let_go;
+    int report_fd; /* these two are -1 unless they are open */
+    int errors_fd;
     struct watch report;
     struct watch errors;
     struct buffer old_windows;
@@ -31,21 +38,25 @@ struct launches {
     struct loop *loop;
     const char *display; /* the programs' $DISPLAY */
     enum process_fate fate;
-    struct callback on_change; /* one has been loaded, has failed to be, or has ended */
+    struct callback on_change; /* one has changed its state */
     LIST_HEAD(, launch) all;
+    struct buffer early_exits; /* of children that were reaped while a launch did not know its id */
+
+    /* Forking takes longer the more memory we have. A child's `fate` is tied to this thread. */
+    struct workers worker;
 };
 
-void launches_init(struct launches *self, struct loop *loop, const char *display,
-                   enum process_fate fate, struct callback on_change);
+bool launches_init(struct launches *self, struct loop *loop, const char *display,
+                   enum process_fate fate, struct callback on_change, struct error *error);
 
-/*
- * Starts a program. `tree` has the windows that cannot be its own. NULL if the system
- * has no process to spare.
- */
+/* Ends the thread, and so the programs that are not to outlive us. Free every launch first. */
+void launches_destroy(struct launches *self);
+
+/* Begins to start a program, and copies `argv`. `tree` has the windows that cannot be its own. */
 struct launch *launch_start(struct launches *owner, const char *const *argv,
-                            const struct window_tree *tree, struct error *error);
+                            const struct window_tree *tree);
 
-/* Stops following the program, which goes on. */
+/* Stops following the program, which goes on if it has been forked. */
 void launch_free(struct launch *self);
 
 /* The window that the program opened, or had a running program open or use; or NULL so far. */

@@ -146,9 +146,15 @@ static bool init_with_resources(struct gateway *self, struct loop *loop,
     if (!screenshots_init(&self->screenshots, loop, &display->frames, &display->windows,
                           (struct callback){wake_api, self}, error))
         goto destroy_access;
+    if (!launches_init(&self->launches, loop, display->name,
+                       settings->owns_display ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON,
+                       (struct callback){wake_api, self}, error))
+        goto destroy_screenshots;
     if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
                        &settings->broadcast, error))
         return true;
+    launches_destroy(&self->launches);
+destroy_screenshots:
     screenshots_destroy(&self->screenshots);
 destroy_access:
     access_destroy(&self->access);
@@ -173,8 +179,6 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                                                     &self->broadcast},
                               settings->stream);
     batches_init(&self->batches, loop, &display->input, &display->windows, wake);
-    launches_init(&self->launches, loop, display->name,
-                  settings->owns_display ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON, wake);
     api_init(&self->api, (struct api_parts){
                              .loop = loop,
                              .display = display,
@@ -205,6 +209,7 @@ void gateway_stop(struct gateway *self, enum stream_ending ending)
 void gateway_destroy(struct gateway *self)
 {
     broadcast_destroy(&self->broadcast);
+    launches_destroy(&self->launches);
     screenshots_destroy(&self->screenshots);
     access_destroy(&self->access);
     api_destroy(&self->api);

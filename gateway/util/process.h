@@ -9,7 +9,7 @@ enum {
     PROCESS_EXTRA_FD = 3
 };
 
-/* What becomes of a child if we die. */
+/* What becomes of a child when the thread that started it ends, as it does if we die. */
 enum process_fate {
     PROCESS_IS_ASKED_TO_END,
     PROCESS_IS_KILLED,

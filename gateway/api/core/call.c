@@ -29,6 +29,7 @@ rights_t api_rights(const struct api_call *self)
 
 void api_set_timeout(struct api_call *self, uint64_t duration_us)
 {
+    self->is_overdue = false;
     timer_start(&self->deadline, duration_us);
 }
 

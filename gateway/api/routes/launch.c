@@ -9,6 +9,7 @@
  * fails at once is reported.
  */
 #define MIN_WAIT_US (250 * MILLISECOND_US)
+#define FORK_TIMEOUT_US (30 * SECOND_US)
 
 /* Reads `command` as a list of arguments, which the caller frees. NULL if the call is answered. */
 static const char **read_command(struct api_call *call)
@@ -39,14 +40,29 @@ static void start_launch(struct api_call *call)
     const char **argv = tree ? read_command(call) : NULL;
     if (!argv)
         return;
-    struct error error;
-    call->work = launch_start(call->parts->launches, argv, tree, &error);
+    call->work = launch_start(call->parts->launches, argv, tree);
     call->free_work = free_launch;
     free(argv);
-    if (call->work)
-        api_set_timeout(call, MAX((uint64_t)(api_number(call, "wait_s") * SECOND_US), MIN_WAIT_US));
-    else
-        api_fail(call, 422, "launch_failed", "%s", error.text);
+    json_object_del(call->input, "command");
+    call->has_acted = true; /* until the process has an id, for a refusal to name */
+    api_set_timeout(call, FORK_TIMEOUT_US);
+}
+
+/* Returns whether the program has been forked, and the call goes on to follow it. */
+static bool await_fork(struct api_call *call, const struct launch *launch)
+{
+    if (launch->state == LAUNCH_FORKING) {
+        if (call->is_overdue)
+            api_fail(call, 422, "launch_failed",
+                     "the system is too busy to start a program, or the gateway is stopping");
+        return false;
+    }
+    call->has_acted = false;
+    api_set_timeout(call, MAX((uint64_t)(api_number(call, "wait_s") * SECOND_US), MIN_WAIT_US));
+    if (require_rights(call, RIGHT_RUN_PROGRAMS))
+        return true;
+    describe_launch_progress(call);
+    return false;
 }
 
 static void explain_exit(struct api_call *call, const struct launch *launch)
@@ -86,7 +102,7 @@ static void follow_launch(struct api_call *call, const struct launch *launch)
 void handle_launch(struct api_call *call)
 {
     const struct launch *launch = call->work;
-    if (!require_display(call))
+    if ((call->has_acted && !await_fork(call, launch)) || !require_display(call))
         return;
     if (launch)
         follow_launch(call, launch);
@@ -98,7 +114,7 @@ void handle_launch(struct api_call *call)
 void describe_launch_progress(struct api_call *call)
 {
     const struct launch *launch = call->work;
-    if (launch)
+    if (launch && launch->pid)
         json_object_set_new(json_object_get(call->answer, "error"), "pid",
                             json_integer(launch->pid));
 }
