@@ -3,6 +3,12 @@
 #include <string.h>
 
 #define DISPLAY_TIMEOUT_US (5 * SECOND_US) /* for an answer that a handler needs from X */
+#define PARSE_TIMEOUT_US (30 * SECOND_US)  /* a large body waits for those before it */
+
+static struct api *api_of(const struct api_call *call)
+{
+    return CONTAINER_OF(call->held, struct api, held);
+}
 
 static void stop_holding(struct api_call *call)
 {
@@ -30,12 +36,69 @@ static void run_handler(struct api_call *call)
     api_redact(call->answer, route->answer_fields, api_rights(call));
 }
 
+static bool read_input(struct api_call *call, struct error *error)
+{
+    if (strcmp(call->route->method, "GET") == 0) {
+        api_convert_query(call->input, call->route->fields);
+    } else if (json_object_size(call->input) > 0) {
+        return error_set(error, "'%.80s' is in the query, but a %s takes its fields in a JSON body",
+                         json_object_iter_key(json_object_iter(call->input)), call->route->method);
+    } else {
+        json_decref(call->input);
+        call->input = body_take_object(call->body, error);
+    }
+    return call->input && api_check(call->input, call->route->fields, error);
+}
+
+/* Checks the input once the body is parsed, and starts the call's time. Returns whether it did. */
+static bool take_input(struct api_call *call)
+{
+    if (call->body && !body_is_parsed(call->body)) {
+        if (call->is_overdue)
+            api_fail(call, 429, "too_many_waiting",
+                     "too many large bodies are waiting, or the gateway is stopping");
+        return false;
+    }
+    struct error error;
+    if (!read_input(call, &error))
+        return api_fail(call, 400, "bad_request", "%s", error.text);
+    double wait_s = api_number(call, "wait");
+    call->may_wait = wait_s > 0;
+    api_set_timeout(call, call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_TIMEOUT_US);
+    call->has_input = true;
+    return true;
+}
+
+static void drop_body(struct api_call *call)
+{
+    if (call->body)
+        body_free(call->body);
+    call->body = NULL;
+}
+
+/* Frees what an answered call no longer needs, since its answer may take long to leave. */
+static void finish(struct api_call *call)
+{
+    stop_holding(call);
+    json_decref(call->input);
+    call->input = NULL;
+    drop_body(call);
+}
+
+static void advance(struct api_call *call)
+{
+    if (call->has_input || take_input(call))
+        run_handler(call);
+    if (call->work || call->has_acted)
+        drop_body(call);
+}
+
 static void run_again(struct api_call *call)
 {
-    run_handler(call);
+    advance(call);
     if (!call->status)
         return;
-    stop_holding(call);
+    finish(call);
     call->on_answer(call);
 }
 
@@ -71,11 +134,17 @@ void api_on_turn(struct api *self)
     api_wake(self);
 }
 
+static void on_body_parsed(void *context)
+{
+    api_wake(context);
+}
+
 void api_init(struct api *self, struct api_parts parts)
 {
     *self = (struct api){.parts = parts, .held.last_used_us = clock_now_us()};
     self->parts.metrics = &self->metrics;
     TAILQ_INIT(&self->held.all);
+    bodies_init(&self->bodies, parts.text_worker, (struct callback){on_body_parsed, self});
     channels_init(&self->channels, &self->parts);
     timer_init(&self->wake, parts.loop, on_wake, self);
 }
@@ -146,37 +215,47 @@ void api_add_parameter(struct api_call *call, const char *pair)
                                      api_string(pair + length + (pair[length] == '=')));
 }
 
-static bool read_input(struct api_call *call, const uint8_t *body, size_t length,
-                       struct error *error)
+bool api_refuse_body(struct api_call *call)
 {
-    if (strcmp(call->route->method, "GET") == 0) {
-        api_convert_query(call->input, call->route->fields);
-    } else if (json_object_size(call->input) > 0) {
-        return error_set(error, "'%.80s' is in the query, but a %s takes its fields in a JSON body",
-                         json_object_iter_key(json_object_iter(call->input)), call->route->method);
-    } else {
-        json_decref(call->input);
-        call->input = api_parse_object(body, length, error);
-    }
-    return call->input && api_check(call->input, call->route->fields, error);
+    drop_body(call);
+    return api_fail(call, 413, "body_too_large", "the body is over the limit of %zu bytes",
+                    api_max_body(call->route));
+}
+
+static bool extend_body(struct api_call *call, const uint8_t *bytes, size_t length)
+{
+    if (!call->body)
+        call->body = body_new(&api_of(call)->bodies);
+    if (body_length(call->body) + length > api_max_body(call->route))
+        return api_refuse_body(call);
+    body_add(call->body, bytes, length);
+    return true;
+}
+
+bool api_add_to_body(struct api_call *call, const uint8_t *bytes, size_t length)
+{
+    if (!extend_body(call, bytes, length))
+        return false;
+    if (!bodies_are_full(&api_of(call)->bodies))
+        return true;
+    drop_body(call);
+    return api_fail(call, 413, "body_too_large",
+                    "too many large bodies are arriving at once; send them one after another");
 }
 
 void api_run(struct api_call *call, const uint8_t *body, size_t length)
 {
-
-    struct error error;
-    if (!read_input(call, body, length, &error)) {
-        api_fail(call, 400, "bad_request", "%s", error.text);
+    if (!extend_body(call, body, length))
         return;
-    }
-    double wait_s = api_number(call, "wait");
-    call->may_wait = wait_s > 0;
+    if (strcmp(call->route->method, "GET") == 0)
+        drop_body(call);
+    else
+        body_parse(call->body);
     timer_init(&call->deadline, call->parts->loop, stop_waiting, call);
-    timer_start(&call->deadline,
-                call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_TIMEOUT_US);
-    run_handler(call);
+    api_set_timeout(call, PARSE_TIMEOUT_US);
+    advance(call);
     if (call->status || !require_room_to_wait(call)) {
-        stop_holding(call);
+        finish(call);
         return;
     }
     call->is_held = true;
@@ -186,10 +265,9 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
 
 void api_end(struct api_call *call)
 {
-    stop_holding(call);
+    finish(call);
     if (call->work)
         call->free_work(call->work);
-    json_decref(call->input);
     json_decref(call->answer);
     *call = (struct api_call){0};
 }

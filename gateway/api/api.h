@@ -8,6 +8,7 @@
 struct api {
     struct api_parts parts;
     struct held_calls held;
+    struct bodies bodies;
     struct channels channels;
     struct metrics metrics;
     struct timer wake; /* runs the held calls again */
@@ -40,7 +41,16 @@ bool api_begin(struct api *self, struct api_call *call, const char *method, cons
 /* Adds a parameter of the query, which is `name=value`, decoded. */
 void api_add_parameter(struct api_call *call, const char *pair);
 
-/* Runs the call. If it has no status afterwards, it is held, and `on_answer` will be called. */
+/* Adds bytes to a body that is still arriving. If it returns false, the call is answered. */
+bool api_add_to_body(struct api_call *call, const uint8_t *bytes, size_t length);
+
+/* Refuses a body for being over its route's limit. Always returns false. */
+bool api_refuse_body(struct api_call *call);
+
+/*
+ * Runs the call, given the rest of its body. If it has no status afterwards, it is held, and
+ * `on_answer` will be called.
+ */
 void api_run(struct api_call *call, const uint8_t *body, size_t length);
 
 /* Frees what a call holds, whether or not it was answered. Does nothing to one that is all zero. */

@@ -150,9 +150,13 @@ static bool init_with_resources(struct gateway *self, struct loop *loop,
                        settings->owns_display ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON,
                        (struct callback){wake_api, self}, error))
         goto destroy_screenshots;
+    if (!workers_init(&self->text_worker, loop, 1, error))
+        goto destroy_launches;
     if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
                        &settings->broadcast, error))
         return true;
+    workers_destroy(&self->text_worker);
+destroy_launches:
     launches_destroy(&self->launches);
 destroy_screenshots:
     screenshots_destroy(&self->screenshots);
@@ -192,6 +196,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                              .batches = &self->batches,
                              .screenshots = &self->screenshots,
                              .launches = &self->launches,
+                             .text_worker = &self->text_worker,
                          });
     loop->on_resume = (struct callback){on_resume, self};
     display->listener = (struct display_listener){on_frame,   on_activity, on_tree, on_copy,
@@ -209,6 +214,7 @@ void gateway_stop(struct gateway *self, enum stream_ending ending)
 void gateway_destroy(struct gateway *self)
 {
     broadcast_destroy(&self->broadcast);
+    workers_destroy(&self->text_worker);
     launches_destroy(&self->launches);
     screenshots_destroy(&self->screenshots);
     access_destroy(&self->access);

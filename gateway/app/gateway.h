@@ -23,6 +23,7 @@ struct gateway {
     bool has_left_note;
     uint64_t last_turn_us; /* when the turn or a request for one last changed */
 
+    struct workers text_worker; /* for JSON and clipboard text that are too large for the loop */
     struct situation situation;
     struct events events;
     struct turns turns;

@@ -4,8 +4,6 @@
 #include "net/http.h"
 #include "util/chunked.h"
 
-#define MAX_BODIES (64 * MIB) /* of all requests that are still arriving */
-
 struct rest {
     struct open_request request;
     struct site *site;
@@ -15,7 +13,6 @@ struct rest {
     bool is_chunked;
     struct chunked chunked;
     size_t left; /* of the body; for a chunked one, of what it may take up on the wire */
-    struct buffer body;
 };
 
 static void respond(struct api_call *call)
@@ -51,28 +48,15 @@ static void hold(struct rest *self)
     connection_park(self->connection, EPOLLRDHUP, on_hang_up);
 }
 
-static void drop_body(struct rest *self)
-{
-    self->site->body_bytes -= self->body.length;
-    buffer_destroy(&self->body);
-}
-
-static void run(struct rest *self)
+static void run(struct rest *self, const uint8_t *last_bytes, size_t length)
 {
     self->is_reading = false;
     self->call.on_answer = respond;
-    api_run(&self->call, self->body.data, self->body.length);
-    drop_body(self);
+    api_run(&self->call, last_bytes, length);
     if (self->call.status)
         respond(&self->call);
     else
         hold(self);
-}
-
-static bool refuse_size(struct rest *self)
-{
-    return api_fail(&self->call, 413, "body_too_large", "the body is over the limit of %zu bytes",
-                    api_max_body(self->call.route));
 }
 
 static bool measure_body(struct rest *self)
@@ -93,7 +77,22 @@ static bool measure_body(struct rest *self)
     if (text[strspn(text, "0123456789")])
         return api_fail(&self->call, 400, "bad_request", "the Content-Length is not a number");
     self->left = strtoul(text, NULL, 10);
-    return self->left <= api_max_body(self->call.route) || refuse_size(self);
+    return self->left <= api_max_body(self->call.route) || api_refuse_body(&self->call);
+}
+
+static void take_content(struct rest *self, const uint8_t *bytes, size_t length, bool is_last)
+{
+    if (is_last) {
+        run(self, bytes, length);
+        return;
+    }
+    if (self->chunked.state == CHUNKED_MALFORMED)
+        api_fail(&self->call, 400, "bad_request", "the body's chunks are malformed");
+    else if (self->left == 0)
+        api_refuse_body(&self->call);
+    else if (api_add_to_body(&self->call, bytes, length))
+        return;
+    respond(&self->call);
 }
 
 static void on_body(struct open_request *request, const uint8_t *bytes, size_t length)
@@ -103,37 +102,20 @@ static void on_body(struct open_request *request, const uint8_t *bytes, size_t l
         return;
     length = MIN(length, self->left);
     self->left -= length;
-    size_t *all_bodies = &self->site->body_bytes;
-    *all_bodies -= self->body.length;
-    if (self->is_chunked)
-        chunked_read(&self->chunked, bytes, length, &self->body);
-    else
-        buffer_put(&self->body, bytes, length);
-
-    *all_bodies += self->body.length;
-
-    bool is_whole = self->is_chunked ? self->chunked.state == CHUNKED_DONE : self->left == 0;
-    if (self->chunked.state == CHUNKED_MALFORMED)
-        api_fail(&self->call, 400, "bad_request", "the body's chunks are malformed");
-    else if (self->body.length > api_max_body(self->call.route) || (!is_whole && self->left == 0))
-        refuse_size(self);
-    else if (!is_whole && *all_bodies > MAX_BODIES)
-        api_fail(&self->call, 413, "body_too_large",
-                 "too many large bodies are arriving at once; send them one after another");
-
-    if (self->call.status) {
-        drop_body(self);
-        respond(&self->call);
-    } else if (is_whole) {
-        run(self);
+    if (!self->is_chunked) {
+        take_content(self, bytes, length, self->left == 0);
+        return;
     }
+    struct buffer content = {0};
+    chunked_read(&self->chunked, bytes, length, &content);
+    take_content(self, content.data, content.length, self->chunked.state == CHUNKED_DONE);
+    buffer_destroy(&content);
 }
 
 static void free_request(struct open_request *request)
 {
     struct rest *self = CONTAINER_OF(request, struct rest, request);
     api_end(&self->call);
-    drop_body(self);
     free(self);
 }
 
@@ -164,7 +146,7 @@ void rest_begin(struct site *site, struct connection *connection, const char *pa
     http_each_parameter(connection, add_parameter, &self->call);
     self->is_reading = self->left > 0;
     if (!self->is_reading)
-        run(self);
+        run(self, NULL, 0);
     else if (*http_header(connection, WSI_TOKEN_HTTP_EXPECT, text, sizeof text))
         http_write_continue(connection);
 }

@@ -10,6 +10,5 @@ struct site {
     struct stream *stream;
     const struct display *display;
     const struct origins *origins;
-    bool vnc_auth;     /* a viewer that brings no key to the WebSocket is asked for a password */
-    size_t body_bytes; /* of all requests to the API that are still arriving */
+    bool vnc_auth; /* a viewer that brings no key to the WebSocket is asked for a password */
 };

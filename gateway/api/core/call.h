@@ -1,6 +1,7 @@
 /* api/core/call.h: one request to the API, from its head to its answer. */
 #pragma once
 
+#include "api/core/bodies.h"
 #include "api/core/fields.h"
 #include "api/core/parts.h"
 #include "api/core/values.h"
@@ -24,6 +25,11 @@ struct api_call {
     char id[80];          /* the path's ID */
     char known_tags[256]; /* the If-None-Match header; set by the owner */
     json_t *input;        /* the query, or the body, checked against the route's fields */
+    bool has_input;
+
+    /* Counts against the limits until there is `work`, or `has_acted`. By then, the handler has
+     * removed any large field from the input. */
+    struct body *body;
 
     /*
      * A handler may return without answering, to be run again after any

@@ -7,23 +7,24 @@
 #include "display/window_id.h"
 #include "util/buffer.h"
 
-/*
- * Whether JSON nests beyond API_MAX_DEPTH. jansson's own limit is 2048, which is a lot of stack
- * for a stranger to choose.
- */
-static bool is_too_deep(const uint8_t *bytes, size_t length)
+struct json_measures api_measure_json(const uint8_t *bytes, size_t length)
 {
+    struct json_measures found = {0};
     int depth = 0;
     bool in_string = false;
-    for (size_t i = 0; i < length && depth <= API_MAX_DEPTH; i++) {
-        if (bytes[i] == '"')
+    for (size_t i = 0; i < length && depth <= API_MAX_DEPTH && found.items <= API_MAX_ITEMS; i++) {
+        if (bytes[i] == '"') {
             in_string = !in_string;
-        else if (in_string)
+        } else if (in_string) {
             i += bytes[i] == '\\';
-        else
-            depth += (bytes[i] == '[' || bytes[i] == '{') - (bytes[i] == ']' || bytes[i] == '}');
+        } else {
+            bool opens = bytes[i] == '[' || bytes[i] == '{';
+            depth += opens - (bytes[i] == ']' || bytes[i] == '}');
+            found.depth = MAX(found.depth, depth);
+            found.items += opens || bytes[i] == ',' || bytes[i] == ':';
+        }
     }
-    return depth > API_MAX_DEPTH;
+    return found;
 }
 
 json_t *api_parse_object(const uint8_t *bytes, size_t length, struct error *error)
@@ -31,7 +32,12 @@ json_t *api_parse_object(const uint8_t *bytes, size_t length, struct error *erro
     size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     if (length == mark)
         return json_object();
-    if (is_too_deep(bytes, length)) {
+    struct json_measures measures = api_measure_json(bytes, length);
+    if (measures.items > API_MAX_ITEMS) {
+        error_set(error, "the JSON has too many keys and values; the limit is %d", API_MAX_ITEMS);
+        return NULL;
+    }
+    if (measures.depth > API_MAX_DEPTH) {
         error_set(error, "the JSON is nested too deeply; the limit is a depth of %d",
                   API_MAX_DEPTH);
         return NULL;

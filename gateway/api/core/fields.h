@@ -10,7 +10,8 @@
 #define API_MAX_WHOLE 9007199254740991.0 /* the last whole number that JavaScript can count to */
 
 enum {
-    API_MAX_DEPTH = 16
+    API_MAX_DEPTH = 16, /* jansson's own limit of 2048 is a lot of stack for a stranger to choose */
+    API_MAX_ITEMS = 350000, /* more than any route's fields can take in a body of 1 MiB */
 };
 
 /* A field that a route or a message takes. A list ends with one that has no name. */
@@ -44,6 +45,14 @@ struct answer_field {
 };
 
 #define GIVES(...) .answer_fields = ((const struct answer_field[]){__VA_ARGS__, {0}})
+
+struct json_measures {
+    int depth;
+    size_t items; /* keys and values, where an empty list or object counts twice */
+};
+
+/* Measures JSON without parsing it. Stops once it is past API_MAX_DEPTH or API_MAX_ITEMS. */
+struct json_measures api_measure_json(const uint8_t *bytes, size_t length);
 
 /* Parses a JSON object, and takes no bytes for an empty one. NULL with the cause in `error`. */
 json_t *api_parse_object(const uint8_t *bytes, size_t length, struct error *error);

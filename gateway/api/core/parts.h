@@ -21,6 +21,7 @@ struct api_parts {
     struct batches *batches;
     struct screenshots *screenshots;
     struct launches *launches;
+    struct workers *text_worker;   /* for JSON that is too large for the event loop */
     const struct metrics *metrics; /* set by the API itself */
     struct url public_url;         /* that links begin with, once the port is open */
 };

@@ -30,24 +30,25 @@ void handle_get_clipboard(struct api_call *call)
                  "clipboard");
 }
 
-void handle_put_clipboard(struct api_call *call)
+static bool set_text(struct api_call *call)
 {
     const char *text = api_text(call, "text");
-    if (!require_display(call))
-        return;
-    if (strlen(text) > CLIPBOARD_MAX_TEXT) {
-        api_fail(call, 413, "clipboard_too_large", "'text' is over the limit of %d bytes",
-                 CLIPBOARD_MAX_TEXT);
-        return;
-    }
-    if (!call->has_acted) {
-        struct buffer bytes = {0};
-        buffer_put(&bytes, text, strlen(text));
-        struct blob *blob = blob_from_buffer(&bytes);
-        clipboard_set(call->parts->clipboard, blob);
-        blob_unref(blob);
-        call->has_acted = true;
-    }
-    if (require_windows(call))
+    size_t length = strlen(text);
+    if (length > CLIPBOARD_MAX_TEXT)
+        return api_fail(call, 413, "clipboard_too_large", "'text' is over the limit of %d bytes",
+                        CLIPBOARD_MAX_TEXT);
+    struct buffer bytes = {0};
+    buffer_put(&bytes, text, length);
+    json_object_del(call->input, "text");
+    struct blob *blob = blob_from_buffer(&bytes);
+    clipboard_set(call->parts->clipboard, blob);
+    blob_unref(blob);
+    call->has_acted = true;
+    return true;
+}
+
+void handle_put_clipboard(struct api_call *call)
+{
+    if (require_display(call) && (call->has_acted || set_text(call)) && require_windows(call))
         api_answer(call, 204, NULL);
 }
