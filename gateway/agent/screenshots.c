@@ -14,7 +14,7 @@
 #define REPAINT_TIMEOUT_US SECOND_US
 
 enum {
-    MAX_AT_ONCE = 8 /* each holds up to three frames; the others wait for their turn */
+    MAX_AT_ONCE = 8 /* each holds up to three frames, or its file; the others wait for their turn */
 };
 
 static void stop_watching(struct screenshot *self)
@@ -26,24 +26,33 @@ static void stop_watching(struct screenshot *self)
     self->snapshot = NULL;
 }
 
-static void finish(struct screenshot *self, enum screenshot_state state)
+void screenshot_collect(struct screenshot *self)
 {
-    struct screenshots *owner = self->owner;
-    stop_watching(self);
-    self->state = state;
-    frame_unref(self->frame);
-    self->frame = NULL;
-    TAILQ_REMOVE(&owner->unfinished, self, entry);
-    callback_run(owner->on_ended);
-
+    if (!self->has_place)
+        return;
+    self->has_place = false;
+    self->owner->places_taken--;
     struct screenshot *next;
-    TAILQ_FOREACH (next, &owner->unfinished, entry)
+    TAILQ_FOREACH (next, &self->owner->unfinished, entry)
         if (next->state == SCREENSHOT_QUEUED)
             timer_start(&next->timer, 0);
 }
 
+static void finish(struct screenshot *self, enum screenshot_state state)
+{
+    stop_watching(self);
+    self->state = state;
+    frame_unref(self->frame);
+    self->frame = NULL;
+    TAILQ_REMOVE(&self->owner->unfinished, self, entry);
+    if (self->file.length == 0)
+        screenshot_collect(self);
+    callback_run(self->owner->on_ended);
+}
+
 static void destroy(struct screenshot *self)
 {
+    screenshot_collect(self);
     timer_stop(&self->timer);
     free((char *)self->order.known_tags);
     buffer_destroy(&self->file);
@@ -137,19 +146,12 @@ static void watch(struct screenshot *self)
     }
 }
 
-static bool has_room(const struct screenshots *self)
-{
-    int count = 0;
-    const struct screenshot *other;
-    TAILQ_FOREACH (other, &self->unfinished, entry)
-        count += other->state != SCREENSHOT_QUEUED;
-    return count < MAX_AT_ONCE;
-}
-
 static void advance(void *context)
 {
     struct screenshot *self = context;
-    if (self->state == SCREENSHOT_QUEUED && has_room(self->owner)) {
+    if (self->state == SCREENSHOT_QUEUED && self->owner->places_taken < MAX_AT_ONCE) {
+        self->owner->places_taken++;
+        self->has_place = true;
         self->state = SCREENSHOT_WATCHING;
         struct display_frames *frames = self->owner->frames;
         self->snapshot = frames->open_snapshot(frames, self->order.window, on_frame, self);

@@ -32,6 +32,7 @@ struct screenshot {
     struct screenshot_order order;
     enum screenshot_state state;
     bool is_abandoned;
+    bool has_place; /* among the few that may hold pixels at once */
 
     struct snapshot *snapshot; /* while it is watching, or finding the pointer */
     struct settle settle;
@@ -55,6 +56,7 @@ struct screenshots {
     struct callback on_ended;
     struct workers worker; /* not the stream's, whose bands would wait behind a whole screen */
     TAILQ_HEAD(, screenshot) unfinished;
+    int places_taken;
 };
 
 /* Starts the encoding thread. `on_ended` is called whenever a screenshot is done, or has failed. */
@@ -65,6 +67,9 @@ void screenshots_destroy(struct screenshots *self);
 
 /* Starts a screenshot, or queues it. The display must be open. */
 struct screenshot *screenshots_add(struct screenshots *self, struct screenshot_order order);
+
+/* Notes that the result has been handed on. Until then it counts against those that wait. */
+void screenshot_collect(struct screenshot *self);
 
 /* Frees the screenshot in any state, and stops the work on it. */
 void screenshot_free(struct screenshot *self);

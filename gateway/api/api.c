@@ -21,6 +21,18 @@ static void stop_holding(struct api_call *call)
     call->held->last_used_us = clock_now_us();
 }
 
+/* Whether there is room for the call's answer. If not, the call waits. */
+static bool has_room_to_answer(struct api_call *call)
+{
+    const struct api *self = api_of(call);
+    if (!call->route->is_large || !self->is_backed_up)
+        return true;
+    call->was_held_back = true;
+    return self->is_finishing &&
+           api_fail(call, 429, "too_many_waiting",
+                    "too many answers are waiting to be read, and the gateway is stopping");
+}
+
 /*
  * Checks the rights, runs the handler, and redacts its answer. Every run comes through here, so a
  * call that waits is refused once it loses a right.
@@ -28,8 +40,10 @@ static void stop_holding(struct api_call *call)
 static void run_handler(struct api_call *call)
 {
     const struct api_route *route = call->route;
-    if (call->has_acted ||
-        require_rights(call, route->needs | api_rights_of_fields(call->input, route->fields)))
+    bool has_rights =
+        call->has_acted ||
+        require_rights(call, route->needs | api_rights_of_fields(call->input, route->fields));
+    if (has_rights && has_room_to_answer(call))
         route->handle(call);
     else if (call->status == 423 && route->on_locked)
         route->on_locked(call);
@@ -102,11 +116,12 @@ static void run_again(struct api_call *call)
     call->on_answer(call);
 }
 
+/* A call that was held back has not had its time, and gets more. */
 static void stop_waiting(void *context)
 {
     struct api_call *call = context;
-    call->is_overdue = !call->may_wait;
-    call->may_wait = false;
+    call->is_overdue = !call->may_wait && !call->was_held_back;
+    call->may_wait = call->was_held_back = false;
     if (!call->is_overdue)
         timer_start(&call->deadline, DISPLAY_TIMEOUT_US);
     run_again(call);
@@ -149,8 +164,16 @@ void api_init(struct api *self, struct api_parts parts)
     timer_init(&self->wake, parts.loop, on_wake, self);
 }
 
+void api_set_backed_up(struct api *self, bool is_backed_up)
+{
+    if (self->is_backed_up && !is_backed_up)
+        api_wake(self);
+    self->is_backed_up = is_backed_up;
+}
+
 void api_finish(struct api *self)
 {
+    self->is_finishing = true;
     while (!TAILQ_EMPTY(&self->held.all))
         stop_waiting(TAILQ_FIRST(&self->held.all));
 }

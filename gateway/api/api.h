@@ -12,6 +12,8 @@ struct api {
     struct channels channels;
     struct metrics metrics;
     struct timer wake; /* runs the held calls again */
+    bool is_backed_up;
+    bool is_finishing;
 };
 
 void api_init(struct api *self, struct api_parts parts);
@@ -30,6 +32,9 @@ void api_wake(struct api *self);
 
 /* Freezes or thaws the metrics for a change of turn, and wakes the API, which checks the rest. */
 void api_on_turn(struct api *self);
+
+/* Says whether so much is waiting to be read that routes with large answers are to wait too. */
+void api_set_backed_up(struct api *self, bool is_backed_up);
 
 /* For how long no call has come or waited. */
 uint64_t api_idle_us(const struct api *self);

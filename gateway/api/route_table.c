@@ -9,6 +9,7 @@ static api_handler handle_list_routes;
 
 /* clang-format off */
 #define WAIT {"wait", API_NUMBER, .min = 0, .max = API_MAX_WAIT_S}
+#define LARGE .is_large = true
 
 /* The `window` field. It needs a right, since whether a window is found tells which are open. */
 #define WINDOW {"window", API_WINDOW, .needs = RIGHT_SEE_WORDS}
@@ -25,7 +26,7 @@ static const struct api_route routes[] = {
      TAKES({"window", API_WINDOW, .required = true})},
     {"DELETE", "/stream",                RIGHT_MANAGE,          handle_stop_stream,     TAKES_NOTHING},
 
-    {"GET",    "/links",                 RIGHT_MANAGE,          handle_list_links,      TAKES_NOTHING},
+    {"GET",    "/links",                 RIGHT_MANAGE,          handle_list_links,      TAKES_NOTHING, LARGE},
     {"POST",   "/links",                 RIGHT_MANAGE,          handle_make_link,
      TAKES({"role", API_TEXT, .required = true, .max = 80},
            {"ttl_s", API_NUMBER, .min = 0.001, .max = YEAR_S},
@@ -33,12 +34,12 @@ static const struct api_route routes[] = {
            {"single_use", .type = API_BOOLEAN}, WINDOW)},
     {"DELETE", "/links/{id}",            RIGHT_MANAGE,          handle_revoke_link,     TAKES_NOTHING},
 
-    {"GET",    "/viewers",               RIGHT_MANAGE,          handle_list_viewers,    TAKES_NOTHING},
+    {"GET",    "/viewers",               RIGHT_MANAGE,          handle_list_viewers,    TAKES_NOTHING, LARGE},
     {"DELETE", "/viewers/{id}",          RIGHT_MANAGE,          handle_remove_viewer,   TAKES_NOTHING},
     {"GET",    "/metrics",               RIGHT_MANAGE,          handle_metrics,         TAKES_NOTHING,
      .is_monitoring = true},
     {"GET",    "/events",                RIGHT_MANAGE,          handle_list_events,
-     TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT)},
+     TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT), LARGE},
 
     {"GET",    "/control",               RIGHT_SEE_TURN,        handle_get_control,     TAKES(WAIT)},
     {"POST",   "/control/requests",      RIGHT_ASK_FOR_PERSON,  handle_make_request,
@@ -50,8 +51,8 @@ static const struct api_route routes[] = {
     {"POST",   "/control/release",       RIGHT_MANAGE,          handle_release_control, TAKES_NOTHING},
 
     {"GET",    "/windows",               RIGHT_SEE_WORDS,       handle_list_windows,
-     TAKES({"class", API_TEXT, .max = 1024}, {"title", API_TEXT, .max = 1024}, WAIT)},
-    {"GET",    "/clipboard",             RIGHT_READ_CLIPBOARD,  handle_get_clipboard,   TAKES_NOTHING},
+     TAKES({"class", API_TEXT, .max = 1024}, {"title", API_TEXT, .max = 1024}, WAIT), LARGE},
+    {"GET",    "/clipboard",             RIGHT_READ_CLIPBOARD,  handle_get_clipboard,   TAKES_NOTHING, LARGE},
     {"PUT",    "/clipboard",             RIGHT_WRITE_CLIPBOARD, handle_put_clipboard,
      TAKES({"text", API_TEXT, .required = true, .max = 3 * CLIPBOARD_MAX_TEXT})},
     {"POST",   "/input",                 RIGHT_SEND_INPUT,      handle_input,
@@ -61,7 +62,7 @@ static const struct api_route routes[] = {
     {"GET",    "/screenshot",            RIGHT_SEE_PIXELS,      handle_screenshot,
      TAKES({"format", API_TEXT, .max = 80}, {"quality", API_INTEGER, .min = 1, .max = 100},
            WINDOW, {"pointer", .type = API_BOOLEAN},
-           {"settle_ms", API_NUMBER, .max = 60000}, {"timeout_ms", API_NUMBER, .max = 120000})},
+           {"settle_ms", API_NUMBER, .max = 60000}, {"timeout_ms", API_NUMBER, .max = 120000}), LARGE},
     {"POST",   "/launch",                RIGHT_RUN_PROGRAMS,    handle_launch,
      TAKES({"command", API_LIST, .required = true}, {"wait_s", API_NUMBER, .max = API_MAX_WAIT_S}),
      .on_locked = describe_launch_progress},

@@ -19,8 +19,8 @@ struct api_route {
     const struct api_field *fields;           /* in the query of a GET, and otherwise in the body */
     const struct answer_field *answer_fields; /* those that need more than the route; or NULL */
     api_handler *on_locked; /* adds to the 423 with which a person's turn refuses it; or NULL */
-    bool is_monitoring; /* a scraper calls it for ever, so for --idle-exit that is no use of the API
-                         */
+    bool is_monitoring;     /* a scraper calls it for ever, so --idle-exit does not count it */
+    bool is_large;          /* its answer may be, so it waits while too many others are unread */
 };
 
 /* The size of the largest body that the route takes: its longest text, with some of it escaped. */

@@ -18,7 +18,7 @@ struct connections {
 };
 
 enum {
-    CONNECTION_WRITE_SIZE = 64 * 1024 /* the most that a WebSocket hands to libwebsockets at once */
+    CONNECTION_WRITE_SIZE = 64 * 1024 /* the most of a stream that libwebsockets gets at once */
 };
 
 /* A request that goes on after its head: it has a body to read, or an answer to wait for. */
@@ -38,10 +38,15 @@ struct connection {
     TAILQ_ENTRY(connection) entry;
     TAILQ_ENTRY(connection) pending_entry;
 
-    bool is_head;          /* the request's method is HEAD */
-    bool is_last_request;  /* the connection closes after the response */
-    bool response_pending; /* a response is written, and may not have left yet */
-    struct watch parked;   /* a copy of the socket, while libwebsockets is kept off it */
+    bool is_head;           /* the request's method is HEAD */
+    bool is_last_request;   /* the connection closes after the response */
+    bool response_promised; /* a response is being made, and is worth waiting for when we stop */
+    bool response_pending;  /* a response is written, and may not have left yet */
+    struct watch parked;    /* a copy of the socket, while libwebsockets is kept off it */
+
+    const uint8_t
+        *unsent; /* the part of a response's body that libwebsockets has yet to be given */
+    size_t unsent_size;
 
     /* What an endpoint has made of it, if anything. The server frees these. */
     struct open_request *request;

@@ -4,6 +4,10 @@
 
 #define RESPONSE_DEADLINE_US (60 * SECOND_US)
 
+enum {
+    MAX_WRITES_AT_ONCE = 16 /* a megabyte; then the other connections get their turn */
+};
+
 const char *http_header(const struct connection *connection, enum lws_token_indexes header,
                         char *text, size_t size)
 {
@@ -131,14 +135,64 @@ static void write_out(struct connection *connection, struct buffer *out)
     buffer_destroy(out);
 }
 
+static bool has_unsent(const struct connection *connection)
+{
+    return !connection->dropped &&
+           (connection->unsent_size > 0 || lws_partial_buffered(connection->wsi));
+}
+
+/* Whether to stay parked. libwebsockets ends a request only once the socket has room again. */
+static bool awaits_room(const struct connection *connection)
+{
+    return has_unsent(connection) || lws_send_pipe_choked(connection->wsi);
+}
+
+/* Writes the body in slices, since libwebsockets copies whatever the socket does not take. */
+static void write_body(struct connection *connection)
+{
+    uint8_t *slice = connection->owner->write_buffer + LWS_PRE;
+    for (int i = 0;
+         i < MAX_WRITES_AT_ONCE && has_unsent(connection) && !lws_partial_buffered(connection->wsi);
+         i++) {
+        size_t size = MIN(connection->unsent_size, CONNECTION_WRITE_SIZE);
+        memcpy(slice, connection->unsent, size);
+        connection->unsent += size;
+        connection->unsent_size -= size;
+        if (lws_write(connection->wsi, slice, size, LWS_WRITE_HTTP) < 0)
+            connection_drop(connection);
+    }
+}
+
 /* Sends more of a partly sent response: given no bytes, lws_write sends on what it has kept. */
 static void send_rest(void *context)
 {
     struct connection *connection = context;
-    if (lws_write(connection->wsi, NULL, 0, LWS_WRITE_HTTP) < 0)
+    if (lws_partial_buffered(connection->wsi) &&
+        lws_write(connection->wsi, NULL, 0, LWS_WRITE_HTTP) < 0)
         connection_drop(connection);
-    else if (!lws_partial_buffered(connection->wsi))
-        connection_unpark(connection);
+    write_body(connection);
+    if (connection->dropped || awaits_room(connection))
+        return;
+    connection_unpark(connection);
+    lws_callback_on_writable(connection->wsi);
+}
+
+static void on_hang_up(void *context)
+{
+    connection_drop(context);
+}
+
+void http_hold(struct connection *connection)
+{
+    connection_settle(connection);
+    if (!connection->parked.loop && !connection->dropped)
+        connection_park(connection, EPOLLRDHUP, on_hang_up);
+}
+
+void http_promise_response(struct connection *connection)
+{
+    connection->response_promised = true;
+    http_hold(connection);
 }
 
 void http_write(struct connection *connection, const struct http_response *response)
@@ -154,17 +208,23 @@ void http_write(struct connection *connection, const struct http_response *respo
         buffer_printf(&out, "Connection: close\r\n");
     buffer_printf(&out, "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n%s\r\n",
                   response->headers ? response->headers : "Cache-Control: no-store\r\n");
-    if (response->content_type && !connection->is_head)
-        buffer_put(&out, response->body, response->body_size);
+    size_t size = response->content_type && !connection->is_head ? response->body_size : 0;
+    size_t first_size = response->body_stays ? MIN(size, CONNECTION_WRITE_SIZE) : size;
+    buffer_put(&out, response->body, first_size);
+    connection->unsent_size = size - first_size;
+    if (connection->unsent_size > 0)
+        connection->unsent = (const uint8_t *)response->body + first_size;
     write_out(connection, &out);
+    write_body(connection);
 
     if (connection->dropped)
         return;
     connection->response_pending = true;
     timer_start(&connection->deadline, RESPONSE_DEADLINE_US);
-    lws_callback_on_writable(connection->wsi);
-    if (lws_partial_buffered(connection->wsi))
+    if (awaits_room(connection))
         connection_park(connection, EPOLLOUT, send_rest);
+    else
+        lws_callback_on_writable(connection->wsi);
 }
 
 void http_write_continue(struct connection *connection)
@@ -180,7 +240,7 @@ void http_write_text(struct connection *connection, int status, const char *text
     struct buffer line = {0};
     buffer_printf(&line, "%s\n", text);
     http_write(connection, &(struct http_response){status, "text/plain; charset=utf-8", NULL,
-                                                   line.data, line.length});
+                                                   line.data, line.length, .body_stays = false});
     buffer_destroy(&line);
 }
 
@@ -188,7 +248,7 @@ int http_on_writable(struct connection *connection)
 {
     if (connection->dropped)
         return -1;
-    if (!connection->response_pending || lws_partial_buffered(connection->wsi))
+    if (!connection->response_pending || has_unsent(connection))
         return 0;
     connection->response_pending = false;
     connection_await_request(connection);

@@ -31,7 +31,14 @@ struct http_response {
     const char *headers;      /* further lines, each ending in CRLF; NULL for "do not cache" */
     const void *body;
     size_t body_size;
+    bool body_stays; /* until the connection is freed, so that it need not be copied */
 };
+
+/* Lets a whole request wait for its response with no deadline, unless the client hangs up. */
+void http_hold(struct connection *connection);
+
+/* As http_hold, for a response that follows in a moment. */
+void http_promise_response(struct connection *connection);
 
 /* Writes a response. Once that has left, the connection closes or awaits the next request. */
 void http_write(struct connection *connection, const struct http_response *response);

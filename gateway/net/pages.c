@@ -61,9 +61,12 @@ void pages_write_asset(struct site *site, struct connection *connection, const c
 
     struct http_response response = {.status = 304};
     if (!strstr(known, asset->etag)) {
-        response = (struct http_response){200, asset->content_type, NULL,
+        response = (struct http_response){200,
+                                          asset->content_type,
+                                          NULL,
                                           gzip ? asset->gzipped : asset->plain,
-                                          gzip ? asset->gzipped_size : asset->plain_size};
+                                          gzip ? asset->gzipped_size : asset->plain_size,
+                                          .body_stays = true};
         if (gzip)
             buffer_printf(&headers, "Content-Encoding: gzip\r\n");
     }

@@ -9,6 +9,7 @@ struct rest {
     struct site *site;
     struct connection *connection;
     struct api_call call;
+    struct answer *answer; /* NULL until there is one */
     bool is_reading;
     bool is_chunked;
     struct chunked chunked;
@@ -19,33 +20,7 @@ static void respond(struct api_call *call)
 {
     struct rest *self = CONTAINER_OF(call, struct rest, call);
     self->is_reading = false;
-
-    struct buffer headers = {0};
-    buffer_printf(&headers, "Cache-Control: no-store\r\n%s", call->header);
-    struct buffer body = {0};
-    if (call->answer) {
-        char *text = must_have(json_dumps(call->answer, JSON_COMPACT | JSON_REAL_PRECISION(10)));
-        buffer_printf(&body, "%s\n", text);
-        free(text);
-    }
-    const struct buffer *content = call->file ? call->file : &body;
-    http_write(self->connection,
-               &(struct http_response){call->status,
-                                       call->answer ? "application/json" : call->file_type,
-                                       buffer_text(&headers), content->data, content->length});
-    buffer_destroy(&headers);
-    buffer_destroy(&body);
-}
-
-static void on_hang_up(void *context)
-{
-    connection_drop(context);
-}
-
-static void hold(struct rest *self)
-{
-    connection_settle(self->connection);
-    connection_park(self->connection, EPOLLRDHUP, on_hang_up);
+    self->answer = answer_send(self->site->answers, self->connection, call);
 }
 
 static void run(struct rest *self, const uint8_t *last_bytes, size_t length)
@@ -56,7 +31,7 @@ static void run(struct rest *self, const uint8_t *last_bytes, size_t length)
     if (self->call.status)
         respond(&self->call);
     else
-        hold(self);
+        http_hold(self->connection);
 }
 
 static bool measure_body(struct rest *self)
@@ -116,6 +91,7 @@ static void free_request(struct open_request *request)
 {
     struct rest *self = CONTAINER_OF(request, struct rest, request);
     api_end(&self->call);
+    answer_free(self->answer);
     free(self);
 }
 

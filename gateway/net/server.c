@@ -226,10 +226,11 @@ bool server_init(struct server *self, struct loop *loop, struct api *api, struct
                  const struct display *display, const struct server_settings *settings,
                  struct error *error)
 {
-    *self = (struct server){
-        .loop = loop,
-        .settings = *settings,
-        .site = {api, stream, display, &self->settings.origins, .vnc_auth = settings->vnc_auth}};
+    *self = (struct server){.loop = loop,
+                            .settings = *settings,
+                            .site = {api, stream, display, &self->settings.origins, &self->answers,
+                                     settings->vnc_auth}};
+    answers_init(&self->answers, api);
     connections_init(&self->connections, loop);
     timer_init(&self->keep_alive, loop, keep_alive, self);
 
@@ -263,7 +264,7 @@ void server_destroy(struct server *self)
     native_destroy(&self->native);
     struct connection *connection;
     TAILQ_FOREACH (connection, &self->connections.all, entry)
-        if (connection->response_pending ||
+        if (connection->response_pending || connection->response_promised ||
             (connection->websocket && connection->websocket->close_code))
             connection->is_last_request = true;
         else
@@ -275,6 +276,7 @@ void server_destroy(struct server *self)
         server_turn(self);
 
     timer_stop(&give_up);
+    answers_destroy(&self->answers);
     timer_stop(&self->keep_alive);
     if (self->context)
         lws_context_destroy(self->context);

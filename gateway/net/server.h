@@ -26,6 +26,7 @@ struct server {
     struct lws_context *context;
     struct lws_vhost *vhost;
     struct connections connections;
+    struct answers answers;
     struct timer keep_alive;
     bool has_lost_connections; /* since that last fired */
 };

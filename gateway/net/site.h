@@ -1,7 +1,7 @@
 /* net/site.h: what lies behind the endpoints. Each of them is handed this. */
 #pragma once
 
-#include "api/api.h"
+#include "net/answers.h"
 #include "net/origins.h"
 #include "stream/stream.h"
 
@@ -10,5 +10,6 @@ struct site {
     struct stream *stream;
     const struct display *display;
     const struct origins *origins;
+    struct answers *answers;
     bool vnc_auth; /* a viewer that brings no key to the WebSocket is asked for a password */
 };

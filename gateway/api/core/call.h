@@ -37,16 +37,17 @@ struct api_call {
      */
     bool may_wait; /* the client asked to wait for something to say, and that time is not up */
     bool is_overdue;
-    bool has_started; /* for a handler that does something once, and then waits */
+    bool was_held_back; /* by unread answers, since its time was last started */
+    bool has_started;   /* for a handler that does something once, and then waits */
     bool has_acted; /* only the outcome is left to tell, so losing the right no longer refuses it */
     uint64_t scan;  /* its ticket for a scan of the windows */
     uint64_t noted; /* for a handler that waits for a change: what there was at first */
     void *work;     /* what a handler has started, which ends with the call */
     void (*free_work)(void *work);
 
-    int status;                /* 0 until it is answered */
-    json_t *answer;            /* NULL for no body */
-    const struct buffer *file; /* a body in place of that, which belongs to `work`; or NULL */
+    int status;          /* 0 until it is answered */
+    json_t *answer;      /* NULL for no body */
+    struct buffer *file; /* a body in place of that, in `work`; or NULL. The owner may empty it */
     const char *file_type;
     char header[96]; /* more for the response, each with its CRLF, or "" */
 

@@ -18,9 +18,10 @@ void handle_get_clipboard(struct api_call *call)
     struct clipboard_content content = clipboard_read(call->parts->clipboard, !call->has_started);
     call->has_started = true;
     if (content.state == CLIPBOARD_KNOWN)
-        api_answer(
-            call, 200,
-            json_pack("{ss%}", "text", (const char *)content.text->data, content.text->length));
+        api_answer(call, 200,
+                   json_pack("{so}", "text",
+                             json_stringn_nocheck((const char *)content.text->data,
+                                                  content.text->length)));
     else if (content.state == CLIPBOARD_TOO_LONG)
         api_fail(call, 413, "clipboard_too_large",
                  "the clipboard's text is over the limit of %d bytes", CLIPBOARD_MAX_TEXT);

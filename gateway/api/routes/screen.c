@@ -64,6 +64,7 @@ static void start_screenshot(struct api_call *call)
 
 static void answer_with(struct api_call *call, struct screenshot *screenshot)
 {
+    screenshot_collect(screenshot);
     api_answer(call, screenshot->file.length ? 200 : 304, NULL);
     snprintf(call->header, sizeof call->header, "ETag: %s\r\nPorthole-Settled: %s\r\n",
              screenshot->tag, screenshot->has_settled ? "true" : "false");
