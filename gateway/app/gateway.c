@@ -180,7 +180,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                    (struct clipboard_listener){on_clipboard_text, self});
     self->stream = stream_new((struct stream_parts){loop, display, &self->situation, &self->access,
                                                     &self->turns, &self->events, &self->clipboard,
-                                                    &self->broadcast},
+                                                    &self->broadcast, &self->text_worker},
                               settings->stream);
     batches_init(&self->batches, loop, &display->input, &display->windows, wake);
     api_init(&self->api, (struct api_parts){

@@ -38,6 +38,12 @@ static void on_output(void *context)
     viewer_limits_check_unread(&self->limits);
 }
 
+static void on_pasted(void *context, struct viewer *viewer)
+{
+    struct stream *self = context;
+    viewer_reader_resume(&self->reader, viewer);
+}
+
 struct stream *stream_new(struct stream_parts parts, struct stream_settings settings)
 {
     struct display *display = parts.display;
@@ -50,9 +56,11 @@ struct stream *stream_new(struct stream_parts parts, struct stream_settings sett
         .reader = {parts.access, &self->handover, {&self->input, &self->clipboard}},
         .input = {&self->viewers, parts.turns, &display->input, &display->resizer, &display->frames,
                   settings.locks_xtest},
-        .clipboard = {&self->viewers, &self->input, .clipboard = parts.clipboard},
+        .clipboard = {&self->viewers, &self->input, parts.clipboard, parts.text_worker, on_pasted,
+                      .context = self},
     };
     TAILQ_INIT(&self->viewers.all);
+    viewer_clipboard_init(&self->clipboard);
     viewer_limits_init(&self->limits, &self->viewers);
     handover_init(&self->handover, &self->viewers, parts.turns, &display->input);
     return self;

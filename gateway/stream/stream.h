@@ -4,6 +4,7 @@
 #include "access/clipboard.h"
 #include "stream/handover.h"
 #include "stream/viewers.h"
+#include "util/workers.h"
 
 struct stream_settings {
     bool locks_xtest; /* while a person drives */
@@ -20,6 +21,7 @@ struct stream_parts {
     struct events *events;
     struct clipboard *clipboard;
     struct broadcast *broadcast;
+    struct workers *text_worker; /* its jobs must be finished before the stream is freed */
 };
 
 struct stream;

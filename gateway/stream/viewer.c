@@ -209,11 +209,34 @@ void viewer_close(struct viewer *self, enum close_code code, const char *reason)
     self->transport->close(self->transport, code, reason);
 }
 
+static void flush_nothing(struct transport *transport)
+{
+    (void)transport;
+}
+
+static void close_nothing(struct transport *transport, enum close_code code, const char *reason)
+{
+    (void)transport, (void)code, (void)reason;
+}
+
+static size_t count_nothing(struct transport *transport)
+{
+    (void)transport;
+    return 0;
+}
+
 void viewer_free(struct viewer *self)
 {
+    static struct transport nowhere = {flush_nothing, close_nothing, count_nothing, NULL, 0};
+    if (self->is_pasting) {
+        self->has_hung_up = true;
+        self->transport = &nowhere;
+        return;
+    }
     if (self->state != VIEWER_CLOSED)
         leave(self, "it hung up", false);
-    self->owner->incoming_text -= self->parser.text.length;
+    self->owner->incoming_text -= self->parser.text.length + self->postponed.length;
+    buffer_destroy(&self->postponed);
     rfb_parser_destroy(&self->parser);
     feed_destroy(&self->feed);
     free(self);

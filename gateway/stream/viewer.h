@@ -10,6 +10,7 @@
 #include "stream/transport.h"
 
 struct viewer;
+struct text_message;
 
 struct viewers_listener {
     /* Is told that a viewer has stopped watching. `was_closed` is false if it hung up itself. */
@@ -63,8 +64,14 @@ struct viewer {
     struct rfb_parser parser;
     struct feed feed;
     struct held_input held;
-    unsigned buttons;         /* that it last said were down, whether or not that was delivered */
-    uint64_t offer;           /* of the clipboard, that it may still ask for; or 0 */
+    unsigned buttons; /* that it last said were down, whether or not that was delivered */
+    uint64_t offer;   /* of the clipboard, that it may still ask for; or 0 */
+    const struct text_message *awaited_text; /* that it is owed once that is written; or NULL */
+    bool is_pasting;         /* a thread is reading its text, and what it sends next has to wait */
+    bool has_hung_up;        /* meanwhile */
+    struct buffer postponed; /* those bytes, which count as incoming text */
+    size_t postponed_start;
+    size_t uncounted;         /* bytes that are not in `received` until the paste has been queued */
     struct timer deadline;    /* for the handshake, and then for reading what waits */
     struct timer socket_poll; /* stands in for fences */
     TAILQ_ENTRY(viewer) entry;
@@ -74,7 +81,10 @@ struct viewer {
 struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
                           const struct admission *admission, const struct peer *peer);
 
-/* Frees a viewer whose connection has gone, whether or not it was closed first. */
+/*
+ * Frees a viewer whose connection has gone, whether or not it was closed first. One that is pasting
+ * stays, without its transport, until what it has sent has been read.
+ */
 void viewer_free(struct viewer *self);
 
 /* Counts the viewer in, with the link and the session that it has shown. */

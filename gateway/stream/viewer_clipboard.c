@@ -1,6 +1,21 @@
 #include "stream/viewer_clipboard.h"
 
+#include <stdlib.h>
+
 #include "encode/cut_text.h"
+
+#define SMALL_TEXT (64 * KIB) /* it takes well under a millisecond to pack or unpack */
+
+/* A viewer's text, which a thread is reading. */
+struct incoming_text {
+    struct viewer_clipboard *owner;
+    struct viewer *viewer;
+    struct job job;
+    struct rfb_cut_text message;
+    struct buffer bytes; /* that the message points into */
+    struct blob *text;
+    struct error error;
+};
 
 void viewer_clipboard_greet(struct viewer *viewer)
 {
@@ -16,55 +31,132 @@ static void paste(struct viewer_clipboard *self, struct viewer *viewer, struct b
     blob_unref(text);
 }
 
+/* Gives the message's text, or NULL if that is malformed or too long. */
+static struct blob *read_text(const struct rfb_cut_text *message, size_t max_length,
+                              struct error *error)
+{
+    if (message->is_extended)
+        return cut_text_read_provide(message->bytes + 4, message->length - 4, max_length, error);
+    if (message->length <= max_length)
+        return cut_text_read_latin1(message->bytes, message->length);
+    error_set(error, "clipboard text of %zu bytes was sent; the limit is %zu", message->length,
+              max_length);
+    return NULL;
+}
+
+static void read_large_text(struct job *job, int worker)
+{
+    (void)worker;
+    struct incoming_text *self = CONTAINER_OF(job, struct incoming_text, job);
+    self->text = read_text(&self->message, CLIPBOARD_MAX_TEXT, &self->error);
+}
+
 /*
- * Pastes a message's text, or closes the viewer if the text is malformed or too long. Closing is
- * harsh, but the Ctrl+V that follows would otherwise paste whatever was there before.
+ * Pastes the text, or closes the viewer if there is none. Closing is harsh, but the Ctrl+V that
+ * follows would otherwise paste whatever was there before.
  */
+static void on_large_text(struct job *job)
+{
+    struct incoming_text *self = CONTAINER_OF(job, struct incoming_text, job);
+    struct viewer_clipboard *owner = self->owner;
+    struct viewer *viewer = self->viewer;
+    if (!self->text)
+        viewer_close(viewer, CLOSE_TOO_BIG, self->error.text);
+    else if (viewer_may(viewer, RIGHT_WRITE_CLIPBOARD))
+        paste(owner, viewer, self->text);
+    else
+        blob_unref(self->text);
+    owner->viewers->incoming_text -= self->bytes.length;
+    buffer_destroy(&self->bytes);
+    free(self);
+    viewer->is_pasting = false;
+    owner->on_pasted(owner->context, viewer);
+}
+
+/* A short message may inflate to a long text, so only trying tells whether it is small. */
 static void take_text(struct viewer_clipboard *self, struct viewer *viewer,
                       const struct rfb_cut_text *message)
 {
-    struct error error;
-    struct blob *text = NULL;
-    if (message->is_extended)
-        text = cut_text_read_provide(message->bytes + 4, message->length - 4, CLIPBOARD_MAX_TEXT,
-                                     &error);
-    else if (message->length <= CLIPBOARD_MAX_TEXT)
-        text = cut_text_read_latin1(message->bytes, message->length);
-    else
-        error_set(&error, "clipboard text of %zu bytes was sent; the limit is %d", message->length,
-                  CLIPBOARD_MAX_TEXT);
-
-    if (text)
+    struct error ignored;
+    struct blob *text =
+        message->length <= SMALL_TEXT ? read_text(message, SMALL_TEXT, &ignored) : NULL;
+    if (text) {
         paste(self, viewer, text);
-    else
-        viewer_close(viewer, CLOSE_TOO_BIG, error.text);
-}
-
-typedef void text_writer(struct buffer *out, const struct blob *text);
-
-/* Sends `*message`, and writes it first unless that was done for an earlier viewer. */
-static void post(struct viewer *viewer, struct blob **message, text_writer *write,
-                 const struct blob *text)
-{
-    if (!*message) {
-        struct buffer bytes = {0};
-        write(&bytes, text);
-        *message = blob_from_buffer(&bytes);
+        return;
     }
-    delivery_post(&viewer->feed.delivery, *message);
+    struct incoming_text *incoming = must_calloc(1, sizeof *incoming);
+    *incoming = (struct incoming_text){.owner = self,
+                                       .viewer = viewer,
+                                       .job = {.run = read_large_text, .done = on_large_text},
+                                       .message = *message,
+                                       .bytes = viewer->parser.text};
+    viewer->parser.text = (struct buffer){0};
+    viewer->is_pasting = true;
+    workers_submit(self->worker, &incoming->job);
 }
 
-static void write_notice(struct buffer *out, const struct blob *text)
+static void write_message(struct job *job, int worker)
 {
-    (void)text;
-    cut_text_write_action(out, CUT_NOTIFY);
+    (void)worker;
+    struct text_message *self = CONTAINER_OF(job, struct text_message, job);
+    self->write(&self->job_bytes, self->job_text);
+}
+
+/* Sends the offered text to a viewer: at once, or else when the thread has written the message. */
+static void post(struct text_message *self, struct viewer *viewer)
+{
+    struct blob *text = self->owner->offered;
+    if (!self->bytes && text->length <= SMALL_TEXT) {
+        struct buffer bytes = {0};
+        self->write(&bytes, text);
+        self->bytes = blob_from_buffer(&bytes);
+    }
+    viewer->awaited_text = self->bytes ? NULL : self;
+    if (self->bytes) {
+        delivery_post(&viewer->feed.delivery, self->bytes);
+    } else if (!self->job_text) {
+        self->job_text = blob_ref(text);
+        workers_submit(self->owner->worker, &self->job);
+    }
+}
+
+static void on_message_written(struct job *job)
+{
+    struct text_message *self = CONTAINER_OF(job, struct text_message, job);
+    if (self->job_text == self->owner->offered && !self->bytes)
+        self->bytes = blob_from_buffer(&self->job_bytes);
+    buffer_destroy(&self->job_bytes);
+    blob_unref(self->job_text);
+    self->job_text = NULL;
+
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->owner->viewers->all, entry) {
+        if (viewer->awaited_text != self)
+            continue;
+        viewer->awaited_text = NULL;
+        if (viewer_may(viewer, RIGHT_READ_CLIPBOARD)) {
+            post(self, viewer);
+            viewer->feed.on_output(&viewer->feed);
+        }
+    }
+}
+
+void viewer_clipboard_init(struct viewer_clipboard *self)
+{
+    struct job job = {.run = write_message, .done = on_message_written};
+    self->provide = (struct text_message){cut_text_write_provide, .owner = self, .job = job};
+    self->latin1 = (struct text_message){cut_text_write_latin1, .owner = self, .job = job};
 }
 
 void viewer_clipboard_withdraw_offer(struct viewer_clipboard *self)
 {
     blob_unref(self->offered);
-    blob_unref(self->offered_message);
-    self->offered = self->offered_message = NULL;
+    blob_unref(self->provide.bytes);
+    blob_unref(self->latin1.bytes);
+    self->offered = self->provide.bytes = self->latin1.bytes = NULL;
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->viewers->all, entry)
+        viewer->awaited_text = NULL;
 }
 
 static bool is_about_text(const struct rfb_cut_text *message, uint32_t action)
@@ -81,7 +173,7 @@ bool viewer_clipboard_is_request(const struct rfb_cut_text *message)
 void viewer_clipboard_on_request(struct viewer_clipboard *self, struct viewer *viewer)
 {
     if (self->offered && viewer->offer == self->offer)
-        post(viewer, &self->offered_message, cut_text_write_provide, self->offered);
+        post(&self->provide, viewer);
     viewer->offer = 0;
 }
 
@@ -112,20 +204,20 @@ void viewer_clipboard_announce(struct viewer_clipboard *self, struct blob *text)
     self->offered = blob_ref(text);
     self->offer++;
 
-    struct blob *notice = NULL;
-    struct blob *latin1 = NULL;
+    struct buffer bytes = {0};
+    cut_text_write_action(&bytes, CUT_NOTIFY);
+    struct blob *notice = blob_from_buffer(&bytes);
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &self->viewers->all, entry) {
         if (!viewer_may(viewer, RIGHT_READ_CLIPBOARD))
             continue;
         if (viewer->feed.params.features.extended_clipboard) {
-            post(viewer, &notice, write_notice, text);
+            delivery_post(&viewer->feed.delivery, notice);
             viewer->offer = self->offer;
         } else {
-            post(viewer, &latin1, cut_text_write_latin1, text);
+            post(&self->latin1, viewer);
         }
         viewer->feed.on_output(&viewer->feed);
     }
     blob_unref(notice);
-    blob_unref(latin1);
 }

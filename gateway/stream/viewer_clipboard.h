@@ -3,16 +3,37 @@
 
 #include "access/clipboard.h"
 #include "stream/viewer_input.h"
+#include "util/workers.h"
+
+/* The offered text as one of RFB's messages, written once for all viewers. */
+struct text_message {
+    void (*write)(struct buffer *out, const struct blob *text);
+    struct blob *bytes; /* NULL until someone has needed them */
+
+    struct viewer_clipboard *owner;
+    struct job job;
+    struct blob *job_text; /* NULL unless the job is under way */
+    struct buffer job_bytes;
+};
 
 struct viewer_clipboard {
     struct viewers *viewers;
     struct viewer_input *input;
     struct clipboard *clipboard;
+    struct workers *worker; /* for large texts */
+
+    /* Is told that a viewer is no longer pasting, even if it has been closed meanwhile. */
+    void (*on_pasted)(void *context, struct viewer *viewer);
+    void *context;
 
     struct blob *offered; /* the text that viewers were last told of, and may each ask for once */
-    struct blob *offered_message;
-    uint64_t offer; /* counts those */
+    uint64_t offer;       /* counts those */
+    struct text_message provide;
+    struct text_message latin1;
 };
+
+/* Finishes setting up, once the fields as far as `context` have been set. */
+void viewer_clipboard_init(struct viewer_clipboard *self);
 
 /* Frees the text that viewers could still have asked for. */
 void viewer_clipboard_withdraw_offer(struct viewer_clipboard *self);
@@ -23,6 +44,8 @@ void viewer_clipboard_greet(struct viewer *viewer);
 /* Whether the message asks for the sandbox's text. Every other one brings text, or announces it. */
 bool viewer_clipboard_is_request(const struct rfb_cut_text *message);
 void viewer_clipboard_on_request(struct viewer_clipboard *self, struct viewer *viewer);
+
+/* Takes the message that the viewer's parser has just read. A large text sets `is_pasting`. */
 void viewer_clipboard_on_paste(struct viewer_clipboard *self, struct viewer *viewer,
                                const struct rfb_cut_text *message);
 

@@ -46,6 +46,12 @@ static void read_handshake(const struct viewer_reader *self, struct viewer *view
     }
 }
 
+static void limit_incoming_text(struct viewer *viewer)
+{
+    if (viewer->owner->incoming_text > MAX_INCOMING_TEXT)
+        viewer_close(viewer, CLOSE_TOO_BIG, "too much clipboard text is arriving at once");
+}
+
 static void read_message(const struct viewer_reader *self, struct viewer *viewer,
                          struct rfb_input *input, uint64_t now_us)
 {
@@ -59,8 +65,8 @@ static void read_message(const struct viewer_reader *self, struct viewer *viewer
     *incoming += parser->text.length;
     switch (result) {
     case RFB_PARSER_NOT_YET:
-        if (*incoming > MAX_INCOMING_TEXT && parser->text.length > 0)
-            viewer_close(viewer, CLOSE_TOO_BIG, "too much clipboard text is arriving at once");
+        if (parser->text.length > 0)
+            limit_incoming_text(viewer);
         break;
     case RFB_PARSER_MESSAGE:
         viewer_messages_take(&self->messages, viewer, &message, now_us);
@@ -75,16 +81,19 @@ static void read_message(const struct viewer_reader *self, struct viewer *viewer
     }
 }
 
-void viewer_reader_take(const struct viewer_reader *self, struct viewer *viewer,
-                        const uint8_t *bytes, size_t length)
+/* Reads all of the input, or as far as the end of a text that a thread has to read. */
+static void read_input(const struct viewer_reader *self, struct viewer *viewer,
+                       struct rfb_input *input)
 {
-    struct rfb_input input = {bytes, length};
-    viewer->received += length;
     uint64_t now_us = clock_now_us();
-    while (viewer->state == VIEWER_GREETING && input.length > 0)
-        read_handshake(self, viewer, &input);
-    while (viewer->state == VIEWER_WATCHING && input.length > 0)
-        read_message(self, viewer, &input, now_us);
+    while (viewer->state == VIEWER_GREETING && input->length > 0)
+        read_handshake(self, viewer, input);
+    while (viewer->state == VIEWER_WATCHING && input->length > 0 && !viewer->is_pasting)
+        read_message(self, viewer, input, now_us);
+    if (!viewer->is_pasting) {
+        viewer->received += viewer->uncounted;
+        viewer->uncounted = 0;
+    }
     if (viewer->state == VIEWER_CLOSED)
         return;
 
@@ -92,4 +101,33 @@ void viewer_reader_take(const struct viewer_reader *self, struct viewer *viewer,
         viewer_input_send(self->messages.input);
     viewer_flush(viewer);
     viewer_serve(viewer);
+}
+
+void viewer_reader_take(const struct viewer_reader *self, struct viewer *viewer,
+                        const uint8_t *bytes, size_t length)
+{
+    struct rfb_input input = {bytes, length};
+    viewer->uncounted += length;
+    if (!viewer->is_pasting)
+        read_input(self, viewer, &input);
+    if (viewer->state == VIEWER_WATCHING && input.length > 0) {
+        buffer_put(&viewer->postponed, input.bytes, input.length);
+        viewer->owner->incoming_text += input.length;
+        limit_incoming_text(viewer);
+    }
+}
+
+void viewer_reader_resume(const struct viewer_reader *self, struct viewer *viewer)
+{
+    struct buffer *postponed = &viewer->postponed;
+    struct rfb_input input = {(const uint8_t *)buffer_text(postponed), postponed->length};
+    rfb_input_skip(&input, viewer->postponed_start);
+    viewer->owner->incoming_text -= postponed->length; /* or a text among them would count twice */
+    read_input(self, viewer, &input);
+    if (input.length == 0)
+        buffer_destroy(postponed);
+    viewer->owner->incoming_text += postponed->length;
+    viewer->postponed_start = postponed->length - input.length;
+    if (viewer->has_hung_up)
+        viewer_free(viewer);
 }
