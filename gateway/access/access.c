@@ -60,9 +60,8 @@ bool access_init(struct access *self, struct loop *loop, const struct access_set
         .events = events,
         .listener = listener,
         .wrong_keys = {.interval_us = SECOND_US / 2, .burst = 20},
-        /* A typist's few mistakes; then 43,200 a day, against 2 * 10^14 passwords. */
-        .wrong_passwords = {.interval_us = 2 * SECOND_US, .burst = 5},
     };
+    guesses_init(&self->wrong_passwords);
     situation->stream = settings->defaults;
     links_init(&self->links, loop, on_expiry, self);
     sessions_init(&self->sessions, loop, &self->links);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "access/guesses.h"
 #include "access/revocations.h"
 #include "access/sessions.h"
 #include "access/signed_key.h"
@@ -43,7 +44,7 @@ struct access {
 
     /* For access/admission.c. */
     struct throttle wrong_keys;
-    struct throttle wrong_passwords;
+    struct guesses wrong_passwords;
     uint64_t refused_keys;
 };
 

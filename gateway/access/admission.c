@@ -96,20 +96,19 @@ static struct link *find_by_password(const struct links *links, const uint8_t *c
     return found;
 }
 
-struct admission admit_by_password(struct access *access,
+struct admission admit_by_password(struct access *access, struct source source,
                                    const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                                    const uint8_t response[static RFB_CHALLENGE_SIZE])
 {
-    struct throttle *throttle = &access->wrong_passwords;
     uint64_t now_us = clock_now_us();
-    if (throttle_wait_us(throttle, now_us) > 0)
+    if (!guesses_allow(&access->wrong_passwords, source, now_us))
         return (struct admission){.verdict = TOO_MANY_TRIES};
 
     struct link *link = find_by_password(&access->links, challenge, response);
     if (link)
         return (struct admission){.verdict = ADMITTED, .link = link};
     access->refused_keys++;
-    throttle_use(throttle, now_us);
+    guesses_note_wrong(&access->wrong_passwords, source, now_us);
     return (struct admission){.verdict = WRONG_KEY};
 }
 

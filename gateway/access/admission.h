@@ -38,12 +38,11 @@ struct admission {
  * These two judge what someone shows. Whether there is a display, and room, is for the stream to
  * say. The pointers in the result hold until the event loop's next turn.
  *
- * Wrong tries count for the whole gateway, since behind a proxy everyone has one address. A key is
- * too long to guess, so a right one is always let in, and wrong ones are only told to slow down. A
- * password is not, so once there have been too many wrong ones, none is even looked at.
+ * A key is too long to guess, so a right one is always let in, and wrong ones are only told to slow
+ * down. A password is not, so after too many wrong ones from a source, its next is not looked at.
  */
 struct admission admit(struct access *access, const struct credentials *credentials);
-struct admission admit_by_password(struct access *access,
+struct admission admit_by_password(struct access *access, struct source source,
                                    const uint8_t challenge[static RFB_CHALLENGE_SIZE],
                                    const uint8_t response[static RFB_CHALLENGE_SIZE]);
 

@@ -53,6 +53,25 @@ void connection_unpark(struct connection *self)
     stop_watching(self);
 }
 
+/* Counts a pending connection in or out, in the older ones of the same peer. */
+static void count_among_older(const struct connection *self, bool is_in)
+{
+    for (struct connection *older = TAILQ_FIRST(&self->owner->pending); older != self;
+         older = TAILQ_NEXT(older, pending_entry))
+        if (older->peer.source.peer == self->peer.source.peer)
+            older->newer_of_peer = is_in ? older->newer_of_peer + 1 : older->newer_of_peer - 1;
+}
+
+struct connection *connections_find_surplus(const struct connections *self)
+{
+    struct connection *found = TAILQ_FIRST(&self->pending);
+    struct connection *connection;
+    TAILQ_FOREACH (connection, &self->pending, pending_entry)
+        if (connection->newer_of_peer > found->newer_of_peer)
+            found = connection;
+    return found;
+}
+
 void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd,
                        const struct endpoint *peer)
 {
@@ -65,10 +84,12 @@ void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd
     *connection =
         (struct connection){.owner = self, .wsi = wsi, .linger_fd = -1, .is_pending = true};
     snprintf(connection->peer.address, sizeof connection->peer.address, "%.63s", peer->host);
+    connection->peer.source.peer = source_network(peer->host);
     timer_init(&connection->deadline, self->loop, on_deadline, connection);
     TAILQ_INSERT_TAIL(&self->all, connection, entry);
     TAILQ_INSERT_TAIL(&self->pending, connection, pending_entry);
     self->pending_count++;
+    count_among_older(connection, true);
     lws_set_opaque_user_data(wsi, connection);
     connection_await_request(connection);
 }
@@ -114,6 +135,7 @@ void connection_settle(struct connection *self)
     if (!self->is_pending)
         return;
     self->is_pending = false;
+    count_among_older(self, false);
     TAILQ_REMOVE(&self->owner->pending, self, pending_entry);
     self->owner->pending_count--;
 }

@@ -35,6 +35,7 @@ struct connection {
     bool dropped;
     int linger_fd; /* a copy of the socket, once it is being closed in good order; or -1 */
     bool is_pending;
+    unsigned newer_of_peer; /* how many pending connections its peer has opened since */
     TAILQ_ENTRY(connection) entry;
     TAILQ_ENTRY(connection) pending_entry;
 
@@ -61,6 +62,9 @@ void connections_destroy(struct connections *self);
 /* Hands a socket to libwebsockets, as a pending connection. Takes `fd`. */
 void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd,
                        const struct endpoint *peer);
+
+/* The oldest pending connection of the peer that has the most. There must be one. */
+struct connection *connections_find_surplus(const struct connections *self);
 
 /* Frees a connection that libwebsockets is done with. */
 void connection_free(struct connection *self);

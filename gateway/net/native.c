@@ -114,7 +114,7 @@ static void on_accept(void *context, int fd, const struct endpoint *endpoint)
     watch_start(&self->watch, owner->loop, fd, on_ready, self);
     timer_init(&self->hang_up, owner->loop, hang_up, self);
 
-    struct peer peer = {0};
+    struct peer peer = {.source.peer = source_network(endpoint->host)};
     snprintf(peer.address, sizeof peer.address, "%.63s", endpoint->host);
     struct admission admission =
         stream_admit(owner->stream, &(struct credentials){.may_use_password = true});

@@ -74,6 +74,20 @@ static const char *find_key(const struct connection *connection, char *key, size
     return key;
 }
 
+/* Reads the last address in X-Forwarded-For, the only one that the nearest proxy has written. */
+static uint64_t find_proxied_network(const struct connection *connection)
+{
+    size_t size = (size_t)lws_hdr_total_length(connection->wsi, WSI_TOKEN_X_FORWARDED_FOR) + 1;
+    char *list = must_calloc(size, 1);
+    const char *last =
+        list + strlen(http_header(connection, WSI_TOKEN_X_FORWARDED_FOR, list, size));
+    while (last > list && last[-1] != ',' && last[-1] != ' ')
+        last--;
+    uint64_t network = source_network(last);
+    free(list);
+    return network;
+}
+
 struct websocket *rfb_socket_accept(struct site *site, struct connection *connection)
 {
     static const struct websocket_protocol protocol = {on_open,    on_data,      flush,
@@ -94,6 +108,7 @@ struct websocket *rfb_socket_accept(struct site *site, struct connection *connec
     }
     http_header(connection, WSI_TOKEN_X_FORWARDED_FOR, connection->peer.forwarded_for,
                 sizeof connection->peer.forwarded_for);
+    connection->peer.source.proxied = find_proxied_network(connection);
     struct rfb_socket *self = must_calloc(1, sizeof *self);
     *self = (struct rfb_socket){.base = {.protocol = &protocol, .connection = connection},
                                 .stream = site->stream,

@@ -15,7 +15,7 @@
 #define SHUTDOWN_TIMEOUT_US SECOND_US
 
 enum {
-    MAX_PENDING = 512, /* connections that have shown no key; a new one pushes the oldest out */
+    MAX_PENDING = 512, /* connections that have shown no key; a new one pushes an old one out */
     MAX_HEAD_SIZE = 32 * 1024,
     HEAD_BUFFER_SIZE = 65000, /* its lengths have 16 bits; past this it hangs up without a word */
     NEVER_S = 1 << 30,        /* to libwebsockets, a timeout of 0 means its default */
@@ -145,10 +145,10 @@ static void keep_alive(void *context)
         timer_start(&self->keep_alive, KEEP_ALIVE_US);
 }
 
-/* Drops the oldest pending connection. Refusing the newest would let idle sockets shut all out. */
+/* Drops an old pending connection. Refusing the newest would let idle sockets shut all out. */
 static void push_out_oldest(struct server *self)
 {
-    struct connection *oldest = TAILQ_FIRST(&self->connections.pending);
+    struct connection *oldest = connections_find_surplus(&self->connections);
     if (!oldest->websocket && !oldest->response_pending && !self->tls.certificate) {
         oldest->is_last_request = true;
         http_write_text(oldest, 503, "too many connections are waiting to send their request");

@@ -5,10 +5,12 @@
 #include <stdint.h>
 
 #include "access/close_code.h"
+#include "util/source.h"
 
 struct peer {
     char address[64];
     char forwarded_for[128]; /* the X-Forwarded-For header, which anyone can forge; or "" */
+    struct source source;
 };
 
 /* A connection's functions. None frees the viewer, or calls into it but for viewer_take_output. */

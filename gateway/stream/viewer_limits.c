@@ -6,17 +6,37 @@ enum {
     MAX_UNPROVEN = 64 /* viewers that have yet to give their password */
 };
 
-/* The oldest viewer goes, since refusing the newest would let idle sockets shut everyone out. */
+/* Rises with the places that the viewer's peer holds, and within one peer, with its client's. */
+static int measure_share(struct viewer *const unproven[static MAX_UNPROVEN], struct source source)
+{
+    int share = 0;
+    for (int i = 0; i < MAX_UNPROVEN; i++)
+        if (unproven[i]->peer.source.peer == source.peer)
+            share += MAX_UNPROVEN + source_equal(unproven[i]->peer.source, source);
+    return share;
+}
+
+/*
+ * The oldest viewer of whoever holds the most places goes. Refusing the newest would let idle
+ * sockets shut everyone out.
+ */
 void viewer_limits_check_unproven(struct viewer_limits *self)
 {
-    struct viewer *oldest = NULL;
+    struct viewer *unproven[MAX_UNPROVEN];
     int count = 0;
     struct viewer *viewer;
     TAILQ_FOREACH (viewer, &self->viewers->all, entry)
-        if (!viewer->is_admitted && count++ == 0)
-            oldest = viewer;
-    if (count >= MAX_UNPROVEN)
-        viewer_close(oldest, CLOSE_TRY_LATER, "too many viewers are waiting to give a password");
+        if (!viewer->is_admitted && count < MAX_UNPROVEN)
+            unproven[count++] = viewer;
+    if (count < MAX_UNPROVEN)
+        return;
+    int largest = 0;
+    for (int i = 0; i < MAX_UNPROVEN; i++) {
+        int share = measure_share(unproven, unproven[i]->peer.source);
+        viewer = share > largest ? unproven[i] : viewer;
+        largest = MAX(largest, share);
+    }
+    viewer_close(viewer, CLOSE_TRY_LATER, "too many viewers are waiting to give a password");
 }
 
 static bool is_too_much_unread(const struct viewer_limits *self)

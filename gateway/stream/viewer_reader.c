@@ -8,8 +8,8 @@
 static void check_password(const struct viewer_reader *self, struct viewer *viewer)
 {
     struct admission admission = viewers_check_room(
-        viewer->owner,
-        admit_by_password(self->access, viewer->handshake.challenge, viewer->handshake.store));
+        viewer->owner, admit_by_password(self->access, viewer->peer.source,
+                                         viewer->handshake.challenge, viewer->handshake.store));
     const char *refusal = admission.verdict == ADMITTED ? NULL : verdict_text(admission.verdict);
     rfb_handshake_judge(&viewer->handshake, refusal, delivery_message(&viewer->feed.delivery));
     if (refusal)
