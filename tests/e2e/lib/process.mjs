@@ -133,8 +133,9 @@ export class Child {
   }
 
   async stop(signal = 'SIGTERM') {
-    this.process.kill(signal);
+    // In this order: a late SIGCONT cancels the SIGSTOP that LeakSanitizer waits for at exit.
     this.process.kill('SIGCONT');
+    this.process.kill(signal);
     const impatience = setTimeout(() => this.process.kill('SIGKILL'), 15_000);
     await this.exited;
     clearTimeout(impatience);
