@@ -42,6 +42,7 @@ const COMMON_ERRORS = [
   'forbidden',
   'body_too_large',
   'too_many_tries',
+  'too_many_waiting',
 ];
 
 export function checkAnswer(method, url, { status, body }) {
