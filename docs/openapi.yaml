@@ -544,7 +544,7 @@ components:
     Error:
       description: >-
         Any route can answer 400 `bad_request`, 401 `unauthorized`, 413 `body_too_large` and 429
-        `too_many_tries`. What the agent's token may not do is 403 `forbidden`.
+        `too_many_tries` or `too_many_waiting`. What the agent's token may not do is 403 `forbidden`.
       content:
         application/json:
           schema:
