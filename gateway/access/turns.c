@@ -113,6 +113,8 @@ static void on_timeout(void *context)
 
 bool turns_on_input(struct turns *self, struct person person, bool is_press)
 {
+    if (person.id != self->driver.id && !self->listener.may_begin(self->listener.context))
+        return false;
     struct control before = *self->control;
     bool is_delivered = control_on_input(self->control, person.id, is_press, clock_now_us());
     after_step(self, before, person);
@@ -121,6 +123,10 @@ bool turns_on_input(struct turns *self, struct person person, bool is_press)
 
 void turns_take_over(struct turns *self, struct person person, enum privacy privacy)
 {
+    /* The driver can always have privacy, so it is giving that up which has to be refused. */
+    if ((person.id != self->driver.id || privacy == PRIVACY_OFF) &&
+        !self->listener.may_begin(self->listener.context))
+        return;
     struct control before = *self->control;
     control_take_over(self->control, person.id, privacy, clock_now_us());
     after_step(self, before, person);

@@ -22,6 +22,9 @@ struct turns_listener {
 
     /* The id of the viewer through which this person is watching; 0 while they are away. */
     unsigned (*find_viewer)(void *context, unsigned person);
+
+    /* Whether a turn may begin now. Each one asks things of the display, which may be stalled. */
+    bool (*may_begin)(void *context);
     void *context;
 };
 

@@ -57,6 +57,12 @@ static unsigned find_viewer(void *context, unsigned person)
     return viewer ? viewer->id : 0;
 }
 
+static bool may_begin_turn(void *context)
+{
+    const struct gateway *self = context;
+    return !self->display->is_stalled;
+}
+
 static void on_link_end(void *context, const struct link *link, enum close_code code,
                         const char *reason)
 {
@@ -175,7 +181,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
     struct callback wake = {wake_api, self};
     events_init(&self->events, &self->situation, (struct callback){on_event, self});
     turns_init(&self->turns, loop, &self->situation, &self->access.links, &self->events,
-               (struct turns_listener){on_turn, find_viewer, self});
+               (struct turns_listener){on_turn, find_viewer, may_begin_turn, self});
     clipboard_init(&self->clipboard, &display->clipboard, &self->situation,
                    (struct clipboard_listener){on_clipboard_text, self});
     self->stream = stream_new((struct stream_parts){loop, display, &self->situation, &self->access,

@@ -32,6 +32,7 @@ struct display {
     struct display_listener listener;
 
     bool is_open;
+    bool is_stalled; /* it is far behind with what was asked of it, so new work is to be refused */
     struct display_frames frames;
     struct display_resizer resizer;
     struct display_input input;

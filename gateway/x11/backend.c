@@ -26,6 +26,15 @@ static void on_lost(void *context)
     x11_reconnect_start(self->reconnect);
 }
 
+static void on_stall(void *context)
+{
+    const struct x11_backend *self = context;
+    self->display->is_stalled = self->open->connection.is_stalled;
+    if (self->display->is_stalled)
+        log_warning("display %s takes no requests; some program may have grabbed it",
+                    self->display->name);
+}
+
 static void on_open(void *context, struct x11_display *open)
 {
     struct x11_backend *self = context;
@@ -38,6 +47,7 @@ static void on_open(void *context, struct x11_display *open)
     display->windows = x11_windows_interface(open);
     display->clipboard = x11_clipboard_interface(open);
     display->note = x11_note_interface(&open->note);
+    open->on_stall = (struct callback){on_stall, self};
     x11_display_start(open, self->loop, display->listener, (struct callback){on_lost, self});
     if (self->description)
         x11_instance_lock_describe(&open->instance_lock, self->description);

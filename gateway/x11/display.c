@@ -10,8 +10,14 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         free(self);
         return NULL;
     }
-    x11_snapshots_init(&self->snapshots, &self->capture, &self->watcher, &self->cursor);
+    if (!x11_connection_prepare(&self->connection, error)) {
+        *failure = X11_NOT_THERE;
+        x11_connection_destroy(&self->connection);
+        free(self);
+        return NULL;
+    }
     x11_window_group_init(&self->group, &self->connection, &self->watcher);
+    x11_snapshots_init(&self->snapshots, &self->capture, &self->watcher, &self->cursor);
     self->layout = (struct x11_layout){.group = &self->group, .capture = &self->capture};
     self->has_composite = x11_composite_works(&self->connection);
     if (x11_instance_lock_init(&self->instance_lock, &self->connection, error) &&
@@ -73,6 +79,12 @@ static void on_tree(void *context)
     self->listener.on_activity(self->listener.context);
 }
 
+static void on_stall(void *context)
+{
+    struct x11_display *self = context;
+    callback_run(self->on_stall);
+}
+
 static void on_connection_lost(void *context)
 {
     struct x11_display *self = context;
@@ -91,7 +103,7 @@ void x11_display_start(struct x11_display *self, struct loop *loop,
     x11_tree_watcher_start(&self->watcher, loop, on_tree, self);
     x11_connection_start(
         &self->connection, loop,
-        (struct x11_connection_listener){on_event, on_quiet, on_connection_lost, self});
+        (struct x11_connection_listener){on_event, on_quiet, on_connection_lost, on_stall, self});
 }
 
 void x11_display_close(struct x11_display *self)

@@ -30,6 +30,7 @@ struct x11_display {
     struct x11_note note;
     struct display_listener listener;
     struct callback on_lost;
+    struct callback on_stall; /* set by the owner: `connection.is_stalled` has changed */
 };
 
 /* Opens the display. Blocks, and touches no event loop, so that it can run on a worker. */

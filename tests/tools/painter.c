@@ -4,6 +4,9 @@
  *   window N X Y W H                  opens window N, which no window manager touches
  *   app N X Y W H OWNER               opens an ordinary one, transient for window OWNER unless -1.
  *                                     Like a browser's, it has no background and paints on Expose
+ *   bare N X Y W H OWNER DEPTH KIND   opens one that paints only its left half, translucently at
+ *                                     depth 32. KIND is app, menu, part (a child of OWNER), or
+ *                                     see-through (a part with its parent's background)
  *   freeze | thaw                     stops that painting, as a busy program does, and resumes it
  *   draw N X Y W H SCENE SEED FX FY   puts the scene there, from its point (FX, FY)
  *   move N X Y | resize N W H | raise N | hide N | show N | close N | focus N
@@ -11,16 +14,20 @@
  *   cursor N SIZE ARGB                a square cursor of one colour, with its hot spot at (3, 5)
  *   grab | ungrab                     freezes the server for every other client
  *   grabkey KEYSYM MASK | grabkeyboard N | ungrabkeyboard
+ *   convert N COUNT                   asks for the clipboard's text that many times, for window N
+ *   own N COUNT                       makes window N the clipboard's owner, that many times
  *   owner                             answers with the window that owns the clipboard
  *   dump PATH [N]                     writes the screen, or what window N should show, as RGB
  *                                     bytes, and answers with its size
  */
+#include <X11/Xatom.h>
 #include <X11/Xcursor/Xcursor.h>
 #include <X11/Xutil.h>
 #include <X11/extensions/shape.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -37,6 +44,7 @@ struct painter {
         Window window;
         Pixmap background; /* from which it is repainted */
         bool is_app;
+        GC ink; /* NULL unless it is bare */
         unsigned width;
         unsigned height;
     } canvases[16];
@@ -100,8 +108,40 @@ static void open_window(struct painter *self, struct canvas *canvas, const struc
     XMapWindow(display, canvas->window);
 }
 
+static void open_bare(struct painter *self, struct canvas *canvas, const struct command *command)
+{
+    Display *display = self->display;
+    Window root = DefaultRootWindow(display);
+    bool is_menu = strcmp(command->words[8], "menu") == 0;
+    bool is_see_through = strcmp(command->words[8], "see-through") == 0;
+    bool is_part = is_see_through || strcmp(command->words[8], "part") == 0;
+    XVisualInfo visual = {.visual = self->visual, .depth = command_number(command, 7)};
+    if (visual.depth == 32)
+        XMatchVisualInfo(display, 0, 32, TrueColor, &visual);
+    XSetWindowAttributes attributes = {
+        .background_pixmap = is_see_through ? ParentRelative : None,
+        .override_redirect = is_menu,
+        .event_mask = ExposureMask,
+        .colormap = XCreateColormap(display, root, visual.visual, AllocNone),
+    };
+    *canvas = (struct canvas){.width = (unsigned)command_number(command, 4),
+                              .height = (unsigned)command_number(command, 5)};
+    canvas->window = XCreateWindow(
+        display, is_part ? self->canvases[command_number(command, 6)].window : root,
+        command_number(command, 2), command_number(command, 3), canvas->width, canvas->height, 0,
+        visual.depth, InputOutput, visual.visual,
+        CWBackPixmap | CWBorderPixel | CWOverrideRedirect | CWEventMask | CWColormap, &attributes);
+    canvas->ink =
+        XCreateGC(display, canvas->window, GCForeground, &(XGCValues){.foreground = 0x80602000});
+    describe_app(self, canvas, command);
+    XMapWindow(display, canvas->window);
+}
+
 static void repaint(const struct painter *self, const struct canvas *canvas)
 {
+    if (canvas->ink && !self->is_frozen)
+        XFillRectangle(self->display, canvas->window, canvas->ink, 0, 0, canvas->width / 2,
+                       canvas->height);
     if (canvas->is_app && !self->is_frozen)
         XCopyArea(self->display, canvas->background, canvas->window, DefaultGC(self->display, 0), 0,
                   0, canvas->width, canvas->height, 0, 0);
@@ -206,6 +246,15 @@ static void perform_rare(struct painter *self, struct canvas *canvas, const stru
         XGrabKeyboard(display, canvas->window, False, GrabModeAsync, GrabModeAsync, CurrentTime);
     } else if (command_is(command, "ungrabkeyboard")) {
         XUngrabKeyboard(display, CurrentTime);
+    } else if (command_is(command, "convert")) {
+        for (int i = 0; i < command_number(command, 2); i++)
+            XConvertSelection(display, XInternAtom(display, "CLIPBOARD", False),
+                              XInternAtom(display, "UTF8_STRING", False), XA_PRIMARY,
+                              canvas->window, CurrentTime);
+    } else if (command_is(command, "own")) {
+        for (int i = 0; i < command_number(command, 2); i++)
+            XSetSelectionOwner(display, XInternAtom(display, "CLIPBOARD", False), canvas->window,
+                               CurrentTime);
     } else {
         abort();
     }
@@ -225,6 +274,8 @@ static void perform(struct painter *self, const struct command *command)
         &self->canvases[(size_t)command_number(command, 1) % ARRAY_LENGTH(self->canvases)];
     if (command_is(command, "window") || command_is(command, "app"))
         open_window(self, canvas, command);
+    else if (command_is(command, "bare"))
+        open_bare(self, canvas, command);
     else if (command_is(command, "draw"))
         draw(self, canvas, command);
     else if (command_is(command, "move"))

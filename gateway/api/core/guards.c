@@ -53,6 +53,9 @@ bool require_stream(struct api_call *call)
 bool require_display(struct api_call *call)
 {
     struct display *display = call->parts->display;
+    if (display->is_stalled)
+        return api_fail(call, 503, "display_lost",
+                        "the X server takes no requests; some program may have grabbed it");
     /* The size is on its way back after a person's turn, and the agent's coordinates with it. */
     if (display->is_open && display->resizer.is_busy(&display->resizer) && !call->is_overdue) {
         display->windows.scan_later(&display->windows);

@@ -212,7 +212,7 @@ void x11_capture_start(struct x11_capture *self)
      */
     for (int i = 0; i < self->layer_count; i++) {
         if (!self->follows_damage) {
-            self->damage_ids[i] = xcb_generate_id(xcb);
+            self->damage_ids[i] = x11_new_id(self->connection);
             xcb_damage_create(xcb, self->damage_ids[i], self->layers[i].window,
                               XCB_DAMAGE_REPORT_LEVEL_DELTA_RECTANGLES);
         }

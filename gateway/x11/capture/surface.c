@@ -35,7 +35,7 @@ bool x11_shm_works(struct x11_connection *connection, struct error *why_not)
         return error_set(why_not, "no shared memory is to be had (%s)", strerror(errno));
 
     /* In another IPC namespace our id can name a stranger's segment, so success proves nothing. */
-    xcb_shm_seg_t segment = xcb_generate_id(connection->xcb);
+    xcb_shm_seg_t segment = x11_new_id(connection);
     xcb_generic_error_t *refusal = xcb_request_check(
         connection->xcb, xcb_shm_attach_checked(connection->xcb, segment, (uint32_t)id, true));
     struct shmid_ds state;
@@ -59,7 +59,7 @@ void x11_surface_init(struct x11_surface *self, struct x11_connection *connectio
         return;
     }
     *self = (struct x11_surface){frame_wrap(width, height, memory, free_segment),
-                                 xcb_generate_id(connection->xcb)};
+                                 x11_new_id(connection)};
     xcb_shm_attach(connection->xcb, self->segment, (uint32_t)id, false);
 }
 

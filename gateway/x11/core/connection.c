@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
+#include <xcb/xc_misc.h>
 #include <xcb/xcbext.h>
 
 #include "util/clock.h"
@@ -14,6 +15,12 @@
 enum {
     SHUTDOWN_TIMEOUT_MS = 200, /* a server that takes longer to answer is frozen */
     MAX_EVENTS_AT_ONCE = 4096, /* an X client that floods us must leave time for the viewers */
+
+    /* Bytes of backlog. The second is more than handling one event can add to the first. */
+    PAUSE_BACKLOG = 64 * 1024,
+    STALL_BACKLOG = 256 * 1024,
+
+    SPARE_IDS = 64 * 1024, /* more than the requests of a full socket and backlog can use */
 };
 
 static bool has_listener(const char *name)
@@ -67,6 +74,16 @@ bool x11_connection_open(struct x11_connection *self, const char *name, enum x11
     return true;
 }
 
+bool x11_connection_prepare(struct x11_connection *self, struct error *error)
+{
+    const xcb_setup_t *setup = xcb_get_setup(self->xcb);
+    self->next_id = setup->resource_id_base + 1;
+    self->end_id = setup->resource_id_base + setup->resource_id_mask;
+    return x11_relay_init(&self->relay, self->xcb, error) &&
+           (x11_extension(self, &xcb_xc_misc_id) ||
+            error_set(error, "the X server lacks the XC-MISC extension"));
+}
+
 /* Whether the request with this number was made no later than the one an event came after. */
 static bool precedes(unsigned sequence, const xcb_generic_event_t *event)
 {
@@ -87,6 +104,8 @@ static void handle_replies(struct x11_connection *self, const xcb_generic_event_
         self->answering = await->sequence;
         if (await->callback)
             await->callback(await->context, had_no_reply ? await : reply);
+        else
+            self->abandoned--;
         free(await);
         free(reply);
         free(error);
@@ -103,9 +122,50 @@ static void dispatch_later_if_unread(struct x11_connection *self)
         timer_start(&self->dispatch_soon, 0);
 }
 
+static void set_paused(struct x11_connection *self, bool is_paused)
+{
+    if (is_paused == self->is_paused)
+        return;
+    self->is_paused = is_paused;
+    watch_set_events(&self->watch, is_paused ? 0 : EPOLLIN);
+    watch_set_events(&self->server_watch, is_paused ? EPOLLOUT : EPOLLIN);
+}
+
+static void set_stalled(struct x11_connection *self, bool is_stalled)
+{
+    if (is_stalled == self->is_stalled)
+        return;
+    self->is_stalled = is_stalled;
+    self->listener.on_stall(self->listener.context);
+}
+
+/* Whether the server keeps up with our requests. If not, the connection pauses, or stalls. */
+static bool check_backlog(struct x11_connection *self)
+{
+    size_t backlog = x11_relay_backlog(&self->relay);
+    if (backlog > PAUSE_BACKLOG)
+        set_paused(self, true);
+    if (backlog > STALL_BACKLOG)
+        set_stalled(self, true);
+    return backlog <= PAUSE_BACKLOG;
+}
+
+/* Ends a pause and a stall if the server has caught up, and returns whether it has. */
+static bool resume(struct x11_connection *self)
+{
+    x11_relay_flush(&self->relay);
+    if (!check_backlog(self))
+        return false;
+    set_paused(self, false);
+    set_stalled(self, false);
+    return true;
+}
+
 static void dispatch(void *context)
 {
     struct x11_connection *self = context;
+    if (self->is_paused && !resume(self))
+        return;
     xcb_generic_event_t *event = xcb_poll_for_event(self->xcb);
     self->bytes_handled = xcb_total_read(self->xcb);
 
@@ -115,6 +175,8 @@ static void dispatch(void *context)
         if (event->response_type != 0)
             self->listener.on_event(self->listener.context, event);
         free(event);
+        if (!check_backlog(self))
+            return;
         if (count == MAX_EVENTS_AT_ONCE) {
             timer_start(&self->dispatch_soon, 0);
             break;
@@ -131,11 +193,21 @@ static void dispatch(void *context)
     x11_flush(self);
 }
 
+static void on_server_ready(void *context)
+{
+    struct x11_connection *self = context;
+    if (!self->is_paused)
+        x11_relay_receive(&self->relay);
+    dispatch(self);
+}
+
 void x11_connection_start(struct x11_connection *self, struct loop *loop,
                           struct x11_connection_listener listener)
 {
     self->listener = listener;
     watch_start(&self->watch, loop, xcb_get_file_descriptor(self->xcb), dispatch, self);
+    watch_start(&self->server_watch, loop, self->relay.server.fd, on_server_ready, self);
+    x11_relay_attend(&self->relay, true);
     timer_init(&self->dispatch_soon, loop, dispatch, self);
     timer_start(&self->dispatch_soon, 0);
 }
@@ -149,7 +221,8 @@ static void wait_for_server(struct x11_connection *self)
     struct pollfd socket = {.fd = xcb_get_file_descriptor(self->xcb), .events = POLLIN};
     uint64_t deadline_us = clock_now_us() + SHUTDOWN_TIMEOUT_MS * MILLISECOND_US;
     unsigned sequence = xcb_get_input_focus(self->xcb).sequence;
-    xcb_flush(self->xcb);
+    x11_relay_attend(&self->relay, false);
+    x11_relay_flush(&self->relay);
 
     void *reply = NULL;
     while (!xcb_poll_for_reply(self->xcb, sequence, &reply, NULL) && clock_now_us() < deadline_us)
@@ -159,7 +232,7 @@ static void wait_for_server(struct x11_connection *self)
 
 void x11_connection_destroy(struct x11_connection *self)
 {
-    if (!xcb_connection_has_error(self->xcb))
+    if (self->relay.xcb && !xcb_connection_has_error(self->xcb))
         wait_for_server(self);
     for (struct x11_await *await = STAILQ_FIRST(&self->awaited), *next; await; await = next) {
         next = STAILQ_NEXT(await, entry);
@@ -167,6 +240,9 @@ void x11_connection_destroy(struct x11_connection *self)
     }
     timer_stop(&self->dispatch_soon);
     watch_stop(&self->watch);
+    watch_stop(&self->server_watch);
+    if (self->relay.xcb)
+        x11_relay_destroy(&self->relay);
     xcb_disconnect(self->xcb);
 }
 
@@ -181,9 +257,12 @@ void x11_await(struct x11_connection *self, unsigned sequence, x11_reply_callbac
 void x11_forget(struct x11_connection *self, const void *context)
 {
     for (struct x11_await *await = STAILQ_FIRST(&self->awaited); await;
-         await = STAILQ_NEXT(await, entry))
-        if (await->context == context)
+         await = STAILQ_NEXT(await, entry)) {
+        if (await->context == context && await->callback) {
             await->callback = NULL;
+            self->abandoned++;
+        }
+    }
 }
 
 void x11_grab_server(struct x11_connection *self)
@@ -200,8 +279,34 @@ void x11_ungrab_server(struct x11_connection *self)
 
 void x11_flush(struct x11_connection *self)
 {
-    xcb_flush(self->xcb);
-    dispatch_later_if_unread(self);
+    x11_relay_flush(&self->relay);
+    if (check_backlog(self))
+        dispatch_later_if_unread(self);
+}
+
+/* Moves on to a range of ids that the server had free, less those that were used meanwhile. */
+static void on_free_ids(void *context, const void *reply)
+{
+    struct x11_connection *self = context;
+    const xcb_xc_misc_get_xid_range_reply_t *range = reply;
+    uint32_t first = range ? range->start_id : 0;
+    uint32_t end = range ? first + range->count : 0;
+    if (first < self->next_id)
+        end = MIN(end, self->asked_at_id);
+    if (end > first + (self->end_id - self->next_id)) {
+        self->next_id = first;
+        self->end_id = end;
+    }
+    self->asked_at_id = 0;
+}
+
+uint32_t x11_new_id(struct x11_connection *self)
+{
+    if (self->end_id - self->next_id < SPARE_IDS && !self->asked_at_id) {
+        self->asked_at_id = self->next_id;
+        x11_await(self, xcb_xc_misc_get_xid_range(self->xcb).sequence, on_free_ids, self);
+    }
+    return self->next_id < self->end_id ? self->next_id++ : XCB_NONE;
 }
 
 const xcb_query_extension_reply_t *x11_extension(struct x11_connection *self,
@@ -233,7 +338,7 @@ bool x11_display_id(const char *name, char *id, size_t size)
 
 xcb_window_t x11_make_hidden_window(struct x11_connection *self, uint32_t events)
 {
-    xcb_window_t window = xcb_generate_id(self->xcb);
+    xcb_window_t window = x11_new_id(self);
     xcb_create_window(self->xcb, 0, window, self->screen->root, -1, -1, 1, 1, 0,
                       XCB_WINDOW_CLASS_INPUT_ONLY, XCB_COPY_FROM_PARENT,
                       XCB_CW_OVERRIDE_REDIRECT | XCB_CW_EVENT_MASK, (uint32_t[]){true, events});

@@ -2,13 +2,20 @@
  * x11/core/connection.h: a connection to the X server that never waits for it.
  *
  * Any X client can freeze the server with a grab. So once the connection has started, nothing calls
- * an xcb_*_reply function; it names a callback with x11_await instead.
+ * an xcb_*_reply function; it names a callback with x11_await instead. Requests that the
+ * server does not take wait in the relay, and two things keep those few. First, events are left
+ * unread, since they may call for more requests. Then the connection counts as stalled, and its
+ * users take on no new work.
  */
 #pragma once
 
 #include <xcb/xcb.h>
 
 #include "util/loop.h"
+#include "x11/core/relay.h"
+
+/* It waits for the server when the ids run out. Use x11_new_id. */
+#pragma GCC poison xcb_generate_id
 
 /* The bit that is set in the type of an event that the server did not make. */
 enum {
@@ -32,6 +39,7 @@ struct x11_connection_listener {
     void (*on_event)(void *context, const xcb_generic_event_t *event);
     loop_callback *on_quiet; /* all that had arrived is handled */
     loop_callback *on_lost;  /* may destroy the connection */
+    loop_callback *on_stall; /* `is_stalled` has changed */
     void *context;
 };
 
@@ -39,12 +47,21 @@ struct x11_connection {
     xcb_connection_t *xcb;
     const xcb_screen_t *screen;
     struct x11_connection_listener listener;
-    struct watch watch;
+    struct x11_relay relay;
+    struct watch watch; /* of XCB's end of the relay */
+    struct watch server_watch;
     struct timer dispatch_soon;
     STAILQ_HEAD(, x11_await) awaited; /* in the order of their requests */
     unsigned answering;               /* the request whose callback is running */
+    unsigned abandoned;               /* awaited replies that x11_forget has cancelled */
     uint64_t bytes_handled;
     unsigned server_grabs;
+    bool is_paused; /* events are left unread */
+    bool is_stalled;
+
+    uint32_t next_id;
+    uint32_t end_id;
+    uint32_t asked_at_id; /* `next_id` when more were asked for; 0 once they have come */
 };
 
 enum x11_failure {
@@ -55,6 +72,12 @@ enum x11_failure {
 /* Connects to the display. Blocks, and touches no event loop, so that it can run on a worker. */
 bool x11_connection_open(struct x11_connection *self, const char *name, enum x11_failure *failure,
                          struct error *error);
+
+/*
+ * Makes a connection that has just been opened fit for the event loop. Until it is started, it can
+ * still wait for replies. Blocks.
+ */
+bool x11_connection_prepare(struct x11_connection *self, struct error *error);
 void x11_connection_start(struct x11_connection *self, struct loop *loop,
                           struct x11_connection_listener listener);
 
@@ -78,6 +101,9 @@ void x11_forget(struct x11_connection *self, const void *context);
  */
 void x11_grab_server(struct x11_connection *self);
 void x11_ungrab_server(struct x11_connection *self);
+
+/* An id for a resource, which the very next request must make. */
+uint32_t x11_new_id(struct x11_connection *self);
 
 /* The bits in which the ids of one X client differ. */
 static inline uint32_t x11_id_mask(const struct x11_connection *self)

@@ -1,7 +1,7 @@
 /*
  * x11/input/input.h: keys and pointer into the X server through XTest, in order.
  *
- * A write to a frozen server would block once the socket is full, so only a few events are ever on
+ * What has been sent to a frozen server cannot be taken back, so only a few events are ever on
  * their way unconfirmed, and the others wait in a queue here.
  */
 #pragma once

@@ -35,7 +35,7 @@ void x11_backing_ask(struct x11_backing *self)
 {
     xcb_connection_t *xcb = self->connection->xcb;
     self->is_outdated = false;
-    self->next = xcb_generate_id(xcb);
+    self->next = x11_new_id(self->connection);
     xcb_composite_name_window_pixmap(xcb, self->window, self->next);
     self->request = xcb_get_geometry(xcb, self->next).sequence;
 }
@@ -47,7 +47,7 @@ void x11_backing_ask(struct x11_backing *self)
 static void wipe(const struct x11_backing *self, const xcb_get_geometry_reply_t *geometry)
 {
     xcb_connection_t *xcb = self->connection->xcb;
-    xcb_gcontext_t gc = xcb_generate_id(xcb);
+    xcb_gcontext_t gc = x11_new_id(self->connection);
     uint32_t no_exposures = false;
     xcb_create_gc(xcb, gc, self->next, XCB_GC_GRAPHICS_EXPOSURES, &no_exposures);
     xcb_poly_fill_rectangle(xcb, self->next, gc, 1,

@@ -126,9 +126,11 @@ static bool can_capture(const struct snapshot *base)
     return x11_capture_can_start(&from_base(base)->capture);
 }
 
+/* The reads of closed snapshots count too, or they would pile up before a frozen server. */
 static bool is_capturing(const struct snapshot *base)
 {
-    return x11_capture_is_busy(&from_base(base)->capture);
+    const struct x11_capture *capture = &from_base(base)->capture;
+    return x11_capture_is_busy(capture) || capture->connection->abandoned > 0;
 }
 
 static void start_capture(struct snapshot *base)

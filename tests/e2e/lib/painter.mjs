@@ -44,7 +44,7 @@ function describeDifference(got, expected) {
 }
 
 /** Waits until `viewer.picture()` is what `truth()` gives, after `viewer.reduce` if it has one. */
-export async function untilSame(viewer, truth) {
+export async function untilSame(viewer, truth, timeoutMs) {
   let got, expected;
   await until(
     () =>
@@ -55,6 +55,7 @@ export async function untilSame(viewer, truth) {
       if (viewer.reduce) expected = viewer.reduce(expected);
       return got.width === expected.width && got.rgb.equals(expected.rgb);
     },
+    timeoutMs,
   );
 }
 
