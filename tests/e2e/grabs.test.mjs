@@ -188,3 +188,73 @@ test('ids for resources never run out', async (t) => {
   await until('the copy', () => viewer.notices.some(({ data }) => String(data) === 'the last'));
   assert.ok((await gateway.screenshot()).rgb.equals((await painter.screen()).rgb));
 });
+
+/** Another name for a display. `holdPress` runs a task just before X is sent the next faked press. */
+async function startTap(t, target) {
+  const path = (display) => `/tmp/.X11-unix/X${display.slice(1)}`;
+  const display = freeDisplay();
+  let hold;
+  const server = createServer((client) => {
+    const x = connect(path(target));
+    for (const socket of [client, x])
+      socket.on('error', () => {}).on('close', () => [client, x].map((each) => each.destroy()));
+    x.pipe(client);
+    client.on('data', async (bytes) => {
+      if (hold && bytes.includes(hold.mark)) {
+        const { task } = hold;
+        hold = undefined;
+        client.pause();
+        await task().finally(() => client.resume());
+      }
+      x.write(bytes);
+    });
+  });
+  await once(server.listen(path(display)), 'listening');
+  defer(t, () => server.close());
+  // XTest's FakeInput is its request 2, has 9 words, and begins with the event's type.
+  return { display, holdPress: (type, task) => (hold = { mark: Buffer.of(2, 9, 0, type), task }) };
+}
+
+for (const manager of MANAGERS) {
+  test(`a press goes nowhere if its program dies after the check, under ${manager}`, async (t) => {
+    const { x, other, gateway: first } = await startDesk(t, manager);
+    await first.child.stop();
+    const tap = await startTap(t, x.display);
+    const gateway = await startGateway(t, tap.display, ['--no-stream']);
+    const countClients = () => readdirSync(`/proc/${x.pid}/fd`).length;
+
+    for (const [kind, type, press] of [
+      ['key', 2, MESSAGE.key(0x62, true)],
+      ['button', 4, MESSAGE.pointer(50, 50, 1)],
+    ]) {
+      await t.test(`a ${kind}`, async (t) => {
+        const { expectPresses } = other.followPresses();
+        const app = startPainter(t, x.display);
+        const window = await app.openApp(0, [200, 150, 400, 300]);
+        await gateway.api('GET', `/windows?wait=30&title=${encodeURIComponent('Ü 0')}`);
+        const { links } = await gateway.api('POST', '/stream', { window });
+        const viewer = await Viewer.connect(t, gateway.socketUrl(links.control.key));
+        await until('a picture', () => viewer.updates.length > 0);
+        viewer.click(50, 50);
+        viewer.type('a');
+        await until('the key', () => app.typed() === 'a' && app.heldDown() === 0);
+        await gateway.api('POST', '/control/release');
+        await gateway.act({ type: 'move', x: 800, y: 700 });
+
+        tap.holdPress(type, async () => {
+          const before = countClients();
+          await app.child.stop('SIGKILL');
+          await until('X to drop the program', () => countClients() < before);
+        });
+        viewer.send(press);
+        assert.equal((await viewer.socket.untilClosed()).code, 4004);
+
+        await gateway.api('POST', '/input', {
+          window: (await gateway.api('GET', `/windows?title=15`)).windows[0].id,
+          actions: [{ type: 'type', text: 'z' }],
+        });
+        await expectPresses(0x7a);
+      });
+    }
+  });
+}

@@ -1,5 +1,7 @@
 #include "x11/input/guard.h"
 
+#include <xcb/xinput.h>
+
 #include "util/clock.h"
 #include "x11/input/shortcuts.h"
 #include "x11/window/activate.h"
@@ -141,16 +143,59 @@ static void activate(struct x11_guard *self)
         insists);
 }
 
+static bool holds_member(const struct x11_window_group *group, const struct window *top)
+{
+    for (int i = 0; i < group->count; i++)
+        if (group->members[i].top == top->id)
+            return true;
+    return false;
+}
+
+/*
+ * Puts up or takes down a passive grab of every key, or every button, on each window outside the
+ * group. XInput's grabs come before a window manager's core grabs, where ours would be refused.
+ */
+static void shield_others(const struct x11_guard *self, bool is_up)
+{
+    struct x11_connection *connection = self->group->connection;
+    const struct window_tree *tree = self->group->watcher->tree;
+    if (self->action.type == INPUT_MOTION || !x11_extension(connection, &xcb_input_id))
+        return;
+    uint8_t type =
+        self->action.type == INPUT_KEY ? XCB_INPUT_GRAB_TYPE_KEYCODE : XCB_INPUT_GRAB_TYPE_BUTTON;
+    uint32_t modifiers = XCB_INPUT_MODIFIER_MASK_ANY;
+    for (const struct window *top = tree->windows;
+         top < tree->windows + tree->count && !top->parent; top++) {
+        if (!top->is_viewable || holds_member(self->group, top))
+            continue;
+        if (is_up)
+            xcb_discard_reply(connection->xcb,
+                              xcb_input_xi_passive_grab_device(
+                                  connection->xcb, XCB_CURRENT_TIME, top->id, XCB_NONE,
+                                  XCB_GRAB_ANY, XCB_INPUT_DEVICE_ALL_MASTER, 1, 0, type,
+                                  XCB_INPUT_GRAB_MODE_22_ASYNC, XCB_INPUT_GRAB_MODE_22_ASYNC, false,
+                                  NULL, &modifiers)
+                                  .sequence);
+        else
+            xcb_input_xi_passive_ungrab_device(connection->xcb, top->id, XCB_GRAB_ANY,
+                                               XCB_INPUT_DEVICE_ALL_MASTER, 1, type, &modifiers);
+    }
+}
+
 static void on_focus(void *context, const void *reply)
 {
     struct x11_guard *self = context;
     const xcb_get_input_focus_reply_t *focus = reply;
     bool is_shortcut = self->action.type == INPUT_KEY && self->found.is_taken;
+    if (!self->started_us)
+        self->started_us = clock_now_us();
     if (self->is_cancelled) {
         self->state = X11_GUARD_IDLE;
     } else if (!is_shortcut &&
                would_land(self, focus && x11_window_group_find(self->group, focus->focus))) {
+        shield_others(self, true);
         conclude(self, X11_GO);
+        shield_others(self, false);
     } else if (is_shortcut || self->action.type == INPUT_MOTION) { /* hovering rearranges nothing */
         conclude(self, X11_DROP);
     } else if (clock_now_us() - self->started_us > X11_ACTIVATE_TIMEOUT_US) {
@@ -185,7 +230,7 @@ void x11_guard_check(struct x11_guard *self, const struct input_action *action, 
     self->action = *action;
     self->is_dragging = is_dragging;
     self->is_cancelled = false;
-    self->started_us = clock_now_us();
+    self->started_us = 0;
     timer_init(&self->retry, self->group->connection->watch.loop, ask, self);
 
     /* With Alt, a window manager takes a button to move or resize the window. */

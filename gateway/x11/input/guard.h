@@ -5,6 +5,10 @@
  * checked first, and the server stays grabbed from the check until it is made: no other program can
  * take the focus, or raise a window, in between. A press that would miss has the window restored,
  * raised, focused or moved onto the screen, and is checked again.
+ *
+ * One thing does happen during a grab: the server removes the windows of a program that has died,
+ * and the press would then go to the window under the pointer. So the other windows are shielded
+ * while it is made. A press that reaches one comes to us instead, and so does its release.
  */
 #pragma once
 
@@ -40,7 +44,7 @@ struct x11_guard {
     struct input_action action;
     bool is_dragging;
     xcb_window_t aim; /* the member that a pointer action is for; its point is relative to that */
-    uint64_t started_us;
+    uint64_t started_us; /* of the first answer, which a grab by another program may hold up */
     struct timer retry;
 
     struct x11_findings {
