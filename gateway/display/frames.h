@@ -15,7 +15,7 @@ struct snapshot {
     /* Finds the window in the newest tree: at first, and after each scan. False if it is gone. */
     bool (*aim)(struct snapshot *self);
 
-    /* Whether part of the window was hidden, and so its program has yet to paint that part. */
+    /* Whether the window was wiped lately, and so its program may still be painting it again. */
     bool (*needs_repaint)(const struct snapshot *self);
 
     /* can_capture, is_capturing and capture work as those of struct display_frames do. */

@@ -26,6 +26,7 @@ struct window {
 
     box_t box; /* on the screen, inside its border */
     int border;
+    int depth;
     bool is_viewable;
     bool is_input_only;
     bool is_override_redirect; /* as menus and tooltips are */

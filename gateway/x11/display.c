@@ -17,7 +17,7 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         return NULL;
     }
     x11_window_group_init(&self->group, &self->connection, &self->watcher);
-    x11_snapshots_init(&self->snapshots, &self->capture, &self->watcher, &self->cursor);
+    x11_snapshots_init(&self->snapshots, &self->capture, &self->group, &self->cursor);
     self->layout = (struct x11_layout){.group = &self->group, .capture = &self->capture};
     self->has_composite = x11_composite_works(&self->connection);
     if (x11_instance_lock_init(&self->instance_lock, &self->connection, error) &&
@@ -108,6 +108,7 @@ void x11_display_start(struct x11_display *self, struct loop *loop,
 
 void x11_display_close(struct x11_display *self)
 {
+    x11_snapshots_destroy(&self->snapshots);
     x11_tree_watcher_destroy(&self->watcher);
     x11_input_destroy(&self->input);
     x11_clipboard_destroy(&self->clipboard);

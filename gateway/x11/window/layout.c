@@ -52,27 +52,9 @@ static box_t find_bounds(const struct placed *placed, int count)
 
 static struct x11_layer place(struct placed placed, box_t bounds)
 {
-    struct x11_member *member = placed.member;
-    const struct window *window = placed.window;
-    const struct x11_backing *backing = &member->backing;
-    int x = window->box.x1 - bounds.x1;
-    int y = window->box.y1 - bounds.y1;
-    member->shown =
-        box_shifted(box_intersection(window_content(window), bounds), -bounds.x1, -bounds.y1);
-
-    box_t pixmap = box_at(x - window->border, y - window->border, backing->width, backing->height);
-    struct x11_layer layer = {
-        .window = window->id,
-        .drawable = backing->pixmap,
-        .depth = backing->depth,
-        .x = x,
-        .y = y,
-        .border = window->border,
-        .area = window->is_shaped ? region_copy(&window->shape) : region_of_box(window->content),
-    };
-    region_shift(&layer.area, x, y);
-    region_clip(&layer.area, box_intersection(member->shown, pixmap));
-    return layer;
+    placed.member->shown = box_shifted(box_intersection(window_content(placed.window), bounds),
+                                       -bounds.x1, -bounds.y1);
+    return x11_backing_layer(&placed.member->backing, placed.window, bounds);
 }
 
 static void arrange(struct x11_layout *self)

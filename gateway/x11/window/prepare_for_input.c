@@ -13,10 +13,10 @@ static bool has_focus(const struct window_tree *tree, const struct window *windo
 static bool is_covered(const struct window_tree *tree, const struct window *window,
                        uint32_t id_mask, box_t box)
 {
-    struct x11_cover cover = x11_find_cover(tree, window, id_mask);
-    region_clip(&cover.by_others, box);
-    bool covered = !region_is_empty(&cover.by_others);
-    x11_cover_destroy(&cover);
+    region_t cover = x11_find_cover(tree, window, id_mask);
+    region_clip(&cover, box);
+    bool covered = !region_is_empty(&cover);
+    region_destroy(&cover);
     return covered;
 }
 

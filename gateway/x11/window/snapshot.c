@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
-#include "x11/window/backing.h"
 #include "x11/window/window_group_rule.h"
 
 struct x11_snapshot {
     struct snapshot base;
     struct x11_snapshots *owner;
     struct x11_capture capture;
-    xcb_window_t window;         /* XCB_NONE for the desktop */
-    box_t box;                   /* of the picture, on the screen */
-    struct x11_backing backing;  /* all zero unless it was needed */
+    xcb_window_t window; /* XCB_NONE for the desktop */
+    box_t box;           /* of the picture, on the screen */
+    uint64_t opened_us;
+    bool needs_repaint;
     struct frame *pointer_frame; /* borrowed, while the pointer's place is being asked for */
     struct callback on_pointer_drawn;
     TAILQ_ENTRY(x11_snapshot) entry;
@@ -22,61 +22,19 @@ static struct x11_snapshot *from_base(const struct snapshot *base)
     return CONTAINER_OF(base, struct x11_snapshot, base);
 }
 
-static bool aim(struct snapshot *base);
-
-/* The layer that reads `area`, which is on the screen, off the root window. */
-static struct x11_layer screen_layer(const struct x11_snapshot *self, const region_t *area)
+/* Lists the window, and then its menus and dialogs that lie over it. Returns how many that is. */
+static int find_shown(const struct x11_snapshot *self, const struct window *window,
+                      const struct window *shown[static X11_MAX_LAYERS])
 {
-    const xcb_screen_t *screen = self->capture.connection->screen;
-    struct x11_layer layer = {screen->root,  screen->root,  screen->root_depth,
-                              -self->box.x1, -self->box.y1, .area = region_copy(area)};
-    region_clip(&layer.area, box_intersection(self->box, self->capture.screen));
-    region_shift(&layer.area, layer.x, layer.y);
-    return layer;
-}
-
-static void on_named(void *context, const void *reply)
-{
-    struct x11_snapshot *self = context;
-    x11_backing_renew(&self->backing, reply, NULL);
-    if (reply)
-        aim(&self->base);
-}
-
-/* Whether the window's own pixmap is ready to read. The first call asks for it. */
-static bool has_pixmap(struct x11_snapshot *self, const struct window *window)
-{
-    struct x11_backing *backing = &self->backing;
-    struct x11_connection *connection = self->capture.connection;
-    if (backing->window == XCB_NONE)
-        x11_backing_init(backing, connection, window->id);
-    bool fits = backing->width == box_width(window->box) + 2 * window->border &&
-                backing->height == box_height(window->box) + 2 * window->border;
-    if (backing->next == XCB_NONE &&
-        (backing->pixmap == XCB_NONE || (!fits && backing->is_outdated))) {
-        x11_backing_ask(backing);
-        x11_await(connection, backing->request, on_named, self);
-        x11_flush(connection);
-        return false;
-    }
-    backing->is_outdated = true; /* for the next tree, if that has another size */
-    return backing->next == XCB_NONE;
-}
-
-static struct x11_layer pixmap_layer(const struct x11_snapshot *self, const struct window *window)
-{
-    const struct x11_backing *backing = &self->backing;
-    int x = window->box.x1 - self->box.x1;
-    int y = window->box.y1 - self->box.y1;
-    box_t pixmap = box_at(x - window->border, y - window->border, backing->width, backing->height);
-    box_t picture = box_at(0, 0, box_width(self->box), box_height(self->box));
-    return (struct x11_layer){window->id,
-                              backing->pixmap,
-                              backing->depth,
-                              x,
-                              y,
-                              window->border,
-                              region_of_box(box_intersection(pixmap, picture))};
+    const struct window_tree *tree = self->owner->watcher->tree;
+    int count = 0;
+    shown[count++] = window;
+    for (const struct window *top = window->top + 1;
+         top < tree->windows + tree->count && !top->parent && count < X11_MAX_LAYERS; top++)
+        if (x11_is_own_top(tree, window, top, x11_id_mask(self->capture.connection)) &&
+            !box_is_empty(box_intersection(window_content(top->app), self->box)))
+            shown[count++] = top->app;
+    return count;
 }
 
 static void aim_at_window(struct x11_snapshot *self, const struct window *window)
@@ -85,21 +43,24 @@ static void aim_at_window(struct x11_snapshot *self, const struct window *window
     box_t content = window_content(window);
     self->box =
         box_intersection(content, box_at(content.x1, content.y1, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
-    struct x11_cover cover =
-        x11_find_cover(self->owner->watcher->tree, window, x11_id_mask(capture->connection));
-    struct x11_layer layers[2];
-    int count = 0;
-    if (region_is_empty(&cover.by_others) && box_contains(capture->screen, self->box)) {
-        region_add_box(&cover.by_own, self->box);
-        layers[count++] = screen_layer(self, &cover.by_own);
-    } else if (has_pixmap(self, window)) {
-        layers[count++] = pixmap_layer(self, window);
-        layers[count++] = screen_layer(self, &cover.by_own);
+    const struct window *shown[X11_MAX_LAYERS];
+    int count = find_shown(self, window, shown);
+
+    struct x11_layer layers[X11_MAX_LAYERS];
+    bool may_wait = clock_now_us() - self->opened_us < X11_REPAINT_TIMEOUT_US;
+    capture->is_paused = false;
+    for (int i = 0; i < count; i++) {
+        bool is_ready;
+        const struct x11_backing *backing =
+            x11_backing_cache_get(&self->owner->backings, shown[i], &is_ready);
+        layers[i] = x11_backing_layer(backing, shown[i], self->box);
+        capture->is_paused |= backing->pixmap == XCB_NONE || (!is_ready && may_wait);
+        self->needs_repaint |= backing->wiped_us + X11_REPAINT_TIMEOUT_US > self->opened_us;
     }
-    x11_cover_destroy(&cover);
-    if (count > 0)
-        x11_capture_show(capture, layers, count, box_width(self->box), box_height(self->box));
-    capture->is_paused = count == 0;
+    x11_capture_show(capture, layers, count, box_width(self->box), box_height(self->box));
+    if (capture->is_paused)
+        x11_tree_watcher_scan_later(self->owner->watcher);
+    x11_flush(capture->connection);
 }
 
 static bool aim(struct snapshot *base)
@@ -118,7 +79,7 @@ static bool aim(struct snapshot *base)
 
 static bool needs_repaint(const struct snapshot *base)
 {
-    return from_base(base)->backing.window != XCB_NONE;
+    return from_base(base)->needs_repaint;
 }
 
 static bool can_capture(const struct snapshot *base)
@@ -130,7 +91,7 @@ static bool can_capture(const struct snapshot *base)
 static bool is_capturing(const struct snapshot *base)
 {
     const struct x11_capture *capture = &from_base(base)->capture;
-    return x11_capture_is_busy(capture) || capture->connection->abandoned > 0;
+    return x11_capture_is_busy(capture) || capture->is_paused || capture->connection->abandoned > 0;
 }
 
 static void start_capture(struct snapshot *base)
@@ -167,8 +128,6 @@ static void close_snapshot(struct snapshot *base)
     TAILQ_REMOVE(&self->owner->all, self, entry);
     x11_forget(connection, self);
     x11_capture_destroy(&self->capture);
-    if (needs_repaint(base))
-        x11_backing_destroy(&self->backing);
     x11_flush(connection);
     free(self);
 }
@@ -182,6 +141,7 @@ struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t win
                  close_snapshot},
         .owner = self,
         .window = window,
+        .opened_us = clock_now_us(),
     };
     x11_capture_init_like(&snapshot->capture, self->model, on_frame, context);
     TAILQ_INSERT_TAIL(&self->all, snapshot, entry);
@@ -189,14 +149,21 @@ struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t win
 }
 
 void x11_snapshots_init(struct x11_snapshots *self, const struct x11_capture *model,
-                        const struct x11_tree_watcher *watcher, struct x11_cursor *cursor)
+                        const struct x11_window_group *group, struct x11_cursor *cursor)
 {
-    *self = (struct x11_snapshots){.model = model, .watcher = watcher, .cursor = cursor};
+    *self = (struct x11_snapshots){.model = model, .watcher = group->watcher, .cursor = cursor};
     TAILQ_INIT(&self->all);
+    x11_backing_cache_init(&self->backings, group);
+}
+
+void x11_snapshots_destroy(struct x11_snapshots *self)
+{
+    x11_backing_cache_destroy(&self->backings);
 }
 
 void x11_snapshots_on_event(struct x11_snapshots *self, const xcb_generic_event_t *event)
 {
+    x11_backing_cache_on_event(&self->backings, event);
     struct x11_snapshot *snapshot;
     TAILQ_FOREACH (snapshot, &self->all, entry)
         x11_capture_on_event(&snapshot->capture, event);

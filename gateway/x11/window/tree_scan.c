@@ -40,6 +40,7 @@ static void take_answers(struct window *window, xcb_connection_t *xcb,
     if (attributes && geometry && state) {
         box_t parent = window->parent ? window->parent->box : (box_t){0};
         window->border = geometry->border_width;
+        window->depth = geometry->depth;
         window->box =
             box_at(parent.x1 + geometry->x + window->border,
                    parent.y1 + geometry->y + window->border, geometry->width, geometry->height);

@@ -14,12 +14,8 @@ void x11_window_group_init(struct x11_window_group *self, struct x11_connection 
                                       .shape_event = shape ? shape->first_event : -1};
 }
 
-static void follow(const struct x11_window_group *self, xcb_window_t id, bool wanted)
+static void follow_shape(const struct x11_window_group *self, xcb_window_t id, bool wanted)
 {
-    uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_FOCUS_CHANGE |
-                      XCB_EVENT_MASK_PROPERTY_CHANGE;
-    events = wanted ? events : 0;
-    xcb_change_window_attributes(self->connection->xcb, id, XCB_CW_EVENT_MASK, &events);
     if (self->shape_event >= 0)
         xcb_shape_select_input(self->connection->xcb, id, wanted);
 }
@@ -48,7 +44,7 @@ static void add_member(struct x11_window_group *self, const struct window *windo
                                   .top = window->top->id,
                                   .is_popup = window->is_override_redirect,
                                   .is_viewable = window->is_viewable};
-    follow(self, window->id, true);
+    follow_shape(self, window->id, true);
     x11_backing_init(&member->backing, self->connection, window->id);
     member->check = xcb_get_window_attributes(self->connection->xcb, window->id).sequence;
     x11_await(self->connection, member->check, on_checked, self);
@@ -56,7 +52,7 @@ static void add_member(struct x11_window_group *self, const struct window *windo
 
 static void remove_member(struct x11_window_group *self, struct x11_member *member)
 {
-    follow(self, member->id, false);
+    follow_shape(self, member->id, false);
     x11_backing_destroy(&member->backing);
     self->count--;
     self->has_shrunk = true;
@@ -143,9 +139,6 @@ static void on_map(struct x11_window_group *self, const xcb_map_notify_event_t *
     /* Menus are made once and shown many times. Other windows are judged by when they were made. */
     if (event->override_redirect)
         note_newcomer(self, event->window);
-    for (int i = 0; i < self->count; i++)
-        if (event->window == self->members[i].id || event->window == self->members[i].top)
-            self->members[i].backing.is_outdated = true;
 }
 
 /*
@@ -161,15 +154,6 @@ static void on_gone(struct x11_window_group *self, xcb_window_t id, bool is_dest
         remove_member(self, member);
     if (is_destroyed)
         forget_newcomer(self, id);
-}
-
-static void on_configure(struct x11_window_group *self, const xcb_configure_notify_event_t *event)
-{
-    struct x11_member *member = find_by_id(self, event->window);
-    int border = 2 * event->border_width;
-    if (member && (event->width + border != member->backing.width ||
-                   event->height + border != member->backing.height))
-        member->backing.is_outdated = true;
 }
 
 /*
@@ -205,7 +189,6 @@ static bool take_event(struct x11_window_group *self, const xcb_generic_event_t 
         on_gone(self, ((const xcb_destroy_notify_event_t *)event)->window, true);
         return true;
     case XCB_CONFIGURE_NOTIFY:
-        on_configure(self, (const void *)event);
         return true;
     case XCB_PROPERTY_NOTIFY:
         return on_property(self, ((const xcb_property_notify_event_t *)event)->atom);
@@ -217,6 +200,8 @@ static bool take_event(struct x11_window_group *self, const xcb_generic_event_t 
 
 void x11_window_group_on_event(struct x11_window_group *self, const xcb_generic_event_t *event)
 {
+    for (int i = 0; i < self->count; i++)
+        x11_backing_on_event(&self->members[i].backing, self->members[i].top, event);
     if (self->count > 0 && take_event(self, event))
         x11_tree_watcher_scan(self->watcher);
 }

@@ -65,11 +65,17 @@ bool x11_belongs_to_group(const struct x11_group_members *group, const struct wi
     return !window->is_notification && is_near(group, window) && !points_at_sibling(group);
 }
 
-struct x11_cover x11_find_cover(const struct window_tree *tree, const struct window *window,
-                                uint32_t id_mask)
+bool x11_is_own_top(const struct window_tree *tree, const struct window *window,
+                    const struct window *top, uint32_t id_mask)
 {
     struct x11_group_members group = {tree, &window, 1, id_mask};
-    struct x11_cover cover = {region_empty(), region_empty()};
+    return top->app && top->app->is_viewable && x11_belongs_to_group(&group, top->app, true);
+}
+
+region_t x11_find_cover(const struct window_tree *tree, const struct window *window,
+                        uint32_t id_mask)
+{
+    region_t cover = region_empty();
     for (const struct window *top = window->top + 1;
          top < tree->windows + tree->count && !top->parent; top++) {
         if (!top->is_viewable || top->is_input_only)
@@ -77,15 +83,10 @@ struct x11_cover x11_find_cover(const struct window_tree *tree, const struct win
         box_t outer = {top->box.x1 - top->border, top->box.y1 - top->border,
                        top->box.x2 + top->border, top->box.y2 + top->border};
         box_t box = box_intersection(outer, window_content(window));
-        bool is_own = top->app && x11_belongs_to_group(&group, top->app, true);
-        region_add_box(is_own ? &cover.by_own : &cover.by_others, box);
-        region_subtract_box(is_own ? &cover.by_others : &cover.by_own, box);
+        if (x11_is_own_top(tree, window, top, id_mask))
+            region_subtract_box(&cover, box);
+        else
+            region_add_box(&cover, box);
     }
     return cover;
-}
-
-void x11_cover_destroy(struct x11_cover *self)
-{
-    region_destroy(&self->by_own);
-    region_destroy(&self->by_others);
 }

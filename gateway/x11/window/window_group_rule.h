@@ -21,12 +21,11 @@ struct x11_group_members {
 bool x11_belongs_to_group(const struct x11_group_members *group, const struct window *window,
                           bool had_focus);
 
-/* What lies over a window's content, on the screen. */
-struct x11_cover {
-    region_t by_own; /* its own menus and dialogs, taking it to have had the focus */
-    region_t by_others;
-};
+/* Whether a child of the root shows a menu or dialog of the window, taking it to have had the
+ * focus. */
+bool x11_is_own_top(const struct window_tree *tree, const struct window *window,
+                    const struct window *top, uint32_t id_mask);
 
-struct x11_cover x11_find_cover(const struct window_tree *tree, const struct window *window,
-                                uint32_t id_mask);
-void x11_cover_destroy(struct x11_cover *self);
+/* What lies over a window's content, on the screen, apart from its own menus and dialogs. */
+region_t x11_find_cover(const struct window_tree *tree, const struct window *window,
+                        uint32_t id_mask);
