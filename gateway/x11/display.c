@@ -2,6 +2,22 @@
 
 #include <stdlib.h>
 
+/* Builds the parts that may undo what a killed gateway has left, which takes the instance lock. */
+static bool init_parts(struct x11_display *self, const char *name, struct error *error)
+{
+    x11_resizer_init(&self->resizer, &self->connection); /* before anything reads the size */
+    if (!x11_tree_watcher_init(&self->watcher, name, error) ||
+        !x11_input_init(&self->input, &self->group, &self->capture, error) ||
+        !x11_cursor_init(&self->cursor, &self->connection, error) ||
+        !x11_capture_init(&self->capture, &self->connection, error))
+        return false;
+    x11_clipboard_init(&self->clipboard, &self->connection, self->watcher.atoms);
+    x11_note_init(&self->note, &self->connection);
+    x11_pointer_init(&self->pointer, &self->connection);
+    self->input.selection = &self->clipboard.selection;
+    return true;
+}
+
 struct x11_display *x11_display_open(const char *name, enum x11_failure *failure,
                                      struct error *error)
 {
@@ -21,17 +37,8 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
     self->layout = (struct x11_layout){.group = &self->group, .capture = &self->capture};
     self->has_composite = x11_composite_works(&self->connection);
     if (x11_instance_lock_init(&self->instance_lock, &self->connection, error) &&
-        x11_tree_watcher_init(&self->watcher, name, error) &&
-        x11_input_init(&self->input, &self->group, &self->capture, error) &&
-        x11_cursor_init(&self->cursor, &self->connection, error) &&
-        x11_capture_init(&self->capture, &self->connection, error)) {
-        x11_clipboard_init(&self->clipboard, &self->connection, self->watcher.atoms);
-        x11_note_init(&self->note, &self->connection);
-        x11_pointer_init(&self->pointer, &self->connection);
-        x11_resizer_init(&self->resizer, &self->connection);
-        self->input.selection = &self->clipboard.selection;
+        init_parts(self, name, error))
         return self;
-    }
 
     *failure = X11_UNUSABLE;
     if (xcb_connection_has_error(self->connection.xcb)) {

@@ -4,38 +4,18 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "screen/frame.h"
 #include "util/clock.h"
 #include "util/log.h"
 
+#define MODE_PREFIX "porthole-"
+
 enum {
     MIN_SIDE = 200, /* below that a window manager has no room for a window */
     DOTS_PER_INCH = 96,
 };
-
-void x11_resizer_init(struct x11_resizer *self, struct x11_connection *connection)
-{
-    *self = (struct x11_resizer){.connection = connection};
-    if (!x11_extension(connection, &xcb_randr_id))
-        return;
-    xcb_connection_t *xcb = connection->xcb;
-    xcb_window_t root = connection->screen->root;
-    xcb_discard_reply(xcb, xcb_randr_query_version(xcb, 1, 3).sequence);
-    xcb_randr_get_screen_size_range_reply_t *range = xcb_randr_get_screen_size_range_reply(
-        xcb, xcb_randr_get_screen_size_range(xcb, root), NULL);
-    xcb_randr_get_screen_resources_current_reply_t *parts =
-        xcb_randr_get_screen_resources_current_reply(
-            xcb, xcb_randr_get_screen_resources_current(xcb, root), NULL);
-    if (range && parts && parts->num_crtcs == 1 && parts->num_outputs == 1) {
-        self->crtc = *xcb_randr_get_screen_resources_current_crtcs(parts);
-        self->output = *xcb_randr_get_screen_resources_current_outputs(parts);
-        self->largest = box_at(0, 0, MIN(range->max_width, FRAME_MAX_SIDE),
-                               MIN(range->max_height, FRAME_MAX_SIDE));
-    }
-    free(range);
-    free(parts);
-}
 
 box_t x11_resizer_fit(const struct x11_resizer *self, int width, int height)
 {
@@ -69,23 +49,40 @@ static uint32_t millimetres(int pixels)
 }
 
 /*
- * Switches to a mode and a size. The output is off meanwhile, since it may never be
- * larger than the screen.
+ * Sets a mode and a size, and returns the number of the last request. The output is off meanwhile,
+ * since it may never be larger than the screen.
  */
-static void switch_to(struct x11_resizer *self, xcb_randr_mode_t mode, box_t size)
+static unsigned set_mode(const struct x11_resizer *self, xcb_randr_mode_t mode, box_t size)
 {
     struct x11_connection *connection = self->connection;
-    x11_grab_server(connection);
     xcb_discard_reply(connection->xcb, set_crtc(self, XCB_NONE));
     xcb_randr_set_screen_size(connection->xcb, connection->screen->root, (uint16_t)size.x2,
                               (uint16_t)size.y2, millimetres(size.x2), millimetres(size.y2));
-    x11_await(connection, set_crtc(self, mode), on_switched, self);
+    return set_crtc(self, mode);
+}
+
+static void remove_mode(const struct x11_resizer *self, xcb_randr_mode_t mode)
+{
+    xcb_randr_delete_output_mode(self->connection->xcb, self->output, mode);
+    xcb_randr_destroy_mode(self->connection->xcb, mode);
+}
+
+/* Switches to a mode and a size, and keeps the screen's own mode on record while it is not set. */
+static void switch_to(struct x11_resizer *self, xcb_randr_mode_t mode, box_t size)
+{
+    struct x11_connection *connection = self->connection;
+    xcb_window_t root = connection->screen->root;
+    x11_grab_server(connection);
+    if (self->mode == XCB_NONE)
+        xcb_change_property(connection->xcb, XCB_PROP_MODE_REPLACE, root, self->record,
+                            XCB_ATOM_CARDINAL, 32, 1, &self->own_mode);
+    x11_await(connection, set_mode(self, mode, size), on_switched, self);
     self->awaited++;
-    if (self->mode != XCB_NONE) {
-        xcb_randr_delete_output_mode(connection->xcb, self->output, self->mode);
-        xcb_randr_destroy_mode(connection->xcb, self->mode);
-    }
+    if (self->mode != XCB_NONE)
+        remove_mode(self, self->mode);
     self->mode = mode == self->own_mode ? XCB_NONE : mode;
+    if (self->mode == XCB_NONE)
+        xcb_delete_property(connection->xcb, root, self->record);
     x11_ungrab_server(connection);
 }
 
@@ -123,8 +120,8 @@ static void make_mode(struct x11_resizer *self)
                   xcb_randr_get_crtc_info(connection->xcb, self->crtc, XCB_CURRENT_TIME).sequence,
                   on_crtc, self);
 
-    char name[48]; /* no other mode has it, even one that a crashed gateway left */
-    int length = snprintf(name, sizeof name, "porthole-%" PRIx64, clock_wall_us());
+    char name[48]; /* no other mode has it */
+    int length = snprintf(name, sizeof name, MODE_PREFIX "%" PRIx64, clock_wall_us());
     self->making = self->wanted;
     xcb_randr_mode_info_t mode = {.width = (uint16_t)self->making.x2,
                                   .height = (uint16_t)self->making.y2,
@@ -145,4 +142,95 @@ void x11_resizer_set(struct x11_resizer *self, box_t size)
     else if (!box_is_empty(size) && box_is_empty(self->making))
         make_mode(self);
     x11_flush(self->connection);
+}
+
+/* The mode that is on record as the screen's own, or XCB_NONE. Any program may have written it. */
+static xcb_randr_mode_t read_record(const struct x11_resizer *self)
+{
+    xcb_connection_t *xcb = self->connection->xcb;
+    xcb_get_property_reply_t *record = xcb_get_property_reply(
+        xcb,
+        xcb_get_property(xcb, false, self->connection->screen->root, self->record, XCB_ATOM_CARDINAL, 0, 1),
+        NULL);
+    bool is_valid = record && record->format == 32 && record->value_len == 1;
+    xcb_randr_mode_t mode = is_valid ? *(const uint32_t *)xcb_get_property_value(record) : XCB_NONE;
+    free(record);
+    return mode;
+}
+
+static xcb_randr_mode_t read_current_mode(const struct x11_resizer *self)
+{
+    xcb_connection_t *xcb = self->connection->xcb;
+    xcb_randr_get_crtc_info_reply_t *crtc = xcb_randr_get_crtc_info_reply(
+        xcb, xcb_randr_get_crtc_info(xcb, self->crtc, XCB_CURRENT_TIME), NULL);
+    xcb_randr_mode_t mode = crtc ? crtc->mode : XCB_NONE;
+    free(crtc);
+    return mode;
+}
+
+/* Whether a gateway has made the mode at this index, as its name tells. */
+static bool is_ours(const xcb_randr_get_screen_resources_current_reply_t *parts, int index)
+{
+    const xcb_randr_mode_info_t *modes = xcb_randr_get_screen_resources_current_modes(parts);
+    const uint8_t *name = xcb_randr_get_screen_resources_current_names(parts);
+    for (int i = 0; i < index; i++)
+        name += modes[i].name_len;
+    return modes[index].name_len > strlen(MODE_PREFIX) &&
+           memcmp(name, MODE_PREFIX, strlen(MODE_PREFIX)) == 0;
+}
+
+/*
+ * Removes the modes that a killed gateway has left. If one is in use, or it was killed with the
+ * output off, the screen goes back to the mode on record, or else to its first.
+ */
+static void recover(struct x11_resizer *self,
+                    const xcb_randr_get_screen_resources_current_reply_t *parts)
+{
+    struct x11_connection *connection = self->connection;
+    const xcb_randr_mode_info_t *modes = xcb_randr_get_screen_resources_current_modes(parts);
+    xcb_randr_mode_t recorded = read_record(self);
+    xcb_randr_mode_t current = read_current_mode(self);
+    xcb_randr_mode_info_t own = {0};
+    bool goes_back = current == XCB_NONE && recorded != XCB_NONE;
+    for (int i = 0; i < parts->num_modes; i++) {
+        if (is_ours(parts, i))
+            goes_back |= modes[i].id == current;
+        else if (own.id == XCB_NONE || modes[i].id == recorded)
+            own = modes[i];
+    }
+
+    if (goes_back && own.id != XCB_NONE) {
+        x11_grab_server(connection);
+        xcb_discard_reply(connection->xcb,
+                          set_mode(self, own.id, box_at(0, 0, own.width, own.height)));
+        x11_ungrab_server(connection);
+    }
+    for (int i = 0; i < parts->num_modes; i++)
+        if (is_ours(parts, i))
+            remove_mode(self, modes[i].id);
+    xcb_delete_property(connection->xcb, connection->screen->root, self->record);
+}
+
+void x11_resizer_init(struct x11_resizer *self, struct x11_connection *connection)
+{
+    *self = (struct x11_resizer){.connection = connection, .record = x11_intern(connection, "_PORTHOLE_OWN_MODE")};
+    if (!x11_extension(connection, &xcb_randr_id))
+        return;
+    xcb_connection_t *xcb = connection->xcb;
+    xcb_window_t root = connection->screen->root;
+    xcb_discard_reply(xcb, xcb_randr_query_version(xcb, 1, 3).sequence);
+    xcb_randr_get_screen_size_range_reply_t *range = xcb_randr_get_screen_size_range_reply(
+        xcb, xcb_randr_get_screen_size_range(xcb, root), NULL);
+    xcb_randr_get_screen_resources_current_reply_t *parts =
+        xcb_randr_get_screen_resources_current_reply(
+            xcb, xcb_randr_get_screen_resources_current(xcb, root), NULL);
+    if (range && parts && parts->num_crtcs == 1 && parts->num_outputs == 1) {
+        self->crtc = *xcb_randr_get_screen_resources_current_crtcs(parts);
+        self->output = *xcb_randr_get_screen_resources_current_outputs(parts);
+        self->largest = box_at(0, 0, MIN(range->max_width, FRAME_MAX_SIDE),
+                               MIN(range->max_height, FRAME_MAX_SIDE));
+        recover(self, parts);
+    }
+    free(range);
+    free(parts);
 }

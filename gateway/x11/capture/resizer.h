@@ -17,10 +17,14 @@ struct x11_resizer {
     xcb_randr_mode_t mode; /* ours, while it is in use */
     xcb_randr_mode_t own_mode;
     box_t own_size;
+    xcb_atom_t record; /* the root's property that holds `own_mode`, in case we are killed */
     int awaited; /* while not 0, the size is about to change */
 };
 
-/* Finds out whether RandR can resize the screen, and up to what size. Blocks. */
+/*
+ * Finds out whether RandR can resize the screen, and up to what size, and takes back a size that a
+ * killed gateway gave it. Call it only with the instance lock. Blocks.
+ */
 void x11_resizer_init(struct x11_resizer *self, struct x11_connection *connection);
 
 /* The nearest size of the same shape that the screen can have. Empty if it cannot be resized. */

@@ -159,6 +159,8 @@ static bool is_release(const struct input_action *action)
 
 static void perform(struct x11_input *self, const struct input_action *action)
 {
+    if (action->down)
+        x11_leftovers_note_press(&self->keyboard.leftovers);
     if (action->type == INPUT_MOTION ||
         (action->type == INPUT_BUTTON && action->down && !action->on_desktop))
         x11_xtest_move(&self->xtest, action->x, action->y);

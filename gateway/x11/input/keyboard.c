@@ -32,6 +32,7 @@ bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
         return error_set(error, "the X server lacks the XKEYBOARD extension");
     self->xkb_event = xkb->first_event;
     x11_ping_init(&self->ping, connection);
+    x11_leftovers_init(&self->leftovers, xtest);
     xcb_discard_reply(connection->xcb, xcb_xkb_use_extension(connection->xcb, 1, 0).sequence);
 
     uint16_t whole = XCB_XKB_EVENT_TYPE_NEW_KEYBOARD_NOTIFY | XCB_XKB_EVENT_TYPE_MAP_NOTIFY;
@@ -96,6 +97,17 @@ bool x11_keyboard_refresh(struct x11_keyboard *self)
     return self->awaited == 0;
 }
 
+/* Lists the bindings that we have and the one to come, in case we are killed before or after it. */
+static void note_binding(struct x11_keyboard *self, struct x11_binding next)
+{
+    struct x11_binding bindings[X11_KEYCODES] = {next};
+    size_t count = 1;
+    for (uint32_t code = 1; code < X11_KEYCODES; code++)
+        if (self->keys[code].bound_to)
+            bindings[count++] = (struct x11_binding){code, self->keys[code].bound_to};
+    x11_leftovers_note_bindings(&self->leftovers, bindings, count);
+}
+
 static void bind_key(struct x11_keyboard *self, int code, uint32_t keysym)
 {
     x11_xtest_bind(self->xtest, code, keysym);
@@ -154,6 +166,7 @@ bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *
     *wait_us = x11_ping_wait_us(&self->ping, self->keys[spare].used_us, SILENT_REBIND_US);
     if (*wait_us > 0)
         return false;
+    note_binding(self, (struct x11_binding){(uint32_t)spare, keysym});
     bind_key(self, spare, keysym);
     self->bound_us = self->keys[spare].used_us = clock_now_us();
     return x11_keyboard_refresh(self);
@@ -269,5 +282,6 @@ void x11_keyboard_destroy(struct x11_keyboard *self)
     for (int code = 1; code < X11_KEYCODES; code++)
         if (self->keys[code].bound_to)
             bind_key(self, code, 0);
+    x11_leftovers_destroy(&self->leftovers);
     x11_keymap_destroy(&self->map);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "x11/input/leftovers.h"
 #include "x11/input/ping.h"
 #include "x11/input/stroke.h"
 #include "x11/input/xtest.h"
@@ -20,6 +21,7 @@ struct x11_keyboard {
     bool state_is_outdated;
     int awaited;
     struct x11_ping ping;
+    struct x11_leftovers leftovers;
     uint64_t clicked_us; /* when a button was last pressed; kept by the owner */
     uint64_t bound_us;   /* when a key was last given a keysym */
 
@@ -30,11 +32,17 @@ struct x11_keyboard {
     } keys[X11_KEYCODES];
 };
 
-/* Starts to follow the keyboard's map and state through XKB, and fails without it. Blocks. */
+/*
+ * Undoes what a killed gateway has left, and starts to follow the keyboard's map and state through
+ * XKB. Fails without that. Blocks.
+ */
 bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
                        struct error *error);
 
-/* Takes our keysyms out of the server's map again, and frees our copy of the map. */
+/*
+ * Takes our keysyms out of the server's map again, and frees our copy of the map. No key or button
+ * may be down.
+ */
 void x11_keyboard_destroy(struct x11_keyboard *self);
 
 void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t *event);

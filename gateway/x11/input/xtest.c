@@ -7,6 +7,10 @@
 
 #include "util/log.h"
 
+enum {
+    LAST_BUTTON = 10 /* of the XTEST pointer */
+};
+
 static bool is_named(const xcb_input_xi_device_info_t *device, const char *name)
 {
     return device->name_len == strlen(name) &&
@@ -64,16 +68,12 @@ static void on_grabbed(void *context, const void *reply)
         log_warning("--lock-xtest has no effect: another program has grabbed an XTEST device");
 }
 
-/*
- * Releases every key and the three main buttons. What another program holds down would stay down,
- * since its release is about to be swallowed.
- */
-static void release_everything(const struct x11_xtest *self)
+void x11_xtest_release_everything(const struct x11_xtest *self)
 {
     const xcb_setup_t *setup = xcb_get_setup(self->connection->xcb);
     for (unsigned code = setup->min_keycode; code <= setup->max_keycode; code++)
         fake(self, XCB_KEY_RELEASE, code);
-    for (unsigned button = XCB_BUTTON_INDEX_1; button <= XCB_BUTTON_INDEX_3; button++)
+    for (unsigned button = XCB_BUTTON_INDEX_1; button <= LAST_BUTTON; button++)
         fake(self, XCB_BUTTON_RELEASE, button);
 }
 
@@ -88,7 +88,8 @@ void x11_xtest_lock(struct x11_xtest *self, bool is_locked)
     self->is_locked = is_locked;
     self->has_moved = false;
     if (is_locked) {
-        release_everything(self);
+        /* What another program holds down would stay down, with its release swallowed. */
+        x11_xtest_release_everything(self);
         x11_await(self->connection, grab(self, self->pointer), on_grabbed, self);
         x11_await(self->connection, grab(self, self->keyboard), on_grabbed, self);
     } else {

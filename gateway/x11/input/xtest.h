@@ -27,6 +27,9 @@ bool x11_xtest_init(struct x11_xtest *self, struct x11_connection *connection, s
 
 void x11_xtest_lock(struct x11_xtest *self, bool is_locked);
 
+/* Releases every key and button, whichever program has pressed it. Not while locked. */
+void x11_xtest_release_everything(const struct x11_xtest *self);
+
 void x11_xtest_key(const struct x11_xtest *self, int code, bool down);
 void x11_xtest_button(const struct x11_xtest *self, unsigned button, bool down);
 void x11_xtest_move(struct x11_xtest *self, int16_t x, int16_t y);
