@@ -22,15 +22,25 @@ struct clipboard_content clipboard_read(struct clipboard *self, bool retries)
 
 void clipboard_set(struct clipboard *self, struct blob *text)
 {
-    self->holds_paste = false;
+    self->holds_paste = self->holds_private = false;
     self->display->set(self->display, text);
     if (!self->situation->window)
         self->listener.on_text(self->listener.context, text);
 }
 
+/* Whether a person has pasted in a private turn, or while one is asked for. */
+static bool holds_private_paste(const struct clipboard *self)
+{
+    return clipboard_is_hidden_from(
+        self, rights_of((struct caller){.kind = CALLER_AGENT}, self->situation));
+}
+
+/* A private paste may spread, as to a clipboard manager, so taking our own text back is too little.
+ */
 void clipboard_on_paste(struct clipboard *self)
 {
     self->holds_paste = true;
+    self->holds_private |= holds_private_paste(self);
 }
 
 /* What one viewer pastes goes to no other. Of one window, only what was copied in it leaves. */
@@ -49,6 +59,9 @@ void clipboard_on_fetched(struct clipboard *self)
         return;
     self->is_fetching_copy = false;
     struct clipboard_content content = self->display->content(self->display);
+    /* A clipboard manager may take a paste over before the private turn has begun. */
+    if (content.is_what_we_set && holds_private_paste(self) && !self->situation->control.is_private)
+        return;
     if (content.state == CLIPBOARD_TOO_LONG)
         log_warning("copied text was not sent to viewers: it is over the limit of %d bytes",
                     CLIPBOARD_MAX_TEXT);
@@ -64,6 +77,16 @@ void clipboard_on_lost(struct clipboard *self)
 void clipboard_on_new_target(struct clipboard *self)
 {
     self->is_fetching_copy = false;
+}
+
+void clipboard_assume_private_copy(struct clipboard *self)
+{
+    self->holds_private = true;
+}
+
+void clipboard_on_new_privacy(struct clipboard *self)
+{
+    self->display->set_private(self->display, self->situation->control.is_private);
 }
 
 void clipboard_wipe(struct clipboard *self)

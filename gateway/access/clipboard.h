@@ -21,7 +21,7 @@ struct clipboard {
 
     bool is_fetching_copy; /* the text is on its way, and is for viewers */
     bool holds_paste;      /* the text that we offer is a person's */
-    bool holds_private;    /* something was copied in a private turn */
+    bool holds_private;    /* something was copied or pasted for a private turn */
 };
 
 void clipboard_init(struct clipboard *self, struct display_clipboard *display,
@@ -49,6 +49,13 @@ void clipboard_on_lost(struct clipboard *self);
 
 /* Keeps a copy that was made in the old target from the viewers of the new one. */
 void clipboard_on_new_target(struct clipboard *self);
+
+/* Has everything wiped at the end of this turn, since what was copied in it so far is unknown. */
+void clipboard_assume_private_copy(struct clipboard *self);
+
+/* Tells the display that a private turn has begun or ended. It wipes what was selected in between.
+ */
+void clipboard_on_new_privacy(struct clipboard *self);
 
 /* Removes what a person has pasted, or has copied in a private turn. */
 void clipboard_wipe(struct clipboard *self);

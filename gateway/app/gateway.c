@@ -39,6 +39,11 @@ static void on_turn(void *context, struct turn_change change)
         access_on_new_driver(&self->access);
     if (change.ends_secrets)
         clipboard_wipe(&self->clipboard);
+    if (change.is_new_privacy) {
+        struct display_input *input = &self->display->input;
+        clipboard_on_new_privacy(&self->clipboard);
+        input->set_private(input, !rights_allow(agents, RIGHT_SEE_PIXELS));
+    }
     update_note(self);
     api_on_turn(&self->api);
 }

@@ -17,7 +17,8 @@ enum clipboard_state {
 
 struct clipboard_content {
     enum clipboard_state state;
-    struct blob *text; /* borrowed; valid UTF-8 once known, and empty if it holds no text */
+    struct blob *text;   /* borrowed; valid UTF-8 once known, and empty if it holds no text */
+    bool is_what_we_set; /* the text is the same, though another program may offer it now */
 };
 
 enum copy_source {
@@ -38,6 +39,13 @@ struct display_clipboard {
     /* Puts text on the clipboard and the primary selection, and takes a reference. */
     void (*set)(struct display_clipboard *self, struct blob *text);
 
-    /* Takes our own text off the clipboard and the primary selection, or anyone's. */
+    /* Takes our own text off the clipboard and the primary selection, or empties every selection.
+     */
     void (*wipe)(struct display_clipboard *self, bool whoever_owns_it);
+
+    /*
+     * Marks the start or the end of a private turn. The end wipes what was selected in it, and what
+     * a slow program goes on to copy because of it.
+     */
+    void (*set_private)(struct display_clipboard *self, bool is_private);
 };

@@ -29,12 +29,21 @@ struct display_input {
     /* Releases every key and button at once, ahead of what waits. */
     void (*release_all)(struct display_input *self);
 
-    /* Whether the queue is empty, and a program has had time to fetch what was pasted. */
+    /*
+     * Whether the queue is empty, and a program has had time to fetch what was pasted. In a private
+     * turn it must also have handled the input, for which it gets some seconds.
+     */
     bool (*is_drained)(const struct display_input *self);
 
     /* Whether the display has acted on all that was added. That needs `confirm_all` to be on. */
     bool (*is_confirmed)(const struct display_input *self);
     void (*confirm_all)(struct display_input *self, bool is_on);
+
+    /*
+     * Marks the start or the end of a private turn. After the end, further input waits until the
+     * program has handled the turn's, and the keyboard's map no longer shows what was typed.
+     */
+    void (*set_private)(struct display_input *self, bool is_private);
 
     /* Turns on or off the swallowing of input that other programs fake. */
     void (*lock_out_others)(struct display_input *self, bool is_on);

@@ -9,7 +9,7 @@ static enum copy_source source(const struct display_clipboard *self)
 {
     const struct x11_clipboard *clipboard = &display_of(self)->clipboard;
     const struct x11_window_group *group = &display_of(self)->group;
-    if (clipboard->owner == XCB_NONE || clipboard->owner == clipboard->selection.window)
+    if (clipboard->owner == XCB_NONE)
         return COPY_BY_NOBODY;
     bool is_in_target =
         group->count == 0 || (group->has_focus && x11_window_group_made(group, clipboard->owner));
@@ -19,7 +19,7 @@ static enum copy_source source(const struct display_clipboard *self)
 static struct clipboard_content content(const struct display_clipboard *self)
 {
     const struct x11_clipboard *clipboard = &display_of(self)->clipboard;
-    return (struct clipboard_content){clipboard->state, clipboard->text};
+    return (struct clipboard_content){clipboard->state, clipboard->text, clipboard->is_what_we_set};
 }
 
 static void fetch(struct display_clipboard *self)
@@ -39,6 +39,12 @@ static void wipe(struct display_clipboard *self, bool whoever_owns_it)
     x11_flush(&display_of(self)->connection);
 }
 
+static void set_private(struct display_clipboard *self, bool is_private)
+{
+    x11_traces_set_private(&display_of(self)->clipboard.traces, is_private);
+    x11_flush(&display_of(self)->connection);
+}
+
 struct display_clipboard x11_clipboard_interface(struct x11_display *display)
 {
     return (struct display_clipboard){
@@ -48,5 +54,6 @@ struct display_clipboard x11_clipboard_interface(struct x11_display *display)
         .fetch = fetch,
         .set = set,
         .wipe = wipe,
+        .set_private = set_private,
     };
 }

@@ -58,8 +58,11 @@ static void on_event(void *context, const xcb_generic_event_t *event)
     x11_pointer_on_event(&self->pointer, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
 
-    if (x11_clipboard_on_event(&self->clipboard, event))
+    if (x11_clipboard_on_event(&self->clipboard, event, x11_input_lingers(&self->input))) {
+        if (self->clipboard.was_copied)
+            x11_input_on_copy(&self->input);
         self->listener.on_copy(self->listener.context);
+    }
 
     bool had_focus = self->group.has_focus;
     x11_window_group_on_event(&self->group, event);

@@ -56,6 +56,11 @@ static void confirm_all(struct display_input *self, bool is_on)
     input_of(self)->confirms_all = is_on;
 }
 
+static void set_private(struct display_input *self, bool is_private)
+{
+    x11_input_set_private(input_of(self), is_private);
+}
+
 static void lock_out_others(struct display_input *self, bool is_on)
 {
     x11_xtest_lock(&input_of(self)->xtest, is_on);
@@ -76,6 +81,7 @@ struct display_input x11_input_interface(struct x11_display *display)
         .is_drained = is_drained,
         .is_confirmed = is_confirmed,
         .confirm_all = confirm_all,
+        .set_private = set_private,
         .lock_out_others = lock_out_others,
     };
 }

@@ -104,7 +104,8 @@ test("a start after an orderly exit leaves other programs' keys alone", async (t
   await x.tool('xdotool', 'keydown', 'Shift_L', 'mousedown', 1);
   const keymap = await readKeymap(x);
   await type(await startGateway(t, x.display), painter, '密');
-  assert.equal(painter.heldDown(), 2);
+  await until('only those two to be down', () => painter.heldDown() === 2);
+  assert.equal(painter.events().findLast(({ code }) => code === KEY.shift).down, true);
   assert.deepEqual(await readKeymap(x), keymap);
 });
 

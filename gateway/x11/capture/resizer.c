@@ -148,10 +148,11 @@ void x11_resizer_set(struct x11_resizer *self, box_t size)
 static xcb_randr_mode_t read_record(const struct x11_resizer *self)
 {
     xcb_connection_t *xcb = self->connection->xcb;
-    xcb_get_property_reply_t *record = xcb_get_property_reply(
-        xcb,
-        xcb_get_property(xcb, false, self->connection->screen->root, self->record, XCB_ATOM_CARDINAL, 0, 1),
-        NULL);
+    xcb_get_property_reply_t *record =
+        xcb_get_property_reply(xcb,
+                               xcb_get_property(xcb, false, self->connection->screen->root,
+                                                self->record, XCB_ATOM_CARDINAL, 0, 1),
+                               NULL);
     bool is_valid = record && record->format == 32 && record->value_len == 1;
     xcb_randr_mode_t mode = is_valid ? *(const uint32_t *)xcb_get_property_value(record) : XCB_NONE;
     free(record);
@@ -213,7 +214,8 @@ static void recover(struct x11_resizer *self,
 
 void x11_resizer_init(struct x11_resizer *self, struct x11_connection *connection)
 {
-    *self = (struct x11_resizer){.connection = connection, .record = x11_intern(connection, "_PORTHOLE_OWN_MODE")};
+    *self = (struct x11_resizer){.connection = connection,
+                                 .record = x11_intern(connection, "_PORTHOLE_OWN_MODE")};
     if (!x11_extension(connection, &xcb_randr_id))
         return;
     xcb_connection_t *xcb = connection->xcb;

@@ -18,7 +18,7 @@ struct x11_resizer {
     xcb_randr_mode_t own_mode;
     box_t own_size;
     xcb_atom_t record; /* the root's property that holds `own_mode`, in case we are killed */
-    int awaited; /* while not 0, the size is about to change */
+    int awaited;       /* while not 0, the size is about to change */
 };
 
 /*

@@ -1,6 +1,6 @@
 #include "x11/clipboard/clipboard.h"
 
-#include <xcb/xfixes.h>
+#include <string.h>
 
 #include "util/clock.h"
 #include "util/text.h"
@@ -14,11 +14,13 @@ void x11_clipboard_init(struct x11_clipboard *self, struct x11_connection *conne
     self->owner_event = (uint8_t)(x11_extension(connection, &xcb_xfixes_id)->first_event +
                                   XCB_XFIXES_SELECTION_NOTIFY);
     x11_selection_owner_init(&self->selection, connection, atoms);
-    xcb_xfixes_select_selection_input(connection->xcb, connection->screen->root,
-                                      atoms[ATOM_CLIPBOARD],
-                                      XCB_XFIXES_SELECTION_EVENT_MASK_SET_SELECTION_OWNER |
-                                          XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_WINDOW_DESTROY |
-                                          XCB_XFIXES_SELECTION_EVENT_MASK_SELECTION_CLIENT_CLOSE);
+    x11_traces_init(&self->traces, connection, atoms);
+}
+
+/* Deletes what an owner has sent to the retired requestor, where any program could read it. */
+static void clear_retired(const struct x11_clipboard *self)
+{
+    xcb_delete_property(self->connection->xcb, self->retired, self->atoms[ATOM_CLIPBOARD]);
 }
 
 static void forget(struct x11_clipboard *self)
@@ -28,6 +30,7 @@ static void forget(struct x11_clipboard *self)
         if (self->retired != XCB_NONE)
             xcb_destroy_window(self->connection->xcb, self->retired);
         self->retired = self->requestor;
+        clear_retired(self);
     }
     self->requestor = XCB_NONE;
     self->request = 0;
@@ -42,18 +45,22 @@ void x11_clipboard_destroy(struct x11_clipboard *self)
 {
     forget(self);
     x11_selection_owner_destroy(&self->selection);
+    x11_traces_destroy(&self->traces);
 }
 
 void x11_clipboard_wipe(struct x11_clipboard *self, bool whoever_owns_it)
 {
-    xcb_connection_t *xcb = self->connection->xcb;
+    if (whoever_owns_it)
+        x11_traces_wipe_all(&self->traces);
     x11_selection_owner_withdraw(&self->selection);
-    if (whoever_owns_it) {
-        xcb_set_selection_owner(xcb, XCB_NONE, self->atoms[ATOM_CLIPBOARD], XCB_CURRENT_TIME);
-        xcb_set_selection_owner(xcb, XCB_NONE, XCB_ATOM_PRIMARY, XCB_CURRENT_TIME);
-    }
     forget(self);
     self->state = CLIPBOARD_UNKNOWN;
+}
+
+static bool is_same_text(const struct blob *text, const struct blob *other)
+{
+    return other && text->length > 0 && text->length == other->length &&
+           memcmp(text->data, other->data, text->length) == 0;
 }
 
 static void finish(struct x11_clipboard *self, enum clipboard_state state)
@@ -65,6 +72,7 @@ static void finish(struct x11_clipboard *self, enum clipboard_state state)
         text_put_valid(&text, buffer_text(&self->received), self->received.length);
     forget(self);
     self->text = blob_from_buffer(&text);
+    self->is_what_we_set = is_same_text(self->text, self->selection.text);
     self->state = state;
     self->on_fetched(self->context);
 }
@@ -136,23 +144,45 @@ static void on_answer(struct x11_clipboard *self, const xcb_selection_notify_eve
         finish(self, CLIPBOARD_KNOWN);
 }
 
-bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event)
+static void on_new_value(struct x11_clipboard *self, xcb_window_t window)
+{
+    if (window == self->requestor && self->is_in_pieces)
+        read_piece(self);
+    else if (window == self->retired)
+        clear_retired(self);
+}
+
+static bool on_owner(struct x11_clipboard *self, const xcb_xfixes_selection_notify_event_t *notice,
+                     bool input_lingers)
+{
+    bool is_wiped = x11_traces_on_owner(&self->traces, notice, input_lingers);
+    if (notice->selection != self->atoms[ATOM_CLIPBOARD])
+        return false;
+    forget(self);
+    self->was_copied = x11_traces_is_foreign(&self->traces, notice->owner);
+    self->owner = self->was_copied && !is_wiped ? notice->owner : XCB_NONE;
+    self->state = CLIPBOARD_UNKNOWN;
+    x11_selection_owner_on_change(&self->selection, notice->owner, notice->selection_timestamp);
+    return true;
+}
+
+bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event,
+                            bool input_lingers)
 {
     const xcb_property_notify_event_t *change = (const void *)event;
+    const xcb_selection_request_event_t *request = (const void *)event;
+    struct x11_selection_owner *blank = &self->traces.blank;
     x11_selection_owner_on_event(&self->selection, event);
+    x11_traces_on_event(&self->traces, event);
 
-    if ((event->response_type & ~X11_SENT_BY_A_CLIENT) == XCB_SELECTION_NOTIFY) {
+    if ((event->response_type & ~X11_SENT_BY_A_CLIENT) == XCB_SELECTION_NOTIFY)
         on_answer(self, (const void *)event);
-    } else if (event->response_type == XCB_PROPERTY_NOTIFY && self->is_in_pieces &&
-               change->window == self->requestor && change->state == XCB_PROPERTY_NEW_VALUE) {
-        read_piece(self);
-    } else if (event->response_type == self->owner_event) {
-        const xcb_xfixes_selection_notify_event_t *notice = (const void *)event;
-        forget(self);
-        self->owner = notice->owner;
-        self->state = CLIPBOARD_UNKNOWN;
-        x11_selection_owner_on_change(&self->selection, notice->owner, notice->selection_timestamp);
-        return true;
-    }
+    else if (event->response_type == XCB_SELECTION_REQUEST)
+        x11_selection_owner_answer(request->owner == blank->window ? blank : &self->selection,
+                                   request);
+    else if (event->response_type == XCB_PROPERTY_NOTIFY && change->state == XCB_PROPERTY_NEW_VALUE)
+        on_new_value(self, change->window);
+    else if (event->response_type == self->owner_event)
+        return on_owner(self, (const void *)event, input_lingers);
     return false;
 }

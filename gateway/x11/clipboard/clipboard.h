@@ -6,19 +6,22 @@
 #pragma once
 
 #include "display/clipboard.h"
-#include "x11/clipboard/selection_owner.h"
+#include "x11/clipboard/traces.h"
 
 struct x11_clipboard {
     struct x11_connection *connection;
     const xcb_atom_t *atoms;
     uint8_t owner_event;
     struct x11_selection_owner selection;
+    struct x11_traces traces;
     loop_callback *on_fetched; /* with or without the text */
     void *context;
 
-    xcb_window_t owner; /* XCB_NONE if it has none, or had one before we came */
+    xcb_window_t owner; /* XCB_NONE if it has none, is ours, or had one before we came */
+    bool was_copied;    /* its last owner is another program, even if that copy has been wiped */
     enum clipboard_state state;
-    struct blob *text; /* valid UTF-8, once known; empty if the clipboard holds no text */
+    struct blob *text;   /* valid UTF-8, once known; empty if the clipboard holds no text */
+    bool is_what_we_set; /* of that text */
 
     xcb_window_t requestor; /* a new one for each fetch, so that a late answer goes nowhere */
     xcb_window_t retired;
@@ -31,20 +34,24 @@ struct x11_clipboard {
 
 /*
  * Starts to follow who owns the clipboard. Call it after x11_cursor_init, which has
- * greeted XFixes. Blocks.
+ * greeted XFixes, and after x11_capture_init. Blocks.
  */
 void x11_clipboard_init(struct x11_clipboard *self, struct x11_connection *connection,
                         const xcb_atom_t *atoms);
 void x11_clipboard_destroy(struct x11_clipboard *self);
 
-/* Handles an X event, and returns whether the clipboard's owner changed. */
-bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event);
+/*
+ * Handles an X event, and returns whether the clipboard's owner changed. `input_lingers` says that
+ * programs may still be acting on the input of a private turn.
+ */
+bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event,
+                            bool input_lingers);
 
 /* Starts to fetch the text, unless it is known or on its way. `on_fetched` follows. */
 void x11_clipboard_fetch(struct x11_clipboard *self);
 
 /*
  * Takes our own text off the clipboard and the primary selection, or with `whoever_owns_it`
- * anyone's. The caller flushes.
+ * wipes every selection and cut buffer. The caller flushes.
  */
 void x11_clipboard_wipe(struct x11_clipboard *self, bool whoever_owns_it);

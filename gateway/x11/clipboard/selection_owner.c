@@ -27,16 +27,37 @@ void x11_selection_owner_destroy(struct x11_selection_owner *self)
     blob_unref(self->text);
 }
 
-void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text)
+void x11_selection_owner_take(struct x11_selection_owner *self, xcb_atom_t selection,
+                              struct blob *text)
 {
     blob_ref(text);
     blob_unref(self->text);
     self->text = text;
-    /* Terminals paste from the primary selection. */
-    xcb_set_selection_owner(self->connection->xcb, self->window, self->atoms[ATOM_CLIPBOARD],
-                            XCB_CURRENT_TIME);
-    xcb_set_selection_owner(self->connection->xcb, self->window, XCB_ATOM_PRIMARY,
-                            XCB_CURRENT_TIME);
+    xcb_set_selection_owner(self->connection->xcb, self->window, selection, XCB_CURRENT_TIME);
+}
+
+void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text)
+{
+    x11_selection_owner_take(self, self->atoms[ATOM_CLIPBOARD], text);
+    x11_selection_owner_take(self, XCB_ATOM_PRIMARY, text); /* from which terminals paste */
+}
+
+static void take_back(const struct x11_selection_owner *self, struct x11_delivery *delivery)
+{
+    if (delivery->requestor != XCB_NONE)
+        xcb_delete_property(self->connection->xcb, delivery->requestor, delivery->property);
+    *delivery = (struct x11_delivery){0};
+}
+
+static void note_delivery(struct x11_selection_owner *self, const struct x11_transfer *to)
+{
+    for (size_t i = 0; i < X11_MAX_DELIVERIES; i++)
+        if (self->deliveries[i].requestor == to->requestor &&
+            self->deliveries[i].property == to->property)
+            return;
+    struct x11_delivery *slot = &self->deliveries[self->next_delivery++ % X11_MAX_DELIVERIES];
+    take_back(self, slot);
+    *slot = (struct x11_delivery){to->requestor, to->property};
 }
 
 /* Replaces our window, which takes its selections with it and spares asking which are ours. */
@@ -44,6 +65,8 @@ void x11_selection_owner_withdraw(struct x11_selection_owner *self)
 {
     x11_selection_owner_destroy(self);
     self->text = NULL;
+    for (size_t i = 0; i < X11_MAX_DELIVERIES; i++)
+        take_back(self, &self->deliveries[i]);
     xcb_destroy_window(self->connection->xcb, self->window);
     self->window = x11_make_hidden_window(self->connection, 0);
 }
@@ -88,6 +111,7 @@ static void on_attributes(void *context, const void *reply)
  */
 static bool send_text(struct x11_selection_owner *self, struct x11_transfer transfer)
 {
+    note_delivery(self, &transfer);
     if (transfer.bytes->length <= PIECE_SIZE) {
         put(self, &transfer, transfer.type, 8, transfer.bytes->length, transfer.bytes->data);
         end_transfer(&transfer);
@@ -112,8 +136,8 @@ static struct blob *as_latin1(const struct blob *text)
     return blob_from_buffer(&bytes);
 }
 
-static void on_request(struct x11_selection_owner *self,
-                       const xcb_selection_request_event_t *request)
+void x11_selection_owner_answer(struct x11_selection_owner *self,
+                                const xcb_selection_request_event_t *request)
 {
     const xcb_atom_t *atoms = self->atoms;
     const xcb_atom_t targets[] = {atoms[ATOM_TARGETS], atoms[ATOM_TIMESTAMP],
@@ -162,8 +186,6 @@ static void on_property(struct x11_selection_owner *self, const xcb_property_not
 void x11_selection_owner_on_event(struct x11_selection_owner *self,
                                   const xcb_generic_event_t *event)
 {
-    if (event->response_type == XCB_SELECTION_REQUEST)
-        on_request(self, (const void *)event);
-    else if (event->response_type == XCB_PROPERTY_NOTIFY)
+    if (event->response_type == XCB_PROPERTY_NOTIFY)
         on_property(self, (const void *)event);
 }

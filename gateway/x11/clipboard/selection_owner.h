@@ -12,6 +12,11 @@ enum {
     X11_MAX_TRANSFERS = 4
 };
 
+/* The most properties that may hold our text. The oldest is deleted to make room for another. */
+enum {
+    X11_MAX_DELIVERIES = 64
+};
+
 struct x11_selection_owner {
     struct x11_connection *connection;
     const xcb_atom_t *atoms;
@@ -30,6 +35,13 @@ struct x11_selection_owner {
         size_t sent;
     } transfers[X11_MAX_TRANSFERS];
     unsigned next_transfer;
+
+    /* Where our text stays until the requestor deletes it, which a stuck one never does. */
+    struct x11_delivery {
+        xcb_window_t requestor; /* XCB_NONE while the slot is free */
+        xcb_atom_t property;
+    } deliveries[X11_MAX_DELIVERIES];
+    unsigned next_delivery;
 };
 
 void x11_selection_owner_init(struct x11_selection_owner *self, struct x11_connection *connection,
@@ -38,12 +50,26 @@ void x11_selection_owner_destroy(struct x11_selection_owner *self);
 void x11_selection_owner_on_event(struct x11_selection_owner *self,
                                   const xcb_generic_event_t *event);
 
+/* Answers a program's request, and refuses one for text while there is none. */
+void x11_selection_owner_answer(struct x11_selection_owner *self,
+                                const xcb_selection_request_event_t *request);
+
 /* Records the server's word on who owns the clipboard now, and since when. */
 void x11_selection_owner_on_change(struct x11_selection_owner *self, xcb_window_t owner,
                                    xcb_timestamp_t since);
 
+/*
+ * Takes one selection and a reference. All selections that are ours then give this text. The caller
+ * flushes.
+ */
+void x11_selection_owner_take(struct x11_selection_owner *self, xcb_atom_t selection,
+                              struct blob *text);
+
 /* Puts text on the clipboard and the primary selection, taking a reference. The caller flushes. */
 void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text);
 
-/* Forgets the text, and gives up the selections that are still ours. The caller flushes. */
+/*
+ * Forgets the text, deletes what programs have not yet collected of it, and gives up the selections
+ * that are still ours. The caller flushes.
+ */
 void x11_selection_owner_withdraw(struct x11_selection_owner *self);

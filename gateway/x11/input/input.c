@@ -1,5 +1,6 @@
 #include "x11/input/input.h"
 
+#include <X11/keysym.h>
 #include <string.h>
 
 #include "util/clock.h"
@@ -11,6 +12,10 @@
 /* A program asks for the text some time after the Ctrl+V, and must still find it there. */
 #define PASTE_WINDOW_US (2 * SECOND_US)
 #define PASTE_LINGER_US (300 * MILLISECOND_US)
+
+/* A browser answers a ping at once, and its page may act on the keys before that a little later. */
+#define PRIVATE_LINGER_US (2 * SECOND_US)
+#define OWED_COPY_US (10 * SECOND_US) /* for a busy page, once a copy is known to be coming */
 
 enum {
     MAX_UNCONFIRMED = 32,    /* the socket polls as full after about 70 small writes */
@@ -117,9 +122,42 @@ static bool is_empty(const struct x11_input *self)
     return self->queue_start == self->queue.length && self->guard.state == X11_GUARD_IDLE;
 }
 
-bool x11_input_is_drained(const struct x11_input *self)
+bool x11_input_is_drained(struct x11_input *self)
 {
-    return is_empty(self) && clock_now_us() >= self->next_paste_us;
+    if (!is_empty(self) || clock_now_us() < self->next_paste_us)
+        return false;
+    if (!self->is_private)
+        return true;
+    uint64_t wait_us = x11_keyboard_wait_for_program_us(&self->keyboard, self->private_us);
+    x11_flush(self->connection);
+    return wait_us == 0;
+}
+
+void x11_input_set_private(struct x11_input *self, bool is_private)
+{
+    self->is_catching_up |= self->is_private && !is_private;
+    self->is_private = is_private;
+    x11_input_send(self);
+}
+
+static bool owes_copy(const struct x11_input *self)
+{
+    return self->owed_copies > 0 && clock_now_us() < self->owed_until_us;
+}
+
+bool x11_input_lingers(const struct x11_input *self)
+{
+    return self->is_catching_up || clock_now_us() < self->lingers_until_us || owes_copy(self);
+}
+
+void x11_input_on_copy(struct x11_input *self)
+{
+    if (self->is_private) { /* the program keeps up */
+        self->owed_copies = 0;
+    } else if (owes_copy(self)) { /* the primary selection may still follow */
+        self->owed_copies--;
+        self->lingers_until_us = clock_now_us() + PRIVATE_LINGER_US;
+    }
 }
 
 bool x11_input_is_confirmed(const struct x11_input *self)
@@ -157,10 +195,28 @@ static bool is_release(const struct input_action *action)
     return (action->type == INPUT_KEY || action->type == INPUT_BUTTON) && !action->down;
 }
 
+static bool asks_for_copy(const struct x11_input *self, const struct input_action *action)
+{
+    uint32_t key = action->type == INPUT_KEY && action->down ? action->code : 0;
+    return (key == XK_c || key == XK_C || key == XK_x || key == XK_X || key == XK_Insert) &&
+           x11_keyboard_held(&self->keyboard) & XCB_MOD_MASK_CONTROL;
+}
+
+static void note_private(struct x11_input *self, const struct input_action *action)
+{
+    self->private_us = clock_now_us();
+    if (!asks_for_copy(self, action))
+        return;
+    self->owed_copies = owes_copy(self) ? self->owed_copies + 1 : 1;
+    self->owed_until_us = self->private_us + OWED_COPY_US;
+}
+
 static void perform(struct x11_input *self, const struct input_action *action)
 {
-    if (action->down)
+    if (action->down) {
         x11_leftovers_note_press(&self->keyboard.leftovers);
+        self->lingers_until_us = 0;
+    }
     if (action->type == INPUT_MOTION ||
         (action->type == INPUT_BUTTON && action->down && !action->on_desktop))
         x11_xtest_move(&self->xtest, action->x, action->y);
@@ -171,6 +227,8 @@ static void perform(struct x11_input *self, const struct input_action *action)
     else if (action->type == INPUT_KEY)
         x11_keyboard_release(&self->keyboard, action->code);
     self->unconfirmed++;
+    if (self->is_private && action->type != INPUT_MOTION)
+        note_private(self, action);
     if (action->down && self->pasted_us && clock_now_us() - self->pasted_us < PASTE_WINDOW_US)
         self->next_paste_us = clock_now_us() + PASTE_LINGER_US;
 }
@@ -210,6 +268,26 @@ static void resume(void *context)
     x11_input_send(context);
 }
 
+static void resume_after(struct x11_input *self, uint64_t wait_us)
+{
+    timer_stop(&self->resume);
+    timer_init(&self->resume, self->connection->watch.loop, resume, self);
+    timer_start(&self->resume, wait_us);
+}
+
+/* Gives the borrowed keys back, if the program has by now handled the private turn's input. */
+static void catch_up(struct x11_input *self)
+{
+    uint64_t wait_us = x11_keyboard_wait_for_program_us(&self->keyboard, self->private_us);
+    if (wait_us) {
+        resume_after(self, wait_us);
+    } else if (x11_keyboard_refresh(&self->keyboard)) {
+        x11_keyboard_give_back(&self->keyboard);
+        self->is_catching_up = false;
+        self->lingers_until_us = clock_now_us() + PRIVATE_LINGER_US;
+    }
+}
+
 static uint64_t wait_to_paste_us(struct x11_input *self, const struct input_action *action)
 {
     uint64_t now_us = clock_now_us();
@@ -222,15 +300,14 @@ static uint64_t wait_to_paste_us(struct x11_input *self, const struct input_acti
 static bool next_is_ready(struct x11_input *self)
 {
     const struct input_action *action = action_at(self, self->queue_start);
+    if (self->is_catching_up)
+        return is_release(action);
     uint64_t wait_us = action->type == INPUT_PASTE ? wait_to_paste_us(self, action) : 0;
     bool is_ready = action->type == INPUT_KEY && action->down
                         ? x11_keyboard_prepare(&self->keyboard, action->code, &wait_us)
                         : wait_us == 0;
-    if (wait_us) {
-        timer_stop(&self->resume);
-        timer_init(&self->resume, self->connection->watch.loop, resume, self);
-        timer_start(&self->resume, wait_us);
-    }
+    if (wait_us)
+        resume_after(self, wait_us);
     return is_ready;
 }
 
@@ -267,7 +344,9 @@ static void compact(struct x11_input *self)
 
 void x11_input_send(struct x11_input *self)
 {
-    if (self->queue.length == 0 && !self->confirms_all)
+    if (self->is_catching_up)
+        catch_up(self);
+    else if (self->queue.length == 0 && !self->confirms_all)
         return;
     while (self->queue_start < self->queue.length && self->unconfirmed < MAX_UNCONFIRMED &&
            self->guard.state == X11_GUARD_IDLE && next_is_ready(self))

@@ -23,6 +23,13 @@ struct x11_input {
     uint64_t next_paste_us;                /* and when it may be again */
     uint64_t text_deadline_us; /* while the next action is a paste without its text; or 0 */
 
+    bool is_private;
+    uint64_t private_us;       /* when a private turn last sent a key or a button */
+    bool is_catching_up;       /* that turn is over, but the program has yet to handle its input */
+    uint64_t lingers_until_us; /* see x11_input_lingers */
+    unsigned owed_copies;      /* presses of Ctrl+C in that turn that no copy has followed yet */
+    uint64_t owed_until_us;
+
     struct buffer queue; /* of struct input_action */
     size_t queue_start;  /* in bytes */
     struct timer resume; /* when the next action has to wait for the clock */
@@ -43,8 +50,23 @@ void x11_input_reset(struct x11_input *self);
 /* Releases every key and button at once, ahead of what waits. The caller flushes. */
 void x11_input_release_all(struct x11_input *self);
 
-/* Whether all that was added has been sent, and a program has had time to fetch what was pasted. */
-bool x11_input_is_drained(const struct x11_input *self);
+/*
+ * Whether all that was added has been sent, and a program has had time to fetch what was pasted. In
+ * a private turn the program must have handled it too, and is asked.
+ */
+bool x11_input_is_drained(struct x11_input *self);
+
+/*
+ * Marks the start or the end of a private turn. After the end, further input waits until the
+ * program has handled the turn's, and then the borrowed keys are given back.
+ */
+void x11_input_set_private(struct x11_input *self, bool is_private);
+
+/* Whether a private turn has only just ended, so that what programs do now may be its doing. */
+bool x11_input_lingers(const struct x11_input *self);
+
+/* Notes that another program has taken the clipboard. */
+void x11_input_on_copy(struct x11_input *self);
 
 /* Whether the server has acted on all that was added. */
 bool x11_input_is_confirmed(const struct x11_input *self);

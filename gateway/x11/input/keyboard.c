@@ -13,6 +13,7 @@
  */
 #define SILENT_BIND_US (20 * MILLISECOND_US)
 #define SILENT_REBIND_US (400 * MILLISECOND_US) /* an idle one needs 30 ms */
+#define SILENT_GIVE_BACK_US (2 * SECOND_US)     /* once a turn, so there is time for a slow one */
 
 enum {
     MAP_PARTS = XCB_XKB_MAP_PART_KEY_TYPES | XCB_XKB_MAP_PART_KEY_SYMS,
@@ -277,11 +278,33 @@ void x11_keyboard_release_typing(struct x11_keyboard *self)
             release_key(self, code);
 }
 
-void x11_keyboard_destroy(struct x11_keyboard *self)
+uint64_t x11_keyboard_wait_for_program_us(struct x11_keyboard *self, uint64_t sent_us)
 {
-    for (int code = 1; code < X11_KEYCODES; code++)
+    uint64_t due_us = 0; /* for a program that takes no pings */
+    for (int code = 1; code < X11_KEYCODES; code++) {
+        if (self->keys[code].bound_to) {
+            sent_us = MAX(sent_us, self->keys[code].used_us);
+            due_us = MAX(due_us, self->keys[code].used_us + SILENT_GIVE_BACK_US);
+        }
+    }
+    return x11_ping_wait_us(&self->ping, sent_us, due_us - MIN(due_us, sent_us));
+}
+
+void x11_keyboard_give_back(struct x11_keyboard *self)
+{
+    for (int code = 1; code < X11_KEYCODES; code++) {
         if (self->keys[code].bound_to)
             bind_key(self, code, 0);
+        self->keys[code].used_us =
+            0; /* or the next binding's place would tell how many there were */
+    }
+    if (self->leftovers.is_written)
+        x11_leftovers_note_bindings(&self->leftovers, NULL, 0);
+}
+
+void x11_keyboard_destroy(struct x11_keyboard *self)
+{
+    x11_keyboard_give_back(self);
     x11_leftovers_destroy(&self->leftovers);
     x11_keymap_destroy(&self->map);
 }

@@ -56,6 +56,16 @@ bool x11_keyboard_refresh(struct x11_keyboard *self);
  */
 bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us);
 
+/*
+ * How much longer to wait for the program to handle what it was sent until `sent_us`, and every key
+ * that we have bound. Ask again after any reply or event. The caller flushes.
+ */
+uint64_t x11_keyboard_wait_for_program_us(struct x11_keyboard *self, uint64_t sent_us);
+
+/* Takes our keysyms out of the server's map, where any program can read them. The caller flushes.
+ */
+void x11_keyboard_give_back(struct x11_keyboard *self);
+
 /* What an X client would see if the keysym were pressed now. */
 struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t keysym);
 
