@@ -144,6 +144,8 @@ static void on_open(void *context)
         return;
     struct turn_note note = turn_note_parse(text);
     turns_restore(&self->turns, &note, sessions_new_person(&self->access.sessions));
+    if (note.is_private)
+        clipboard_assume_private_copy(&self->clipboard);
 }
 
 /* Builds the parts that read a file or start threads, and so can fail. */

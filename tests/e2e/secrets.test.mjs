@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { startSandboxChromium } from './lib/browser.mjs';
 import { openPage } from './lib/channel.mjs';
 import { startDesk } from './lib/desks.mjs';
-import { startInputSandbox, startSandbox } from './lib/gateway.mjs';
+import { startGateway, startInputSandbox, startSandbox } from './lib/gateway.mjs';
 import { readKeymap } from './lib/keymap.mjs';
 import { Child, defer, run, temporaryFolder, until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
@@ -150,6 +150,24 @@ test('what a slow xterm selects only after the turn goes too', async (t) => {
   thaw();
   await until('xterm to catch up', xterm.typed);
   await inside(t, x).untilNoSecret();
+});
+
+test('what was copied before a crash goes when the restored turn ends', async (t) => {
+  const { x, gateway } = await startSandbox(t);
+  const { copy, findSecret, untilNoSecret } = inside(t, x);
+  await startXterm(t, x);
+  const { viewer, say } = await openPage(t, gateway, { key: gateway.keys.control });
+  say('take_over');
+  await gateway.untilControl({ private: true });
+  selectFirstLine(viewer);
+  await copy('clipboard', SECRET);
+  await until('the selection', async () => (await findSecret()).length === 3);
+  gateway.expectedStatus = await gateway.child.stop('SIGKILL');
+
+  const next = await startGateway(t, x.display);
+  await next.api('POST', '/control/release');
+  assert.deepEqual(await next.api('GET', '/clipboard'), { text: '' });
+  await untilNoSecret();
 });
 
 test('transfers that stop half-way', async (t) => {
