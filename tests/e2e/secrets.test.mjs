@@ -219,13 +219,13 @@ test('transfers that stop half-way', async (t) => {
 
 test('a clipboard manager that has taken a paste over gives it up', async (t) => {
   const { x, painter, gateway } = await startInputSandbox(t);
-  const { untilRead } = inside(t, x);
-  x.start('xclipboard');
+  const { read } = inside(t, x);
+  const { pid } = x.start('xclipboard');
   const manager = await until('it', async () => Number(await painter.ask('owner')));
   async function untilManaged(text) {
     await until(`the manager to offer ${text}`, async () => {
       const isManaged = Number(await painter.ask('owner')) === manager;
-      return isManaged && text.test(await inside(t, x).read('clipboard'));
+      return isManaged && text.test(await read('clipboard'));
     });
   }
   const other = await Viewer.connect(t, gateway.socketUrl());
@@ -237,13 +237,15 @@ test('a clipboard manager that has taken a paste over gives it up', async (t) =>
   await other.sync();
   assert.ok(other.notices.every(({ type }) => type !== 3));
 
+  const thaw = freeze(t, pid);
   say('take_over');
   say('done');
   await gateway.untilEvent({ type: 'control_returned' });
+  await gateway.act({ type: 'key', keys: 'shift' });
+  thaw();
   await untilManaged(/^ ?$/);
   await gateway.api('PUT', '/clipboard', { text: AGENTS });
   await untilManaged(/agent/);
-  await untilRead('clipboard', AGENTS);
 });
 
 test("unusual characters reach xterm, and then leave the keyboard's map", async (t) => {

@@ -190,17 +190,19 @@ static const char *judge(const struct x11_traces *self,
     if (self->awaited_ends > 0)
         return "";
     /* Most programs date a copy by the key or the click that asked for it. Chromium does not. */
-    bool is_dated_in_turn = (int32_t)(notice->selection_timestamp - self->ended_at) <= 0;
-    if (!is_dated_in_turn && !input_lingers)
-        return NULL;
+    bool is_late = input_lingers || (int32_t)(notice->selection_timestamp - self->ended_at) <= 0;
     if (is_same_client(self, notice->owner, self->focus))
-        return "";
+        return is_late ? "" : NULL;
     if (is_newcomer(self, notice->owner)) /* such as the agent's xclip */
         return NULL;
+
     /* A manager takes over the text that it has read, but keeps its old one if that was empty. */
-    if (is_same_client(self, notice->owner, selection->reader))
-        return selection->read_nothing ? " " : NULL;
-    return "";
+    bool has_read = is_same_client(self, notice->owner, selection->reader);
+    if (has_read && !selection->read_nothing)
+        return NULL;
+    if (has_read && notice->owner == selection->last_copier)
+        return " ";
+    return is_late ? "" : NULL;
 }
 
 bool x11_traces_on_owner(struct x11_traces *self, const xcb_xfixes_selection_notify_event_t *notice,
@@ -217,6 +219,8 @@ bool x11_traces_on_owner(struct x11_traces *self, const xcb_xfixes_selection_not
                                   : NULL;
     selection->is_touched |= is_copy && self->is_private;
     selection->reader = XCB_NONE;
+    if (is_copy)
+        selection->last_copier = notice->owner;
     if (replacement)
         overwrite(self, selection, replacement);
     return replacement != NULL;

@@ -26,8 +26,9 @@ struct x11_traces {
 
     struct x11_traced_selection {
         xcb_atom_t name;
-        bool is_touched;     /* in the private turn */
-        xcb_window_t reader; /* that last asked us for its text, since it changed hands */
+        xcb_window_t last_copier; /* its last owner that was not ours */
+        bool is_touched;          /* in the private turn */
+        xcb_window_t reader;      /* that last asked us for its text, since it changed hands */
         bool read_nothing;
     } selections[X11_SELECTIONS];
     bool are_cut_buffers_touched;
