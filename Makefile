@@ -1,7 +1,7 @@
 # make            build/porthole
 # make run        a desktop with a terminal on it, and its links
 # make install    the binary and its man page, under DESTDIR and PREFIX
-# make test       unit and end-to-end tests under the sanitizers, and a short pass of fuzzing
+# make test       unit and end-to-end tests under the sanitizers, and short passes of fuzzing and simulation
 # make lint       formatters, linters and type checkers
 # make deps       install what those need
 #
@@ -90,5 +90,5 @@ run:
 clean:
 	rm -rf build
 
-include packaging/packaging.mk sdk/sdk.mk tests/tests.mk tests/fuzz/fuzz.mk bench/bench.mk scripts/lint.mk
+include packaging/packaging.mk sdk/sdk.mk tests/tests.mk tests/fuzz/fuzz.mk tests/sim/sim.mk bench/bench.mk scripts/lint.mk
 -include $(wildcard build/*/gateway/*/*.d build/*/gateway/*/*/*.d build/*/tests/*/*.d)

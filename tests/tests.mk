@@ -65,6 +65,7 @@ test:
 	@$(MAKE) test-e2e
 	@$(MAKE) test-threads
 	@$(MAKE) test-fuzz
+	@$(MAKE) test-sim
 
 soak:
 	@$(MAKE) deps DEPS='build video run test'

@@ -221,9 +221,11 @@ static bool read_rect(struct decoder *self)
         resize(self, box_width(box), box_height(box));
         break;
     case RFB_ENCODING_CURSOR:
+        self->cursor = box;
         take(self, 4 * box_area(box) + (size_t)(howmany(box_width(box), 8) * box_height(box)));
         break;
     case RFB_ENCODING_VMWARE_CURSOR:
+        self->cursor = box;
         take(self, (*take(self, 2) == 1 ? 4 : 8) * box_area(box));
         break;
     case RFB_ENCODING_DESKTOP_NAME:

@@ -36,6 +36,7 @@ struct decoder {
         unsigned rects;
     } totals;
 
+    box_t cursor;         /* the last one's size, at its hot spot */
     uint32_t fence_flags; /* of the last fence */
     struct buffer fence_payload;
 

@@ -1,0 +1,114 @@
+/* The fake display's clipboard, which holds one mark, and its note. */
+#include "world.h"
+
+static void forget(struct backend *self)
+{
+    blob_unref(self->heard.clipboard.text);
+    self->heard.clipboard = (struct clipboard_content){CLIPBOARD_UNKNOWN, NULL};
+    self->heard.clipboard_serial++;
+}
+
+void selection_on_new_owner(struct backend *self, const struct message *event)
+{
+    forget(self);
+    self->heard.is_programs_copy = event->number;
+    self->display->listener.on_copy(self->display->listener.context);
+}
+
+static enum copy_source source(const struct display_clipboard *clipboard)
+{
+    return BACKEND_OF(clipboard)->heard.is_programs_copy ? COPY_IN_TARGET : COPY_BY_NOBODY;
+}
+
+static struct clipboard_content content(const struct display_clipboard *clipboard)
+{
+    return BACKEND_OF(clipboard)->heard.clipboard;
+}
+
+static void on_text(struct backend *self, const struct message *reply)
+{
+    if (reply->number != self->heard.clipboard_serial)
+        return;
+    struct buffer text = {0};
+    buffer_printf(&text, "%s", reply->text);
+    self->heard.clipboard = (struct clipboard_content){CLIPBOARD_KNOWN, blob_from_buffer(&text)};
+    self->display->listener.on_fetched(self->display->listener.context);
+}
+
+static void read_text(struct backend *self, const struct message *request)
+{
+    char text[MARK_TEXT_SIZE];
+    mark_as_text(self->desktop->clipboard, text);
+    backend_notify(self, (struct message){on_text, request->number, .text = strdup(text)});
+}
+
+static void fetch(struct display_clipboard *clipboard)
+{
+    struct backend *self = BACKEND_OF(clipboard);
+    if (self->heard.clipboard.state != CLIPBOARD_UNKNOWN)
+        return;
+    self->heard.clipboard.state = CLIPBOARD_FETCHING;
+    backend_request(self, (struct message){read_text, .number = self->heard.clipboard_serial});
+}
+
+static void own(struct backend *self, const struct message *request)
+{
+    desktop_set_clipboard(self->desktop, request->number, true);
+}
+
+static void set(struct display_clipboard *clipboard, struct blob *text)
+{
+    struct backend *self = BACKEND_OF(clipboard);
+    input_check_right(self->world, &(struct queued_input){{.type = INPUT_PASTE}, THE_API, NULL});
+    backend_request(self, (struct message){own, .number = mark_in_text(text->data, text->length)});
+}
+
+static void disown(struct backend *self, const struct message *request)
+{
+    if (request->number || self->desktop->is_clipboard_gateways)
+        desktop_set_clipboard(self->desktop, 0, false);
+}
+
+static void wipe(struct display_clipboard *clipboard, bool whoever_owns_it)
+{
+    forget(BACKEND_OF(clipboard));
+    backend_request(BACKEND_OF(clipboard), (struct message){disown, .number = whoever_owns_it});
+}
+
+static const char *read_note(const struct display_note *note)
+{
+    const char *text = BACKEND_OF(note)->heard.note;
+    return *text ? text : NULL;
+}
+
+static void keep_note(struct backend *self, const struct message *request)
+{
+    snprintf(self->desktop->note, sizeof self->desktop->note, "%s", request->text);
+}
+
+static void write_note(struct display_note *note, const char *text)
+{
+    struct backend *self = BACKEND_OF(note);
+    CHECK(!text || strlen(text) < sizeof self->heard.note, "the note is too long");
+    backend_request(self, (struct message){keep_note, .text = strdup(text ? text : "")});
+}
+
+void selection_open(struct backend *self)
+{
+    memcpy(self->heard.note, self->desktop->note, sizeof self->heard.note);
+    self->display->note =
+        (struct display_note){.backend = self, .read = read_note, .write = write_note};
+    self->display->clipboard = (struct display_clipboard){
+        .backend = self,
+        .source = source,
+        .content = content,
+        .fetch = fetch,
+        .set = set,
+        .wipe = wipe,
+    };
+}
+
+void selection_close(struct backend *self)
+{
+    forget(self);
+}

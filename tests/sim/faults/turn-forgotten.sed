@@ -1,0 +1,2 @@
+# gateway/app/gateway.c: a held turn is not restored after a crash.
+/^    turns_restore(/d
