@@ -39,8 +39,7 @@ struct display_clipboard {
     /* Puts text on the clipboard and the primary selection, and takes a reference. */
     void (*set)(struct display_clipboard *self, struct blob *text);
 
-    /* Takes our own text off the clipboard and the primary selection, or empties every selection.
-     */
+    /* Takes our own text off the selections, or else empties them all. */
     void (*wipe)(struct display_clipboard *self, bool whoever_owns_it);
 
     /*

@@ -51,7 +51,7 @@ struct display_frames {
     /* Starts to read the damage, if can_capture allows. The frame comes later, to `on_frame`. */
     void (*capture)(struct display_frames *self);
 
-    /* Gives up the frames and stops following damage, until the next capture. */
+    /* Gives up the frames and the cursor, and stops following damage, until the next capture. */
     void (*rest)(struct display_frames *self);
 
     /* The cursor as it was last fetched. A newer one has another `serial`. */

@@ -142,7 +142,7 @@ static void keep_alive(void *context)
         malloc_trim(0);
     self->has_lost_connections = false;
     if (!TAILQ_EMPTY(&self->connections.all))
-        timer_start(&self->keep_alive, KEEP_ALIVE_US);
+        timer_start_tick(&self->keep_alive, KEEP_ALIVE_US);
 }
 
 /* Drops an old pending connection. Refusing the newest would let idle sockets shut all out. */
@@ -163,7 +163,7 @@ static void on_accept(void *context, int fd, const struct endpoint *peer)
         push_out_oldest(self);
     connections_adopt(&self->connections, self->vhost, fd, peer);
     if (!timer_is_running(&self->keep_alive))
-        timer_start(&self->keep_alive, KEEP_ALIVE_US);
+        timer_start_tick(&self->keep_alive, KEEP_ALIVE_US);
 }
 
 static bool start_library(struct server *self)

@@ -9,6 +9,7 @@
 #define STALL_DEADLINE_US (30 * SECOND_US)     /* without reading one byte of what waits */
 #define PASSWORD_DEADLINE_US (120 * SECOND_US) /* the person is asked after connecting */
 #define MIN_POLL_US (2 * MILLISECOND_US)
+#define MAX_POLL_US (250 * MILLISECOND_US) /* so late can the update after a slow one be */
 
 /*
  * Tells congestion control how far the link has got, for a viewer without fences. It goes by TCP's
@@ -26,7 +27,8 @@ static void poll_socket(struct viewer *self)
                                    now_us);
     if (congestion->count > 0 && !timer_is_running(&self->socket_poll))
         timer_start(&self->socket_poll,
-                    MAX(MIN_POLL_US, (now_us - congestion->pings[congestion->oldest].sent_us) / 8));
+                    CLAMP((now_us - congestion->pings[congestion->oldest].sent_us) / 8, MIN_POLL_US,
+                          MAX_POLL_US));
 }
 
 static void on_socket_poll(void *context)

@@ -9,19 +9,26 @@
 #include "util/clock.h"
 #include "util/log.h"
 
-/* A pause shows only as a late wake-up, so the loop never sleeps longer while any timer runs. */
-#define MAX_SLEEP_US (6 * SECOND_US)
-
 /*
- * Sets the timerfd for the first timer. That is a system call, so a timerfd that will fire too
- * early is left to do so.
+ * A pause shows only as a late wake-up, so one that fits into a sleep goes unnoticed. While a timer
+ * runs, the loop therefore sleeps for at most a quarter of its delay, within these bounds.
  */
-static void arm_timerfd(struct loop *self)
+#define MIN_SLEEP_LIMIT_US (500 * MILLISECOND_US)
+#define MAX_SLEEP_LIMIT_US (6 * SECOND_US)
+
+/* When the loop has to wake for this timer. */
+static uint64_t wake_time_us(const struct timer *timer, uint64_t now_us)
 {
-    const struct timer *first = TAILQ_FIRST(&self->timers);
-    if (!first || (self->armed_for_us && self->armed_for_us <= first->deadline_us))
+    return MIN(timer->deadline_us, now_us + timer->max_sleep_us);
+}
+
+/* Sets the timerfd. That is a system call, so a timerfd that will fire too early is left to do so.
+ */
+static void wake_by(struct loop *self, uint64_t time_us)
+{
+    if (self->armed_for_us && self->armed_for_us <= time_us)
         return;
-    self->armed_for_us = MIN(first->deadline_us, clock_now_us() + MAX_SLEEP_US);
+    self->armed_for_us = time_us;
     clock_expect_reading(self->armed_for_us);
     uint64_t due_us = self->armed_for_us + clock_paused_us();
     struct itimerspec when = {.it_value = {.tv_sec = (time_t)(due_us / SECOND_US),
@@ -48,7 +55,14 @@ static void fire_timers(void *context)
     }
     self->armed_for_us = 0;
     clock_expect_reading(0);
-    arm_timerfd(self);
+    uint64_t wake_us = UINT64_MAX;
+    TAILQ_FOREACH (timer, &self->timers, entry) {
+        wake_us = MIN(wake_us, wake_time_us(timer, now_us));
+        if (wake_us <= now_us + MIN_SLEEP_LIMIT_US)
+            break;
+    }
+    if (wake_us != UINT64_MAX)
+        wake_by(self, wake_us);
 }
 
 bool loop_init(struct loop *self, struct error *error)
@@ -131,10 +145,12 @@ void timer_init(struct timer *self, struct loop *loop, loop_callback *on_fire, v
     *self = (struct timer){.loop = loop, .on_fire = on_fire, .context = context};
 }
 
-void timer_start(struct timer *self, uint64_t delay_us)
+static void start(struct timer *self, uint64_t delay_us, uint64_t max_sleep_us)
 {
     timer_stop(self);
-    self->deadline_us = clock_now_us() + MAX(delay_us, 1);
+    uint64_t now_us = clock_now_us();
+    self->deadline_us = now_us + MAX(delay_us, 1);
+    self->max_sleep_us = max_sleep_us;
 
     struct timer *later = TAILQ_FIRST(&self->loop->timers);
     while (later && later->deadline_us <= self->deadline_us)
@@ -143,7 +159,17 @@ void timer_start(struct timer *self, uint64_t delay_us)
         TAILQ_INSERT_BEFORE(later, self, entry);
     else
         TAILQ_INSERT_TAIL(&self->loop->timers, self, entry);
-    arm_timerfd(self->loop);
+    wake_by(self->loop, wake_time_us(self, now_us));
+}
+
+void timer_start(struct timer *self, uint64_t delay_us)
+{
+    start(self, delay_us, CLAMP(delay_us / 4, MIN_SLEEP_LIMIT_US, MAX_SLEEP_LIMIT_US));
+}
+
+void timer_start_tick(struct timer *self, uint64_t delay_us)
+{
+    start(self, delay_us, MAX_SLEEP_LIMIT_US);
 }
 
 void timer_stop(struct timer *self)

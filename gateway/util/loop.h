@@ -40,7 +40,8 @@ struct timer {
     struct loop *loop;
     loop_callback *on_fire;
     void *context;
-    uint64_t deadline_us; /* 0 while stopped */
+    uint64_t deadline_us;  /* 0 while stopped */
+    uint64_t max_sleep_us; /* of the loop, while this timer runs */
     TAILQ_ENTRY(timer) entry;
 };
 
@@ -78,5 +79,7 @@ void watch_stop(struct watch *self);
 void timer_init(struct timer *self, struct loop *loop, loop_callback *on_fire, void *context);
 /* Sets the timer to fire once, and never from inside this call. Replaces an earlier deadline. */
 void timer_start(struct timer *self, uint64_t delay_us);
+/* As timer_start, for a timer that may as well count a pause. The loop sleeps through its delay. */
+void timer_start_tick(struct timer *self, uint64_t delay_us);
 void timer_stop(struct timer *self);
 bool timer_is_running(const struct timer *self);

@@ -33,6 +33,7 @@ static void capture(struct display_frames *self)
 static void rest(struct display_frames *self)
 {
     x11_capture_rest(&display_of(self)->capture);
+    x11_cursor_forget(&display_of(self)->cursor);
 }
 
 static const struct cursor *cursor(const struct display_frames *self)

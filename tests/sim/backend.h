@@ -14,6 +14,7 @@ struct backend;
 struct message {
     void (*run)(struct backend *backend, const struct message *self);
     unsigned number;
+    unsigned serial;
     box_t box;
     struct input_action action;
     int actor;
@@ -73,7 +74,7 @@ struct backend {
         struct cursor cursor;
         uint32_t cursor_pixel;
         bool is_cursor_stale;
-        unsigned current_cursor; /* its mark, until the news of a change comes */
+        unsigned cursor_epoch; /* a reply from an earlier one is dropped */
         struct pointer_place pointer;
 
         struct window_tree *tree;

@@ -176,7 +176,11 @@ static void capture(struct display_frames *frames)
 
 static void rest(struct display_frames *frames)
 {
+    struct heard *heard = &BACKEND_OF(frames)->heard;
     start_afresh(stream_of(frames));
+    heard->cursor = (struct cursor){.serial = heard->cursor.serial};
+    heard->is_cursor_stale = true;
+    heard->cursor_epoch++;
 }
 
 static const struct cursor *cursor(const struct display_frames *frames)
@@ -188,22 +192,23 @@ static const struct cursor *cursor(const struct display_frames *frames)
 static void on_cursor(struct backend *self, const struct message *reply)
 {
     struct cursor *heard = &self->heard.cursor;
-    self->heard.current_cursor = reply->number;
+    if (reply->serial != self->heard.cursor_epoch)
+        return;
     *heard = (struct cursor){
         1, 1, (int)reply->number, 0, &self->heard.cursor_pixel, .serial = heard->serial + 1};
 }
 
 static void read_cursor(struct backend *self, const struct message *request)
 {
-    (void)request;
-    backend_notify(self, (struct message){on_cursor, .number = self->desktop->cursor});
+    backend_notify(self,
+                   (struct message){on_cursor, self->desktop->cursor, .serial = request->serial});
 }
 
 static void refresh_cursor(struct display_frames *frames)
 {
     struct backend *self = BACKEND_OF(frames);
     if (self->heard.is_cursor_stale)
-        backend_request(self, (struct message){.run = read_cursor});
+        backend_request(self, (struct message){read_cursor, .serial = self->heard.cursor_epoch});
     self->heard.is_cursor_stale = false;
 }
 
@@ -237,7 +242,6 @@ void frames_on_new_cursor(struct backend *self, const struct message *event)
 {
     (void)event;
     self->heard.is_cursor_stale = true;
-    self->heard.current_cursor = 0;
 }
 
 void frames_on_motion(struct backend *self, const struct message *event)

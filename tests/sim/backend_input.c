@@ -129,7 +129,7 @@ static bool is_confirmed(const struct display_input *input)
     return is_drained(input) && BACKEND_OF(input)->heard.unconfirmed == 0;
 }
 
-/* Every action is confirmed, and no other program fakes input, so those two switches do nothing. */
+/* Every action is confirmed, no key is borrowed, and no other program fakes input. */
 static void ignore(struct display_input *input, bool is_on)
 {
     (void)input, (void)is_on;
@@ -156,6 +156,7 @@ void input_open(struct backend *self)
         .is_drained = is_drained,
         .is_confirmed = is_confirmed,
         .confirm_all = ignore,
+        .set_private = ignore,
         .lock_out_others = ignore,
     };
     release_all(&self->display->input);

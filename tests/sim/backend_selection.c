@@ -4,7 +4,7 @@
 static void forget(struct backend *self)
 {
     blob_unref(self->heard.clipboard.text);
-    self->heard.clipboard = (struct clipboard_content){CLIPBOARD_UNKNOWN, NULL};
+    self->heard.clipboard = (struct clipboard_content){.state = CLIPBOARD_UNKNOWN};
     self->heard.clipboard_serial++;
 }
 
@@ -31,7 +31,8 @@ static void on_text(struct backend *self, const struct message *reply)
         return;
     struct buffer text = {0};
     buffer_printf(&text, "%s", reply->text);
-    self->heard.clipboard = (struct clipboard_content){CLIPBOARD_KNOWN, blob_from_buffer(&text)};
+    self->heard.clipboard =
+        (struct clipboard_content){.state = CLIPBOARD_KNOWN, .text = blob_from_buffer(&text)};
     self->display->listener.on_fetched(self->display->listener.context);
 }
 
@@ -75,6 +76,21 @@ static void wipe(struct display_clipboard *clipboard, bool whoever_owns_it)
     backend_request(BACKEND_OF(clipboard), (struct message){disown, .number = whoever_owns_it});
 }
 
+static void mark_privacy(struct backend *self, const struct message *request)
+{
+    if (!request->number && self->desktop->is_clipboard_touched)
+        desktop_set_clipboard(self->desktop, 0, false);
+    self->desktop->is_clipboard_touched = false;
+}
+
+/* The end of a private turn wipes what was copied in it, whether or not the news has come. */
+static void set_private(struct display_clipboard *clipboard, bool is_private)
+{
+    if (!is_private)
+        forget(BACKEND_OF(clipboard));
+    backend_request(BACKEND_OF(clipboard), (struct message){mark_privacy, .number = is_private});
+}
+
 static const char *read_note(const struct display_note *note)
 {
     const char *text = BACKEND_OF(note)->heard.note;
@@ -105,6 +121,7 @@ void selection_open(struct backend *self)
         .fetch = fetch,
         .set = set,
         .wipe = wipe,
+        .set_private = set_private,
     };
 }
 

@@ -34,9 +34,9 @@ static void check_status(const struct call *call)
                   world->turn.changed.running_us >= call->made.running_us,
               "%s was refused for a turn that nobody has", call->order.path);
     }
-    /* A call waits 5 s for the display, and a pause that goes unnoticed can use those up. */
+    /* A call waits 5 s for the display, and several pauses that go unnoticed can use those up. */
     CHECK(status < 500 || !world->backend.is_connected ||
-              briefly_paused_since_us(call->made) > 4 * SECOND_US ||
+              missed_pauses_us(call->made, 5 * SECOND_US) > 4 * SECOND_US ||
               world->desktop.thaws_us + SECOND_US >= call->made_us,
           "%s was answered with %d, though the display is well", call->order.path, status);
     CHECK(status != 400 && status != 401, "%s was not understood", call->order.path);

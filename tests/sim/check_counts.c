@@ -36,6 +36,12 @@ static uint64_t hash_sizes(const json_t *answer)
            json_is_true(json_object_get(answer, "minimised"));
 }
 
+/* A stream that has ended has no window, and so none that is minimised. */
+void counts_on_stream_end(struct known_counts *self)
+{
+    self->stream &= ~UINT64_C(1);
+}
+
 static void compare(const struct call *call, uint64_t *first, uint64_t now)
 {
     if (*first)

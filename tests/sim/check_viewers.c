@@ -22,7 +22,8 @@ static bool may_have_been_silent(const struct wire *wire, uint64_t duration_us)
     uint64_t transit_us =
         8 * wire->latency_us + 2 * wire->buffer_size * SECOND_US / wire->bytes_per_s;
     return wire->is_cut ||
-           transit_us + wire->stalled_us + briefly_paused_since_us(wire->opened) >= duration_us;
+           transit_us + wire->stalled_us + missed_pauses_us(wire->opened, duration_us) >=
+               duration_us;
 }
 
 static bool is_true_reason(const struct wire *wire, enum close_code code)
@@ -104,10 +105,6 @@ static void check_picture(struct world *world, struct person_at_screen *person)
         wire->is_closing || !wire_has_settled(wire, SETTLE_US) ||
         !wire_has_settled(person->channel, SETTLE_US) ||
         at_least_since_us(wire->judged) < 4 * SETTLE_US)
-        return;
-    /* Without fences, the gateway learns that a long update is through by polling ever more slowly.
-     */
-    if (timer_is_running(&wire->viewer->socket_poll))
         return;
     wire->judged = moment_now();
     uint32_t window = world->host.window;

@@ -55,6 +55,7 @@ void desktop_set_clipboard(struct desktop *self, unsigned mark, bool is_gateways
     trace("X: the clipboard holds mark %u", mark);
     self->clipboard = mark;
     self->is_clipboard_gateways = is_gateways;
+    self->is_clipboard_touched = true;
     backend_notify(&self->world->backend,
                    (struct message){selection_on_new_owner, .number = mark && !is_gateways});
 }

@@ -45,6 +45,7 @@ struct desktop {
     unsigned clipboard;
 
     bool is_clipboard_gateways;
+    bool is_clipboard_touched;      /* since a private turn began or ended */
     char note[NOTE_MAX_LENGTH + 1]; /* "" for none */
 
     struct task program; /* draws by itself */

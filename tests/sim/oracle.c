@@ -30,8 +30,10 @@ static void follow_stream(struct world *world, const struct event *event)
     world->turn.epoch++;
     if (is(event, "stream_switched"))
         count(SAW_SWITCH);
-    if (!host->is_streaming)
+    if (!host->is_streaming) {
         keys_on_stream_end(&world->keys);
+        counts_on_stream_end(&world->counts);
+    }
 }
 
 void oracle_on_event(struct world *world, const struct event *event)
@@ -93,7 +95,6 @@ static void show_screen(struct world *world)
     marks_show(&world->marks, world->desktop.form, audience);
     marks_show(&world->marks, world->desktop.title, audience);
     marks_show(&world->marks, world->desktop.cursor, audience);
-    marks_show(&world->marks, world->backend.heard.current_cursor, audience);
     const struct window_tree *tree = world->backend.heard.tree;
     if (tree && tree->count > 0)
         marks_show(&world->marks, mark_in_text(tree->windows->title, strlen(tree->windows->title)),

@@ -106,3 +106,4 @@ void answers_check(const struct call *call);
 /* check_counts.c */
 void counts_check_answer(const struct call *call);
 void counts_follow_turn(struct world *world);
+void counts_on_stream_end(struct known_counts *self);

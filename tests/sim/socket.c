@@ -124,6 +124,7 @@ static bool open_viewer(struct wire *self, struct stream *stream, const char *ti
     viewers_check_admitted(self);
     struct peer peer = {0};
     snprintf(peer.address, sizeof peer.address, "192.0.2.%d", self->person);
+    peer.source.peer = source_network(peer.address);
     self->viewer = stream_add_viewer(stream, &self->transport, &admission, &peer);
     task_start(&self->writable, 0);
     return true;

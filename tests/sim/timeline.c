@@ -82,9 +82,10 @@ struct moment moment_now(void)
                            timeline.briefly_paused_us, timeline.pauses};
 }
 
-uint64_t briefly_paused_since_us(struct moment then)
+uint64_t missed_pauses_us(struct moment then, uint64_t deadline_us)
 {
-    return timeline.briefly_paused_us - then.briefly_paused_us;
+    return MIN(timeline.briefly_paused_us - then.briefly_paused_us,
+               (timeline.pauses - then.pauses) * (deadline_us / 4 + SECOND_US));
 }
 
 uint64_t at_least_since_us(struct moment then)
@@ -95,5 +96,5 @@ uint64_t at_least_since_us(struct moment then)
 
 uint64_t at_most_since_us(struct moment then)
 {
-    return moment_now().running_us - then.running_us + briefly_paused_since_us(then);
+    return moment_now().running_us - then.running_us + missed_pauses_us(then, HOUR_US);
 }

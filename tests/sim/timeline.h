@@ -45,10 +45,11 @@ struct moment {
 struct moment moment_now(void);
 
 /*
- * The gateway learns of a pause only from a late timer. So it may miss a brief pause, and count it;
- * and it may take the last few seconds before a pause for part of that.
+ * The gateway learns of a pause only from a late timer. So it may miss a pause of up to a quarter
+ * of a deadline and a second, and count it; and it may take the last few seconds before a pause for
+ * part of that.
  */
-uint64_t briefly_paused_since_us(struct moment then);
+uint64_t missed_pauses_us(struct moment then, uint64_t deadline_us);
 
 /* Bounds on the time that the gateway may have counted since a moment. */
 uint64_t at_least_since_us(struct moment then);

@@ -57,6 +57,15 @@ static void on_image(void *context, const void *reply)
         self->cursor.is_visible |= self->cursor.pixels[i] != 0;
 }
 
+void x11_cursor_forget(struct x11_cursor *self)
+{
+    x11_forget(self->connection, self);
+    free(self->cursor.pixels);
+    self->cursor = (struct cursor){.serial = self->cursor.serial};
+    self->outdated = true;
+    self->fetching = false;
+}
+
 void x11_cursor_refresh(struct x11_cursor *self)
 {
     if (!self->outdated || self->fetching)

@@ -43,8 +43,7 @@ struct x11_traces {
     unsigned next_newcomer;
 };
 
-/* Asks for the events that it needs. Call it after x11_capture_init, which replaces some. Blocks.
- */
+/* Selects its events, and blocks. Call it after x11_capture_init, which replaces some. */
 void x11_traces_init(struct x11_traces *self, struct x11_connection *connection,
                      const xcb_atom_t *atoms);
 void x11_traces_destroy(struct x11_traces *self);
