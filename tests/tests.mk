@@ -71,3 +71,4 @@ soak:
 	@$(MAKE) deps DEPS='build video run test'
 	@$(MAKE) $(E2E_NEEDS)
 	node --test-reporter=spec tests/release/soak.test.mjs
+	node --test-reporter=spec tests/release/endurance.test.mjs

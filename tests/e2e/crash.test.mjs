@@ -97,7 +97,7 @@ test('the page in Chromium finishes its turn by itself, and a sharer of its link
   const { painter, gateway, restart } = await startCrashable(t, flags);
   const view = await openView(t, await startChromium(t), gateway.links.control);
   const { id } = await gateway.api('POST', '/control/requests', { reason: 'Sign in' });
-  await view.button('Take over').click();
+  await view.part('accept').click();
   await gateway.untilControl({ private: true });
   await showSecret(painter);
 

@@ -271,6 +271,19 @@ test('soak', async (t) => {
     },
   );
 
+  await phase(
+    '500 screenshots that nobody reads, and 20 bodies of tiny JSON objects',
+    async (t) => {
+      await painter.open(1, [0, 0, 800, 600], 'noise');
+      for (let i = 0; i < 500; i++) (await dial(t, api('GET /screenshot'))).pause();
+      const body = `[${'{},'.repeat(8 * MIB - 2)}{}]`;
+      for (let i = 0; i < 20; i++)
+        assert.equal((await gateway.call('PUT', '/clipboard', body)).status, 400);
+      await gateway.screenshot();
+      await painter.ask('close', 1);
+    },
+  );
+
   await gateway.untilAsleep();
   const usedMs = () => Number(readFileSync(`/proc/${pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6;
   const before = usedMs();

@@ -70,14 +70,14 @@ async function copyInSandbox(viewer, scene) {
   return (await cutTexts(viewer)).slice(earlier);
 }
 
-async function resize(viewer, { gateway }) {
+async function resize(viewer, { x }) {
   viewer.onUpdate = () => viewer.request(true);
   viewer.send(MESSAGE.resize(240, 200));
   viewer.request(true);
   const { y: status } = await until('an answer', () =>
     viewer.rects('extendedDesktopSize').find(({ x: cause }) => cause === 1),
   );
-  const { width } = await gateway.api('GET', '/screen');
+  const [, width] = /current (\d+) x/.exec(await x.tool('xrandr'));
   const outcome = `status ${status} at width ${width}`;
   const words = { 'status 0 at width 240': 'resized', 'status 1 at width 320': 'refused' };
   return words[outcome] ?? outcome;
