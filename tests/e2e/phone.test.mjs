@@ -10,7 +10,7 @@ import { KEY } from './lib/wire.mjs';
 const [BACKSPACE, ESCAPE, LEFT] = [0xff08, 0xff1b, 0xff51];
 
 test('a phone', async (t) => {
-  const { painter, gateway } = await startInputSandbox(t, { flags: ['--allow-resize'] });
+  const { x, painter, gateway } = await startInputSandbox(t, { flags: ['--allow-resize'] });
   const browser = await startChromium(t);
   const app = await startSite(t, {
     '/': `<!doctype html><meta name="viewport" content="width=device-width"><body style="margin: 0; padding: 400px 0 900px">
@@ -148,10 +148,11 @@ test('a phone', async (t) => {
 
   await t.test('the driver fits the desktop to the phone, until they hand back', async (t) => {
     const { view } = await pickUp(t);
-    const size = async () => {
-      const { width, height } = await gateway.api('GET', '/screen');
-      return [width, height];
-    };
+    const size = async () =>
+      /current (\d+) x (\d+)/
+        .exec(await x.tool('xrandr'))
+        .slice(1)
+        .map(Number);
     await view.button('Take over').tap();
     await view.button('Fit the desktop to this view').tap();
     await until('a tall desktop', async () => (await size())[0] < 600);
