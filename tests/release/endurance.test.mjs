@@ -28,7 +28,7 @@ test('endurance', async (t) => {
   const browser = await startChromium(t);
   const driver = await openView(t, browser, gateway.links.control);
   await openView(t, browser, gateway.links.view);
-  await openNoVnc(t, browser, 1.7, gateway.socketUrl(gateway.keys.view));
+  const stock = await openNoVnc(t, browser, 1.7, gateway.socketUrl(gateway.keys.view));
 
   const request = await gateway.api('POST', '/control/requests', { reason: 'Sign in' });
   await driver.part('accept').click();
@@ -36,10 +36,14 @@ test('endurance', async (t) => {
   await showSecret(painter);
 
   const guests = new Set();
+  let mayHangUp = false;
   async function expectOnlyGuestsLeft() {
     const { events } = await gateway.api('GET', '/events');
     const left = events.filter(({ type, link }) => type === 'viewer_left' && !guests.has(link));
-    assert.deepEqual(left, []);
+    assert.deepEqual(
+      left.filter(({ reason }) => !(mayHangUp && reason === 'it hung up')),
+      [],
+    );
   }
 
   /** The driver still types and sees the exact picture, and the agent and a guest get neither. */
@@ -79,6 +83,7 @@ test('endurance', async (t) => {
   await phase('a still screen for 3 minutes', () => pause(180_000));
 
   await phase('X and the gateway paused 20 times, once for 70 s', async () => {
+    mayHangUp = true; // our page gives up on a silent gateway after 13 s, and connects again
     for (let i = 0; i < 20; i++) {
       await painter.ask('draw', 0, 400, 0, 400, 300, 'article', i, 0, 200);
       await pause(random(0, 30));
@@ -96,6 +101,10 @@ test('endurance', async (t) => {
     }
     await painter.ask('ungrab');
   });
+
+  assert.deepEqual(await stock.page.evaluate(() => window.seen.map(({ type }) => type)), [
+    'connect',
+  ]);
 
   await phase(
     'the gateway killed 10 times, with a key down and a keycode borrowed',
