@@ -18,6 +18,13 @@ static bool init_parts(struct x11_display *self, const char *name, struct error 
     return true;
 }
 
+static void on_first_paint(void *context)
+{
+    struct x11_display *self = context;
+    x11_layout_update(&self->layout);
+    self->listener.on_activity(self->listener.context);
+}
+
 struct x11_display *x11_display_open(const char *name, enum x11_failure *failure,
                                      struct error *error)
 {
@@ -34,7 +41,10 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
     }
     x11_window_group_init(&self->group, &self->connection, &self->watcher);
     x11_snapshots_init(&self->snapshots, &self->capture, &self->group, &self->cursor);
-    self->layout = (struct x11_layout){.group = &self->group, .capture = &self->capture};
+    self->layout = (struct x11_layout){.group = &self->group,
+                                       .capture = &self->capture,
+                                       .first_paint = {&self->capture, {on_first_paint, self}},
+                                       .buttons_down = &self->input.buttons_down};
     self->has_composite = x11_composite_works(&self->connection);
     if (x11_instance_lock_init(&self->instance_lock, &self->connection, error) &&
         init_parts(self, name, error))
@@ -54,6 +64,7 @@ static void on_event(void *context, const xcb_generic_event_t *event)
     struct x11_display *self = context;
     x11_capture_on_event(&self->capture, event);
     x11_snapshots_on_event(&self->snapshots, event);
+    x11_first_paint_on_event(&self->layout.first_paint, event);
     x11_cursor_on_event(&self->cursor, event);
     x11_pointer_on_event(&self->pointer, event);
     x11_keyboard_on_event(&self->input.keyboard, event);
@@ -66,14 +77,14 @@ static void on_event(void *context, const xcb_generic_event_t *event)
 
     bool had_focus = self->group.has_focus;
     x11_window_group_on_event(&self->group, event);
-    if (had_focus && !self->group.has_focus) /* or a held key would repeat into another program */
+    if (had_focus && !self->group.has_focus) /* or another program would find a key held */
         x11_keyboard_release_typing(&self->input.keyboard);
 }
 
 static void on_quiet(void *context)
 {
     struct x11_display *self = context;
-    if (self->group.has_shrunk)
+    if (self->group.has_shrunk || (self->layout.is_held_back && !self->input.buttons_down))
         x11_layout_update(&self->layout);
     x11_keyboard_refresh(&self->input.keyboard);
     x11_input_send(&self->input);
@@ -119,6 +130,7 @@ void x11_display_start(struct x11_display *self, struct loop *loop,
 void x11_display_close(struct x11_display *self)
 {
     x11_snapshots_destroy(&self->snapshots);
+    x11_first_paint_stop(&self->layout.first_paint);
     x11_tree_watcher_destroy(&self->watcher);
     x11_input_destroy(&self->input);
     x11_clipboard_destroy(&self->clipboard);

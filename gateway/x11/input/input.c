@@ -348,12 +348,16 @@ void x11_input_send(struct x11_input *self)
         catch_up(self);
     else if (self->queue.length == 0 && !self->confirms_all)
         return;
+    bool had_buttons = self->buttons_down != 0;
     while (self->queue_start < self->queue.length && self->unconfirmed < MAX_UNCONFIRMED &&
            self->guard.state == X11_GUARD_IDLE && next_is_ready(self))
         start_next(self);
     compact(self);
 
-    unsigned enough = self->confirms_all ? 1 : MAX_UNCONFIRMED / 2;
+    /* A window's layout may wait for the last button to go up, and is looked at after each reply.
+     */
+    bool has_let_go = had_buttons && !self->buttons_down && self->guard.group->count > 0;
+    unsigned enough = self->confirms_all || has_let_go ? 1 : MAX_UNCONFIRMED / 2;
     if (self->unconfirmed >= enough && self->being_confirmed == 0) {
         self->being_confirmed = self->unconfirmed;
         x11_await(self->connection, xcb_get_input_focus(self->connection->xcb).sequence,

@@ -50,6 +50,20 @@ static box_t find_bounds(const struct placed *placed, int count)
     return bounds;
 }
 
+/* The bounds that the picture may take now, of those that it would like. */
+static box_t hold_back(struct x11_layout *self, box_t wanted, box_t leader)
+{
+    box_t bounds = wanted;
+    if (*self->buttons_down && !box_is_empty(self->around_leader)) {
+        box_t old = box_shifted(self->around_leader, leader.x1, leader.y1);
+        bounds = box_intersection(box_around(old, wanted),
+                                  box_at(old.x1, old.y1, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
+    }
+    self->is_held_back = !box_equal(bounds, wanted);
+    self->around_leader = box_shifted(bounds, -leader.x1, -leader.y1);
+    return bounds;
+}
+
 static struct x11_layer place(struct placed placed, box_t bounds)
 {
     placed.member->shown = box_shifted(box_intersection(window_content(placed.window), bounds),
@@ -61,9 +75,11 @@ static void arrange(struct x11_layout *self)
 {
     struct placed placed[X11_WINDOW_GROUP_MAX];
     int count = find_shown(self->group, placed);
+    self->is_held_back = false;
     if (count == 0)
         return;
-    box_t bounds = self->bounds = find_bounds(placed, count);
+    box_t bounds = self->bounds =
+        hold_back(self, find_bounds(placed, count), window_content(placed[0].window));
     struct x11_layer layers[X11_WINDOW_GROUP_MAX];
     for (int i = 0; i < count; i++)
         layers[i] = place(placed[i], bounds);
@@ -74,9 +90,15 @@ static void on_named(void *context, const void *reply)
 {
     struct x11_layout *self = context;
     struct x11_window_group *group = self->group;
-    for (int i = 0; i < group->count; i++)
-        if (group->members[i].backing.request == group->connection->answering)
-            x11_backing_renew(&group->members[i].backing, reply, group->watcher->tree);
+    for (int i = 0; i < group->count; i++) {
+        struct x11_backing *backing = &group->members[i].backing;
+        if (backing->request != group->connection->answering)
+            continue;
+        bool is_first = reply && backing->pixmap == XCB_NONE;
+        x11_backing_renew(backing, reply, group->watcher->tree);
+        if (is_first)
+            x11_first_paint_await(&self->first_paint, backing->window);
+    }
     if (--self->awaited_count == 0)
         x11_layout_update(self);
 }
@@ -95,7 +117,7 @@ void x11_layout_update(struct x11_layout *self)
     }
     group->has_shrunk = false;
     arrange(self);
-    self->capture->is_paused =
-        group->count > 0 && self->awaited_count > 0; /* its pixels are a round trip away */
+    bool lacks_pixels = self->awaited_count > 0 || x11_first_paint_is_awaited(&self->first_paint);
+    self->capture->is_paused = group->count > 0 && lacks_pixels;
     x11_flush(group->connection);
 }
