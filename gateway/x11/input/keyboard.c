@@ -26,6 +26,7 @@ bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
     struct x11_connection *connection = xtest->connection;
     *self = (struct x11_keyboard){.connection = connection,
                                   .xtest = xtest,
+                                  .repeat = {connection, .was_on = true},
                                   .map_is_outdated = true,
                                   .state_is_outdated = true};
     const xcb_query_extension_reply_t *xkb = x11_extension(connection, &xcb_xkb_id);
@@ -235,9 +236,11 @@ void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key)
     if (key->pressed_for) /* a repeat; the server ignores a press of a key that is down */
         release_key(self, stroke.code);
 
-    /* Left down, the server would repeat it as another character. The viewer repeats it anyway. */
+    /* A key that needs other modifiers or a binding cannot stay down as the same character. */
     bool is_tapped =
         key->bound_to || stroke.held != x11_keyboard_held(self) || stroke.locked != self->locked;
+    if (!is_tapped && !x11_is_modifier(keysym))
+        x11_repeat_suspend(&self->repeat);
     adjust(self, stroke, true);
     x11_xtest_key(self->xtest, stroke.code, true);
     if (is_tapped)
@@ -305,6 +308,7 @@ void x11_keyboard_give_back(struct x11_keyboard *self)
 void x11_keyboard_destroy(struct x11_keyboard *self)
 {
     x11_keyboard_give_back(self);
+    x11_repeat_destroy(&self->repeat);
     x11_leftovers_destroy(&self->leftovers);
     x11_keymap_destroy(&self->map);
 }

@@ -7,6 +7,7 @@
 
 #include "x11/input/leftovers.h"
 #include "x11/input/ping.h"
+#include "x11/input/repeat.h"
 #include "x11/input/stroke.h"
 #include "x11/input/xtest.h"
 
@@ -22,6 +23,7 @@ struct x11_keyboard {
     int awaited;
     struct x11_ping ping;
     struct x11_leftovers leftovers;
+    struct x11_repeat repeat;
     uint64_t clicked_us; /* when a button was last pressed; kept by the owner */
     uint64_t bound_us;   /* when a key was last given a keysym */
 
