@@ -15,9 +15,13 @@ static struct session *find_session(struct access *access, const struct credenti
 {
     if (credentials->ticket)
         return sessions_redeem_ticket(&access->sessions, credentials->ticket);
-    if (credentials->resume_token)
-        return sessions_find_resume_token(&access->sessions, credentials->resume_token);
-    return NULL;
+    const char *token = credentials->resume_token;
+    if (!token)
+        return NULL;
+    struct session *session = sessions_find_resume_token(&access->sessions, token);
+    if (!session && credentials->key)
+        session = sessions_find_spent_key(&access->sessions, credentials->key, token);
+    return session;
 }
 
 static struct admission admit_signed(struct access *access, const char *key)
@@ -73,12 +77,11 @@ struct admission admit_page(struct access *access, struct admission admission,
 {
     if (admission.verdict != ADMITTED)
         return admission;
-    struct session *session =
-        admission.session ? admission.session : sessions_add(&access->sessions, admission.link);
-    if (session && resume_token) {
-        struct digest digest = digest_of(resume_token);
-        session->person = turns_claim(access->turns, session_person(session), &digest);
-    }
+    struct session *session = admission.session
+                                  ? admission.session
+                                  : sessions_add(&access->sessions, admission.link, resume_token);
+    if (session)
+        session->person = turns_claim(access->turns, session_person(session));
     return (struct admission){session ? ADMITTED : NO_ROOM, admission.link, session};
 }
 

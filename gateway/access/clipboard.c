@@ -47,6 +47,7 @@ void clipboard_on_paste(struct clipboard *self)
 void clipboard_on_copy(struct clipboard *self, bool has_readers)
 {
     enum copy_source source = self->display->source(self->display);
+    self->copy_left = NULL;
     self->holds_private |= source != COPY_BY_NOBODY && self->situation->control.is_private;
     self->is_fetching_copy = source == COPY_IN_TARGET && has_readers;
     if (self->is_fetching_copy)
@@ -62,11 +63,15 @@ void clipboard_on_fetched(struct clipboard *self)
     /* A clipboard manager may take a paste over before the private turn has begun. */
     if (content.is_what_we_set && holds_private_paste(self) && !self->situation->control.is_private)
         return;
-    if (content.state == CLIPBOARD_TOO_LONG)
+    if (content.state == CLIPBOARD_TOO_LONG) {
         log_warning("copied text was not sent to viewers: it is over the limit of %d bytes",
                     CLIPBOARD_MAX_TEXT);
-    else if (content.text->length > 0)
+        self->copy_left = "too_long";
+    } else if (content.text->length == 0) {
+        self->copy_left = "not_text";
+    } else {
         self->listener.on_text(self->listener.context, content.text);
+    }
 }
 
 void clipboard_on_lost(struct clipboard *self)
@@ -77,6 +82,7 @@ void clipboard_on_lost(struct clipboard *self)
 void clipboard_on_new_target(struct clipboard *self)
 {
     self->is_fetching_copy = false;
+    self->copy_left = NULL;
 }
 
 void clipboard_assume_private_copy(struct clipboard *self)
@@ -86,6 +92,7 @@ void clipboard_assume_private_copy(struct clipboard *self)
 
 void clipboard_on_new_privacy(struct clipboard *self)
 {
+    self->copy_left = NULL;
     self->display->set_private(self->display, self->situation->control.is_private);
 }
 

@@ -22,6 +22,9 @@ struct clipboard {
     bool is_fetching_copy; /* the text is on its way, and is for viewers */
     bool holds_paste;      /* the text that we offer is a person's */
     bool holds_private;    /* something was copied or pasted for a private turn */
+
+    /* Why the latest copy was not passed to viewers, "not_text" or "too_long"; otherwise NULL. */
+    const char *copy_left;
 };
 
 void clipboard_init(struct clipboard *self, struct display_clipboard *display,

@@ -54,6 +54,11 @@ void control_take_over(struct control *self, unsigned person, enum privacy priva
     hold(self, person, privacy == PRIVACY_UNSAID ? unless_said : privacy == PRIVACY_ON, now_us);
 }
 
+void control_carry_on(struct control *self, unsigned person, uint64_t now_us)
+{
+    hold(self, person, self->is_private, now_us);
+}
+
 void control_done(struct control *self, unsigned person)
 {
     if (self->driver == person)

@@ -64,6 +64,9 @@ bool control_on_input(struct control *self, unsigned person, bool is_press, uint
  */
 void control_take_over(struct control *self, unsigned person, enum privacy privacy,
                        uint64_t now_us);
+
+/* Gives the held turn to another of its driver's pages. */
+void control_carry_on(struct control *self, unsigned person, uint64_t now_us);
 void control_done(struct control *self, unsigned person);
 void control_decline(struct control *self, unsigned person);
 void control_on_leave(struct control *self, unsigned person);

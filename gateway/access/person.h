@@ -5,9 +5,9 @@
 #include "access/rights.h"
 
 struct person {
-    unsigned id;                        /* never 0, which stands for the agent */
-    struct link *link;                  /* NULL where no key is needed */
-    const struct digest *resume_digest; /* its session's, which it points into; NULL without one */
+    unsigned id;                  /* never 0, which stands for the agent */
+    struct link *link;            /* NULL where no key is needed */
+    const struct digest *browser; /* points into its session; NULL without one */
 };
 
 static inline struct caller person_as_caller(struct person self)

@@ -11,7 +11,7 @@ enum {
         RIGHT_CONNECT | RIGHT_SEE_TURN | RIGHT_SEE_PIXELS | RIGHT_SEE_WORDS | RIGHT_SEE_ACTIVITY,
     TO_WORK = RIGHT_SEND_INPUT | RIGHT_READ_CLIPBOARD | RIGHT_WRITE_CLIPBOARD,
     TO_MANAGE = RIGHT_ASK_FOR_PERSON | RIGHT_CANCEL_REQUEST | RIGHT_MANAGE,
-    OF_CONTROLLER = TO_WATCH | TO_WORK | RIGHT_TAKE_TURN | RIGHT_RESIZE,
+    OF_CONTROLLER = TO_WATCH | TO_WORK | RIGHT_TAKE_TURN | RIGHT_CARRY_ON_TURN | RIGHT_RESIZE,
     OF_AGENT = TO_WATCH | TO_WORK | RIGHT_READ_PASTE | RIGHT_RUN_PROGRAMS | RIGHT_ASK_FOR_PERSON,
 };
 
@@ -65,14 +65,14 @@ static rights_t left_by_turn(struct caller caller, const struct situation *situa
     if (turn == TURN_AGENT)
         return ~(rights_t)RIGHT_RESIZE;
     return TO_WATCH | TO_MANAGE | RIGHT_READ_CLIPBOARD | RIGHT_READ_PASTE |
-           (turn == TURN_CASUAL ? RIGHT_TAKE_TURN : 0);
+           (turn == TURN_CASUAL ? RIGHT_TAKE_TURN : RIGHT_CARRY_ON_TURN);
 }
 
 static rights_t left_by_privacy(struct caller caller, const struct situation *situation)
 {
     const struct control *control = &situation->control;
     if (control->is_private && !is_driver(caller, situation))
-        return RIGHT_CONNECT | RIGHT_SEE_TURN | TO_MANAGE;
+        return RIGHT_CONNECT | RIGHT_SEE_TURN | RIGHT_CARRY_ON_TURN | TO_MANAGE;
 
     /* A person may paste a password first, and only then make the click that begins their turn. */
     bool is_awaited = control->request == REQUEST_PENDING && control->request_is_private;

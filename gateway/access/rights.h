@@ -24,6 +24,7 @@ enum right {
     RIGHT_ASK_FOR_PERSON = 1 << 12,
     RIGHT_CANCEL_REQUEST = 1 << 13,
     RIGHT_MANAGE = 1 << 14, /* the stream, its links and its viewers; and ending a person's turn */
+    RIGHT_CARRY_ON_TURN = 1 << 15, /* that is one's own, in another page */
 };
 
 /* A set of enum right. */

@@ -1,6 +1,7 @@
 #include "access/sessions.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/clock.h"
 
@@ -47,14 +48,25 @@ static bool make_room(struct sessions *self)
     return oldest != NULL;
 }
 
-struct session *sessions_add(struct sessions *self, struct link *link)
+/* Takes the browser's secret from the start of a token, or makes one up if it has none. */
+static void read_browser(const char *token, char secret[static SECRET_LENGTH + 1])
+{
+    if (token && strspn(token, SECRET_ALPHABET) >= SECRET_LENGTH)
+        *(char *)mempcpy(secret, token, SECRET_LENGTH) = '\0';
+    else
+        secret_generate(secret, SECRET_LENGTH);
+}
+
+struct session *sessions_add(struct sessions *self, struct link *link, const char *shown_token)
 {
     if (!is_single_use(link) && !make_room(self))
         return NULL;
     struct session *session = must_calloc(1, sizeof *session);
     *session = (struct session){.owner = self, .link = link, .person = sessions_new_person(self)};
     links_hold(link);
-    secret_generate(session->resume_token, SECRET_LENGTH);
+    read_browser(shown_token, session->resume_token);
+    session->browser = digest_of(session->resume_token);
+    secret_generate(session->resume_token + SECRET_LENGTH, SECRET_LENGTH);
     session->resume_digest = digest_of(session->resume_token);
     timer_init(&session->forget, self->loop, forget, session);
     TAILQ_INSERT_TAIL(&self->all, session, entry);
@@ -68,6 +80,21 @@ struct session *sessions_find_resume_token(const struct sessions *self, const ch
     struct session *session;
     TAILQ_FOREACH (session, &self->all, entry)
         if (digest_equal(&session->resume_digest, &digest))
+            break;
+    return session;
+}
+
+struct session *sessions_find_spent_key(const struct sessions *self, const char *key,
+                                        const char *token)
+{
+    char secret[SECRET_LENGTH + 1];
+    read_browser(token, secret);
+    struct digest browser = digest_of(secret);
+    struct digest link = digest_of(key);
+    struct session *session;
+    TAILQ_FOREACH (session, &self->all, entry)
+        if (is_single_use(session->link) && digest_equal(&session->link->digest, &link) &&
+            digest_equal(&session->browser, &browser))
             break;
     return session;
 }
@@ -89,7 +116,7 @@ struct session *sessions_redeem_ticket(const struct sessions *self, const char *
 
 struct person session_person(const struct session *self)
 {
-    return (struct person){self->person, self->link, &self->resume_digest};
+    return (struct person){self->person, self->link, &self->browser};
 }
 
 static void session_disconnect(struct session *self, enum close_code code, const char *reason)
@@ -110,6 +137,7 @@ void session_attach(struct session *self, struct session_socket *channel,
     timer_stop(&self->forget);
     self->channel = channel;
     self->is_hidden = false;
+    self->connection++;
     secret_generate(ticket, SECRET_LENGTH);
     self->ticket_digest = digest_of(ticket);
     self->ticket_deadline_us = clock_now_us() + TICKET_LIFETIME_US;

@@ -15,9 +15,9 @@ static void format_digest(const struct digest *digest, char text[static DIGEST_T
     buffer_destroy(&hex);
 }
 
-struct driver_identity driver_identity_of(const struct link *link,
-                                          const struct digest *resume_digest)
+struct driver_identity driver_identity_of(struct person person)
 {
+    const struct link *link = person.link;
     struct driver_identity self = {0};
     if (!link)
         snprintf(self.link, sizeof self.link, "none");
@@ -25,8 +25,8 @@ struct driver_identity driver_identity_of(const struct link *link,
         format_digest(&link->digest, self.link);
     else if (link->is_fixed) /* a person chose that key, so it might be guessed from its digest */
         snprintf(self.link, sizeof self.link, "fixed %s", role_name(link->terms.role));
-    if (resume_digest)
-        format_digest(resume_digest, self.resume_digest);
+    if (person.browser)
+        format_digest(person.browser, self.browser);
     return self;
 }
 
@@ -34,16 +34,16 @@ bool driver_identity_matches(const struct driver_identity *known,
                              const struct driver_identity *shown)
 {
     return known->link[0] && strcmp(known->link, shown->link) == 0 &&
-           strcmp(known->resume_digest, shown->resume_digest) == 0;
+           strcmp(known->browser, shown->browser) == 0;
 }
 
 char *turn_note_format(const struct turn_note *self)
 {
-    json_t *content = json_pack(
-        "{si sb sb sb s{ss ss} s{ss ss sb}}", "version", VERSION, "private", self->is_private,
-        "keep_curtain", self->keeps_curtain, "has_driver", self->has_driver, "driver", "link",
-        self->driver.link, "resume_digest", self->driver.resume_digest, "request", "id",
-        self->request_id, "reason", self->request_reason, "private", self->request_is_private);
+    json_t *content = json_pack("{si sb sb sb s{ss ss} s{ss ss sb}}", "version", VERSION, "private",
+                                self->is_private, "keep_curtain", self->keeps_curtain, "has_driver",
+                                self->has_driver, "driver", "link", self->driver.link, "browser",
+                                self->driver.browser, "request", "id", self->request_id, "reason",
+                                self->request_reason, "private", self->request_is_private);
     char *text = must_have(json_dumps(content, JSON_COMPACT | JSON_ENSURE_ASCII));
     json_decref(content);
     return text;
@@ -71,7 +71,7 @@ struct turn_note turn_note_parse(const char *text)
     self.is_private = !self.has_driver || !json_is_false(json_object_get(content, "private"));
     self.keeps_curtain = !self.has_driver || json_is_true(json_object_get(content, "keep_curtain"));
     take_text(driver, "link", self.driver.link, sizeof self.driver.link);
-    take_text(driver, "resume_digest", self.driver.resume_digest, sizeof self.driver.resume_digest);
+    take_text(driver, "browser", self.driver.browser, sizeof self.driver.browser);
     take_text(request, "id", self.request_id, sizeof self.request_id);
     take_text(request, "reason", self.request_reason, sizeof self.request_reason);
     if (!self.has_driver || self.request_id[strspn(self.request_id, SECRET_ALPHABET)])

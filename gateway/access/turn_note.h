@@ -16,8 +16,8 @@ enum {
 
 /* How a driver is known again. */
 struct driver_identity {
-    char link[DIGEST_TEXT_SIZE];          /* "" for a link that ends with the gateway */
-    char resume_digest[DIGEST_TEXT_SIZE]; /* "" for a viewer that has no session */
+    char link[DIGEST_TEXT_SIZE];    /* "" for a link that ends with the gateway */
+    char browser[DIGEST_TEXT_SIZE]; /* "" for a viewer that has no session */
 };
 
 struct turn_note {
@@ -31,10 +31,7 @@ struct turn_note {
     bool request_is_private;
 };
 
-/* The identity of whoever has this link, or none for NULL, and this resume token, or none for NULL.
- */
-struct driver_identity driver_identity_of(const struct link *link,
-                                          const struct digest *resume_digest);
+struct driver_identity driver_identity_of(struct person person);
 bool driver_identity_matches(const struct driver_identity *known,
                              const struct driver_identity *shown);
 

@@ -1,6 +1,7 @@
 #include "access/turns.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct turn_report turns_report(const struct turns *self)
 {
@@ -34,7 +35,7 @@ static void set_driver(struct turns *self, struct person person)
     links_release(self->links, self->driver.link);
     self->driver =
         (struct person){.id = person.id, .link = person.link}; /* its session may go first */
-    self->identity = driver_identity_of(person.link, person.resume_digest);
+    self->identity = driver_identity_of(person);
     self->is_unclaimed = false;
 }
 
@@ -153,11 +154,32 @@ void turns_on_leave(struct turns *self, unsigned person)
     after_step(self, before, self->driver);
 }
 
+static const char *label_of(struct person person)
+{
+    return person.link && person.link->terms.label ? person.link->terms.label : "";
+}
+
+bool turns_is_own_elsewhere(const struct turns *self, struct person person)
+{
+    return self->control->turn == TURN_HELD && person.id != self->driver.id && person.browser &&
+           !self->is_unclaimed && strcmp(label_of(person), label_of(self->driver)) == 0 &&
+           strcmp(driver_identity_of(person).browser, self->identity.browser) == 0;
+}
+
+void turns_carry_on(struct turns *self, struct person person)
+{
+    if (!turns_is_own_elsewhere(self, person))
+        return;
+    control_carry_on(self->control, person.id, clock_now_us());
+    set_driver(self, person);
+    self->listener.on_change(self->listener.context, (struct turn_change){.is_new_driver = true});
+}
+
 /* A stock viewer has no resume token, so its link stands for it. */
 bool turns_may_succeed(const struct turns *self, struct person newcomer)
 {
     return self->control->turn == TURN_HELD && self->driver.id != CONTROL_NOBODY &&
-           !self->is_unclaimed && !self->identity.resume_digest[0] && !newcomer.resume_digest &&
+           !self->is_unclaimed && !self->identity.browser[0] && !newcomer.browser &&
            newcomer.link == self->driver.link;
 }
 
@@ -232,12 +254,11 @@ void turns_restore(struct turns *self, const struct turn_note *note, unsigned pe
     after_step(self, before, self->driver);
 }
 
-unsigned turns_claim(struct turns *self, struct person newcomer,
-                     const struct digest *old_resume_digest)
+unsigned turns_claim(struct turns *self, struct person newcomer)
 {
-    if (!self->is_unclaimed || (newcomer.resume_digest && !old_resume_digest))
+    if (!self->is_unclaimed)
         return newcomer.id;
-    struct driver_identity shown = driver_identity_of(newcomer.link, old_resume_digest);
+    struct driver_identity shown = driver_identity_of(newcomer);
     if (!driver_identity_matches(&self->identity, &shown))
         return newcomer.id;
     newcomer.id = self->driver.id;

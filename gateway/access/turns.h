@@ -79,6 +79,15 @@ void turns_done(struct turns *self, unsigned person);
 void turns_decline(struct turns *self, unsigned person);
 void turns_on_leave(struct turns *self, unsigned person);
 
+/*
+ * Whether the held turn is this person's own, in another page: one of the same browser, whose link
+ * has the same label. An app may well make a new link for each page.
+ */
+bool turns_is_own_elsewhere(const struct turns *self, struct person person);
+
+/* Moves the turn to this person's page, as it is, if it is their own. */
+void turns_carry_on(struct turns *self, struct person person);
+
 /* Whether a viewer that has no session may carry on the held turn, if its driver has gone. */
 bool turns_may_succeed(const struct turns *self, struct person newcomer);
 
@@ -101,9 +110,5 @@ bool turns_write_note(const struct turns *self, struct turn_note *note);
  */
 void turns_restore(struct turns *self, const struct turn_note *note, unsigned person);
 
-/*
- * Gives a restored turn to a newcomer who turns out to be its driver, and returns who they are from
- * now on. `old_resume_digest` is of the token that a page still has from the last gateway, or NULL.
- */
-unsigned turns_claim(struct turns *self, struct person newcomer,
-                     const struct digest *old_resume_digest);
+/* Gives a restored turn to a newcomer who is its driver, and returns who they are from now on. */
+unsigned turns_claim(struct turns *self, struct person newcomer);

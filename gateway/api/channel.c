@@ -84,6 +84,14 @@ void channels_on_change(struct channels *self)
         timer_start(&self->state_delay, STATE_DELAY_US);
 }
 
+static json_t *describe_progress(struct session_progress progress)
+{
+    if (!progress.connection)
+        return json_null();
+    return json_pack("{sI sI}", "connection", (json_int_t)progress.connection, "received",
+                     (json_int_t)progress.received);
+}
+
 static void greet(struct channel *self, const json_t *hello)
 {
     const struct api_parts *parts = self->owner->parts;
@@ -101,10 +109,12 @@ static void greet(struct channel *self, const json_t *hello)
     char ticket[SECRET_LENGTH + 1];
     self->session = admission.session;
     session_attach(self->session, &self->socket, ticket);
-    self->welcome = json_pack("{ss sb ss ss ss}", "type", "welcome", "may_paste",
+    self->welcome = json_pack("{ss sb ss ss ss sI so}", "type", "welcome", "may_paste",
                               parts->situation->gateway.clipboard & CLIPBOARD_IN, "role",
                               role_name(admitted_role(admission.link, parts->situation)), "ticket",
-                              ticket, "resume", self->session->resume_token);
+                              ticket, "resume", self->session->resume_token, "connection",
+                              (json_int_t)self->session->connection, "previous",
+                              describe_progress(self->session->previous));
     update_state(self);
 }
 
@@ -133,6 +143,12 @@ static void take_over(struct channel *self, const json_t *message)
     turns_take_over(self->owner->parts->turns, session_person(self->session), privacy);
 }
 
+static void carry_on(struct channel *self, const json_t *message)
+{
+    (void)message;
+    turns_carry_on(self->owner->parts->turns, session_person(self->session));
+}
+
 static void end_turn(struct channel *self, const json_t *message, enum turn_ending ending)
 {
     uint64_t after = (uint64_t)json_number_value(json_object_get(message, "after"));
@@ -159,11 +175,12 @@ static const struct {
     void (*handle)(struct channel *self, const json_t *message);
 } messages[] = {
     /* clang-format off */
-    {"stats",      RIGHT_CONNECT,   send_stats},
-    {"visibility", RIGHT_CONNECT,   set_visibility},
-    {"take_over",  RIGHT_TAKE_TURN, take_over},
-    {"done",       RIGHT_TAKE_TURN, hand_back},
-    {"decline",    RIGHT_TAKE_TURN, decline},
+    {"stats",      RIGHT_CONNECT,       send_stats},
+    {"visibility", RIGHT_CONNECT,       set_visibility},
+    {"take_over",  RIGHT_TAKE_TURN,     take_over},
+    {"carry_on",   RIGHT_CARRY_ON_TURN, carry_on},
+    {"done",       RIGHT_TAKE_TURN,     hand_back},
+    {"decline",    RIGHT_TAKE_TURN,     decline},
     /* clang-format on */
 };
 

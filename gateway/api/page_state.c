@@ -5,10 +5,9 @@
 
 /* The fields of the state that need a right. The others are for whoever is connected. */
 static const struct answer_field fields[] = {
-    {"minimised", RIGHT_SEE_PIXELS},
-    {"title", RIGHT_SEE_WORDS},
-    {"control", RIGHT_SEE_TURN},
-    {0},
+    {"minimised", RIGHT_SEE_PIXELS},     {"title", RIGHT_SEE_WORDS},
+    {"control", RIGHT_SEE_TURN},         {"own_turn", RIGHT_CARRY_ON_TURN},
+    {"copy_left", RIGHT_READ_CLIPBOARD}, {0},
 };
 
 static json_t *describe_control(struct turn_report turn, struct person person)
@@ -32,12 +31,13 @@ json_t *page_state_describe(const struct api_parts *parts, struct person person)
     rights_t rights = rights_of(person_as_caller(person), parts->situation);
     struct stream_status stream = stream_status(parts->stream);
     bool is_minimised = stream_sizes(parts->stream, rights).is_minimised;
-    json_t *state = json_pack("{ss si sb sb so sb so}", "type", "state", "viewers",
-                              stream_viewers(parts->stream)->admitted_count, "curtain",
-                              !rights_allow(rights, RIGHT_SEE_PIXELS), "minimised", is_minimised,
-                              "title", api_string(find_title(parts->display, stream.window)),
-                              "resizable", stream.is_resizable, "control",
-                              describe_control(turns_report(parts->turns), person));
+    json_t *state = json_pack(
+        "{ss si sb sb so sb so sb ss?}", "type", "state", "viewers",
+        stream_viewers(parts->stream)->admitted_count, "curtain",
+        !rights_allow(rights, RIGHT_SEE_PIXELS), "minimised", is_minimised, "title",
+        api_string(find_title(parts->display, stream.window)), "resizable", stream.is_resizable,
+        "control", describe_control(turns_report(parts->turns), person), "own_turn",
+        turns_is_own_elsewhere(parts->turns, person), "copy_left", parts->clipboard->copy_left);
     api_redact(state, fields, rights);
     return state;
 }

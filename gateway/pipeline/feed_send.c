@@ -4,6 +4,7 @@
 #include "rfb/messages.h"
 
 #define PRIVATE_NAME FEED_NAME " (someone is taking a private turn)"
+#define DRIVER_NAME FEED_NAME " (your turn: Ctrl+Alt+End hands back)"
 
 enum {
     MAX_LOSSY_BOXES = 256,
@@ -148,7 +149,7 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
     box_t area = box_intersection(client_params_area(params), self->screen);
     struct pending_update pending = {0};
     add_cursor(self, picture->cursor, &pending.lead);
-    add_note(self, picture->note, &pending.lead);
+    add_note(self, self->is_driving && !picture->note ? DRIVER_NAME : picture->note, &pending.lead);
     bool draws_own = self->is_driving && params->features.cursor_encoding != RFB_ENCODING_RAW;
     struct pointer_overlay overlay = draws_own ? (struct pointer_overlay){0} : picture->overlay;
     bool is_overlay_new =

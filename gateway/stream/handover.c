@@ -1,9 +1,14 @@
 #include "stream/handover.h"
 
+#include <X11/keysym.h>
+
 #include "stream/viewers.h"
 
 #define DRAIN_POLL_US (10 * MILLISECOND_US)
 #define PROBE_US (3 * SECOND_US) /* for a pong, which may wait behind an update on a slow link */
+
+#define MUTE_US                                                                                    \
+    SECOND_US /* outlasts a double click on a viewer's button, and a key's first repeat */
 
 static struct viewer *find_driver(const struct handover *self)
 {
@@ -42,10 +47,32 @@ void handover_end_turn(struct handover *self, unsigned person, enum turn_ending 
     }
 }
 
+/* Viewers have a button for Ctrl+Alt+Del, but a casual turn may need those keys for the sandbox. */
+static bool is_hand_back_key(const struct handover *self, const struct viewer *viewer,
+                             uint32_t keysym)
+{
+    const struct held_input *held = &viewer->held;
+    return (keysym == XK_End ||
+            (keysym == XK_Delete && turns_report(self->turns).turn == TURN_HELD)) &&
+           (held_input_has(held, XK_Control_L) || held_input_has(held, XK_Control_R)) &&
+           (held_input_has(held, XK_Alt_L) || held_input_has(held, XK_Alt_R));
+}
+
+bool handover_take_press(struct handover *self, struct viewer *viewer, uint32_t keysym)
+{
+    bool is_muted = viewer->muted_until_us && clock_now_us() < viewer->muted_until_us;
+    if (!is_muted && !is_hand_back_key(self, viewer, keysym))
+        return false;
+    viewer->muted_until_us = clock_now_us() + MUTE_US;
+    if (!is_muted)
+        handover_end_turn(self, viewer->person, TURN_DONE, 0);
+    return true;
+}
+
 /* A link may be shared, so a newcomer gets the turn only if the driver's socket turns out dead. */
 void handover_on_join(struct handover *self, struct viewer *viewer)
 {
-    viewer->person = turns_claim(self->turns, viewer_person(viewer), NULL);
+    viewer->person = turns_claim(self->turns, viewer_person(viewer));
     if (!turns_may_succeed(self->turns, viewer_person(viewer)))
         return;
     struct viewer *driver = find_driver(self);
@@ -80,6 +107,11 @@ void handover_on_leave(struct handover *self, const struct viewer *viewer)
 {
     if (viewer->person != turns_driver(self->turns).id)
         return;
+    /* Done must not tell the agent that a form is filled in whose last keys were lost. */
+    if (self->ending == TURN_DONE && viewer->received < self->ending_after) {
+        self->ending = TURN_GOES_ON;
+        timer_stop(&self->drain);
+    }
     self->ending_after = 0;
     struct viewer *successor = find_successor(self, viewer);
     self->successor = 0;

@@ -39,6 +39,12 @@ void handover_init(struct handover *self, struct viewers *viewers, struct turns 
 void handover_end_turn(struct handover *self, unsigned person, enum turn_ending ending,
                        uint64_t after);
 
+/*
+ * Ends the driver's turn on Ctrl+Alt+End, or on Ctrl+Alt+Del in a held turn, for viewers that have
+ * no Done. Returns true if the key was that or followed it closely, and so is not for the display.
+ */
+bool handover_take_press(struct handover *self, struct viewer *viewer, uint32_t keysym);
+
 /* Makes a viewer that is about to watch the driver, if it carries on a turn that was dropped. */
 void handover_on_join(struct handover *self, struct viewer *viewer);
 

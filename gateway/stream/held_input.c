@@ -86,6 +86,14 @@ void held_input_pointer(struct held_input *self, struct display_input *input, bo
     set_buttons(self, input, motion, buttons);
 }
 
+bool held_input_has(const struct held_input *self, uint32_t keysym)
+{
+    for (int i = 0; i < self->key_count; i++)
+        if (self->keys[i] == keysym)
+            return true;
+    return false;
+}
+
 void held_input_release(struct held_input *self, struct display_input *input)
 {
     while (self->key_count > 0)

@@ -27,4 +27,5 @@ void held_input_key(struct held_input *self, struct display_input *input, uint32
 void held_input_pointer(struct held_input *self, struct display_input *input, box_t screen, int x,
                         int y, unsigned buttons);
 
+bool held_input_has(const struct held_input *self, uint32_t keysym);
 void held_input_release(struct held_input *self, struct display_input *input);

@@ -25,10 +25,10 @@ struct stream {
     struct handover handover;
 };
 
-static void on_leave(void *context, struct viewer *viewer, bool was_closed)
+static void on_leave(void *context, struct viewer *viewer, bool is_expelled)
 {
     struct stream *self = context;
-    viewer_input_on_leave(&self->input, viewer, was_closed);
+    viewer_input_on_leave(&self->input, viewer, is_expelled);
     handover_on_leave(&self->handover, viewer);
 }
 
@@ -53,7 +53,9 @@ struct stream *stream_new(struct stream_parts parts, struct stream_settings sett
         .warns_of_no_auth = settings.is_exposed,
         .viewers = {parts.loop, display, parts.situation, parts.turns, &parts.access->links,
                     parts.events, parts.broadcast, .listener = {on_leave, on_output, self}},
-        .reader = {parts.access, &self->handover, {&self->input, &self->clipboard}},
+        .reader = {parts.access,
+                   &self->handover,
+                   {&self->input, &self->clipboard, &self->handover}},
         .input = {&self->viewers, parts.turns, &display->input, &display->resizer, &display->frames,
                   settings.locks_xtest},
         .clipboard = {&self->viewers, &self->input, parts.clipboard, parts.text_worker, on_pasted,

@@ -126,7 +126,7 @@ struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
 struct person viewer_person(const struct viewer *self)
 {
     return (struct person){self->person, self->link,
-                           self->session ? &self->session->resume_digest : NULL};
+                           self->session ? &self->session->browser : NULL};
 }
 
 struct viewer_stats viewer_stats(const struct viewer *self)
@@ -184,7 +184,7 @@ void viewer_start_watching(struct viewer *self)
     announce(self, EVENT_VIEWER_JOINED, text_field("address", self->peer.address));
 }
 
-static void leave(struct viewer *self, const char *reason, bool was_closed)
+static void leave(struct viewer *self, const char *reason, bool is_expelled)
 {
     struct viewers *owner = self->owner;
     bool was_watching = self->state == VIEWER_WATCHING;
@@ -194,7 +194,10 @@ static void leave(struct viewer *self, const char *reason, bool was_closed)
         delivery_clear(&self->feed.delivery);
         announce(self, EVENT_VIEWER_LEFT, text_field("reason", reason));
         owner->last_left_us = clock_now_us();
-        owner->listener.on_leave(owner->listener.context, self, was_closed);
+        if (self->session && !self->uncounted && !is_expelled)
+            self->session->previous =
+                (struct session_progress){self->session->connection, self->received};
+        owner->listener.on_leave(owner->listener.context, self, is_expelled);
     }
     if (self->is_admitted)
         release_admission(self);
@@ -207,7 +210,7 @@ void viewer_close(struct viewer *self, enum close_code code, const char *reason)
 {
     if (self->state == VIEWER_CLOSED)
         return;
-    leave(self, reason, true);
+    leave(self, reason, code != CLOSE_REPLACED && code != CLOSE_TOO_SLOW);
     self->transport->close(self->transport, code, reason);
 }
 

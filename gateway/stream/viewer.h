@@ -13,8 +13,8 @@ struct viewer;
 struct text_message;
 
 struct viewers_listener {
-    /* Is told that a viewer has stopped watching. `was_closed` is false if it hung up itself. */
-    void (*on_leave)(void *context, struct viewer *viewer, bool was_closed);
+    /* Is told that a viewer has stopped watching. `is_expelled` if it may not just come back. */
+    void (*on_leave)(void *context, struct viewer *viewer, bool is_expelled);
     loop_callback *on_output; /* some viewer has been given an update to read */
     void *context;
 };
@@ -64,8 +64,9 @@ struct viewer {
     struct rfb_parser parser;
     struct feed feed;
     struct held_input held;
-    unsigned buttons; /* that it last said were down, whether or not that was delivered */
-    uint64_t offer;   /* of the clipboard, that it may still ask for; or 0 */
+    unsigned buttons;        /* that it last said were down, whether or not that was delivered */
+    uint64_t muted_until_us; /* its keys are dropped for a moment after it has handed back */
+    uint64_t offer;          /* of the clipboard, that it may still ask for; or 0 */
     const struct text_message *awaited_text; /* that it is owed once that is written; or NULL */
     bool is_pasting;         /* a thread is reading its text, and what it sends next has to wait */
     bool has_hung_up;        /* meanwhile */

@@ -62,11 +62,11 @@ void viewer_input_resize(struct viewer_input *self, struct viewer *viewer, box_t
     }
 }
 
-void viewer_input_on_leave(struct viewer_input *self, struct viewer *viewer, bool was_closed)
+void viewer_input_on_leave(struct viewer_input *self, struct viewer *viewer, bool is_expelled)
 {
-    if (was_closed)
+    if (is_expelled)
         self->input->withdraw(self->input, viewer->person);
-    if (was_closed && viewer->person == turns_driver(self->turns).id)
+    if (is_expelled && viewer->person == turns_driver(self->turns).id)
         self->input->release_all(self->input);
     held_input_release(&viewer->held, self->input);
     viewer_input_send(self);

@@ -26,9 +26,9 @@ void viewer_input_resize(struct viewer_input *self, struct viewer *viewer, box_t
 
 /*
  * Lifts every key and button of a viewer that has left. What it had typed ahead is delivered first,
- * unless it `was_closed`.
+ * unless it `is_expelled`.
  */
-void viewer_input_on_leave(struct viewer_input *self, struct viewer *viewer, bool was_closed);
+void viewer_input_on_leave(struct viewer_input *self, struct viewer *viewer, bool is_expelled);
 
 /* Drops and releases all input but the new driver's, and gives the desktop its own size back. */
 void viewer_input_on_new_driver(struct viewer_input *self);

@@ -37,6 +37,9 @@ static void take_fence(const struct received *received)
 static void send_key(const struct received *received)
 {
     const struct rfb_message *message = received->message;
+    if (message->key.down &&
+        handover_take_press(received->to->handover, received->viewer, message->key.keysym))
+        return;
     viewer_input_key(received->to->input, received->viewer, message->key.keysym, message->key.down);
 }
 

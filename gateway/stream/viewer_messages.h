@@ -1,12 +1,14 @@
 /* stream/viewer_messages.h: the one table of a viewer's RFB messages, with each one's right. */
 #pragma once
 
+#include "stream/handover.h"
 #include "stream/viewer_clipboard.h"
 
 /* Where the messages go. */
 struct viewer_messages {
     struct viewer_input *input;
     struct viewer_clipboard *clipboard;
+    struct handover *handover;
 };
 
 /* Acts on a message if the viewer has its right. One without the right or a row has no effect. */

@@ -49,6 +49,10 @@ static void read_channel(struct person_at_screen *self, const struct packet *pac
     CHECK(message, "the channel sent something other than JSON");
     CHECK(!packet->excluded || !json_is_true(json_object_get(message, "minimised")),
           "person %d was told of a minimised window in a private turn", self->number);
+    if (json_is_true(json_object_get(message, "own_turn"))) {
+        count(SAW_OWN_TURN);
+        person_say(self, MEANS_TAKE_OVER, "{\"type\":\"carry_on\"}");
+    }
     const char *ticket = json_string_value(json_object_get(message, "ticket"));
     if (ticket) {
         snprintf(self->resume_token, sizeof self->resume_token, "%s",

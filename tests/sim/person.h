@@ -10,7 +10,7 @@ struct person_at_screen {
     struct key *key;
     struct rfb_client rfb;
     struct wire *channel; /* NULL while it has none */
-    char resume_token[SECRET_LENGTH + 1];
+    char resume_token[RESUME_TOKEN_LENGTH + 1];
     bool is_hidden;
 
     struct task task;

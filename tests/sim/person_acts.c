@@ -103,6 +103,14 @@ static void drop(void *actor)
     person_disconnect(self);
 }
 
+/* A new tab has the browser's secret, and no token. */
+static void close_tab(void *actor)
+{
+    struct person_at_screen *self = actor;
+    drop(self);
+    self->resume_token[SECRET_LENGTH] = '\0';
+}
+
 static void stall(void *actor)
 {
     struct person_at_screen *self = actor;
@@ -145,9 +153,9 @@ static void come(struct person_at_screen *self)
 static void act(void *context)
 {
     static const struct choice while_watching[] = {
-        {40, type},  {4, hold_something}, {4, let_go},       {4, hover},  {4, paste},
-        {2, resize}, {6, take_over},      {2, hand_back},    {4, finish}, {1, switch_tab},
-        {2, drop},   {2, stall},          {1, go_half_open},
+        {40, type},  {4, hold_something}, {4, let_go},       {4, hover},     {4, paste},
+        {2, resize}, {6, take_over},      {2, hand_back},    {4, finish},    {1, switch_tab},
+        {2, drop},   {2, stall},          {1, go_half_open}, {2, close_tab},
     };
     static const struct choice while_connecting[] = {{2, drop}, {1, stall}, {1, go_half_open}};
     struct person_at_screen *self = context;

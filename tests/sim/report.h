@@ -30,6 +30,7 @@
     X(PRIVATE_CRASH, "of those, in a private turn")                                                \
     X(CASUAL_TURN, "casual turns")                                                                 \
     X(PRIVATE_TURN, "private turns")                                                               \
+    X(OWN_TURN, "pages told that their turn is in another tab")                                    \
     X(SUCCESSION, "turns carried on by a new connection")                                          \
     X(TURN_TIMEOUT, "turns that timed out")                                                        \
     X(KEPT_CURTAIN, "curtains that were kept")                                                     \

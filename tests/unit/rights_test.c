@@ -10,7 +10,7 @@ enum {
 };
 
 /* A letter for each right, in the order of their bits. */
-static const char letters[] = "ctpwaTIZrvWXAkM";
+static const char letters[] = "ctpwaTIZrvWXAkMC";
 
 static const struct caller observer = {.kind = CALLER_OBSERVER, .person = BOB};
 static const struct caller bob = {.kind = CALLER_CONTROLLER, .person = BOB};
@@ -55,13 +55,13 @@ TEST(each_caller_in_each_state_of_the_turn)
         const char *rights[ARRAY_LENGTH(callers)];
     } rows[] = {
         /* clang-format off */
-        {agent_drives,    {"ctpwa", "ctpwaTIrW", "ctpwaTIrW",  "ctpwaIrvWXAk", "ctpwaIrvWXAkM"}},
-        {open_request,    {"ctpwa", "ctpwaTIrW", "ctpwaTIrW",  "ctpwaIrvWXAk", "ctpwaIrvWXAkM"}},
-        {private_request, {"ctpwa", "ctpwaTIrW", "ctpwaTIrW",  "ctpwaIrWXAk",  "ctpwaIrWXAkM"}},
-        {casual,          {"ctpwa", "ctpwaTr",   "ctpwaTIZrW", "ctpwarvAk",    "ctpwarvAkM"}},
-        {held,            {"ctpwa", "ctpwar",    "ctpwaTIZrW", "ctpwarvAk",    "ctpwarvAkM"}},
-        {private_turn,    {"ct",    "ct",        "ctpwaTIZrW", "ctAk",         "ctAkM"}},
-        {asked_turn,      {"ct",    "ct",        "ctpwaTIZrW", "ctA",          "ctAkM"}},
+        {agent_drives,    {"ctpwa", "ctpwaTIrWC", "ctpwaTIrWC",  "ctpwaIrvWXAk", "ctpwaIrvWXAkM"}},
+        {open_request,    {"ctpwa", "ctpwaTIrWC", "ctpwaTIrWC",  "ctpwaIrvWXAk", "ctpwaIrvWXAkM"}},
+        {private_request, {"ctpwa", "ctpwaTIrWC", "ctpwaTIrWC",  "ctpwaIrWXAk",  "ctpwaIrWXAkM"}},
+        {casual,          {"ctpwa", "ctpwaTr",    "ctpwaTIZrWC", "ctpwarvAk",    "ctpwarvAkM"}},
+        {held,            {"ctpwa", "ctpwarC",    "ctpwaTIZrWC", "ctpwarvAk",    "ctpwarvAkM"}},
+        {private_turn,    {"ct",    "ctC",        "ctpwaTIZrWC", "ctAk",         "ctAkM"}},
+        {asked_turn,      {"ct",    "ctC",        "ctpwaTIZrWC", "ctA",          "ctAkM"}},
         /* clang-format on */
     };
     for (size_t row = 0; row < ARRAY_LENGTH(rows); row++)
@@ -73,11 +73,11 @@ TEST(each_caller_in_each_state_of_the_turn)
 TEST(flags_and_view_only_narrow_people_and_leave_the_api_its_clipboard)
 {
     struct situation situation = {.control = held};
-    assert_rights(ada, situation, "ctpwaTI");
+    assert_rights(ada, situation, "ctpwaTIC");
     situation.gateway.clipboard = CLIPBOARD_IN;
-    assert_rights(ada, situation, "ctpwaTIW");
+    assert_rights(ada, situation, "ctpwaTIWC");
     situation.gateway.clipboard = CLIPBOARD_OUT;
-    assert_rights(ada, situation, "ctpwaTIr");
+    assert_rights(ada, situation, "ctpwaTIrC");
 
     situation = with_all_allowed(agent_drives);
     situation.stream.view_only = true;
@@ -94,7 +94,7 @@ TEST(a_link_that_is_bound_to_a_window_works_only_while_that_is_streamed)
     situation.window = OTHER_WINDOW;
     assert_rights(bound, situation, "c");
     situation.window = WINDOW;
-    assert_rights(bound, situation, "ctpwaTIrW");
+    assert_rights(bound, situation, "ctpwaTIrWC");
 }
 
 TEST(a_denial_names_its_first_cause)

@@ -113,6 +113,10 @@ static void on_piece(void *context, const void *reply)
 
     if (piece->type == self->atoms[ATOM_INCR]) {
         self->is_in_pieces = true;
+    } else if (piece->type != self->target && memchr(xcb_get_property_value(piece), 0, length)) {
+        /* Some owners answer with their image, whatever they were asked for. */
+        buffer_destroy(&self->received);
+        finish(self, CLIPBOARD_KNOWN);
     } else if (piece->bytes_after > 0 || self->received.length + length > CLIPBOARD_MAX_TEXT) {
         finish(self, CLIPBOARD_TOO_LONG);
     } else {

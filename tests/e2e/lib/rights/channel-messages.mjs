@@ -33,7 +33,7 @@ async function currentState(scene) {
   const { page } = scene.caller;
   await until(`a state with ${viewers} viewers`, () => page.state()?.viewers === viewers);
   const state = page.state();
-  expectFields(state, 'type viewers curtain minimised title resizable control');
+  expectFields(state, 'type viewers curtain minimised title resizable control own_turn copy_left');
   if (state.control) expectFields(state.control, 'driver turn private label away request');
   return state;
 }
@@ -41,7 +41,7 @@ async function currentState(scene) {
 /** `paste` is `may_paste`. */
 function readWelcome({ page }) {
   const addedByOpenPage = 'socket socketUrl state viewer say';
-  expectFields(page, `type role may_paste ticket resume ${addedByOpenPage}`);
+  expectFields(page, `type role may_paste ticket resume connection previous ${addedByOpenPage}`);
   assert.equal(page.type, 'welcome');
   return [page.role, page.may_paste && 'paste'];
 }
@@ -114,6 +114,15 @@ const rows = {
       observer, viewonly, bound | -      -      -       -       -     -        -
       controller                | held   held   held    held    -     -        -
       driver                    | held   held   held    held    -     held     held`,
+  },
+
+  // None of these pages shares the driver's browser.
+  carry_on: {
+    act: saying('carry_on'),
+    grid: `
+                                | agent  asked  pasted  casual  held  private  away
+      observer, viewonly, bound | -      -      -       -       -     -        -
+      controller, driver        | -      -      -       -       -     -        -`,
   },
 
   done: {
