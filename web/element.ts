@@ -125,6 +125,7 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
     }
+    this.#view.onAttached();
     this.#openSoon();
   }
 

@@ -15,7 +15,14 @@ declare module '@novnc/novnc' {
 
   export default class RFB extends EventTarget {
     constructor(target: HTMLElement, channel: RawChannel);
-    sendKey(keysym: number, code: null, down: boolean): void;
+
+    // Inner members, which connection/steady-rfb.ts needs.
+    protected _fbWidth: number;
+    protected _fbHeight: number;
+    protected _display: { flush(): Promise<void> };
+    protected _resize(width: number, height: number): void;
+    protected _handleDataRect(): boolean;
+    protected _framebufferUpdate(): boolean;
   }
 }
 

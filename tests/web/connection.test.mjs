@@ -24,7 +24,7 @@ const sent = (effects) => effects.filter(({ type }) => type === 'send').map((eac
 test('a link that cannot be used says why', () => {
   assert.equal(
     says(new Machine(open('malformed'), 'close', open('none'))),
-    'connecting | Connecting…',
+    'connecting | Connecting… | The picture comes in a moment.',
   );
   assert.match(says(new Machine(open('malformed'))), /^invalid \| This is not a link/);
   const forbidden = new Machine(open(), 'socket-forbidden');
@@ -35,9 +35,10 @@ test('a link that cannot be used says why', () => {
 test('the welcome gives the token, the ticket and the rights', () => {
   const machine = new Machine();
   assert.deepEqual(machine.send(open())[2], { type: 'open-channel', link: LINK });
-  const effects = machine.send(welcome({ role: 'view', may_paste: false }));
+  const { message } = welcome({ role: 'view', may_paste: false });
+  const effects = machine.send({ type: 'message', message });
   assert.deepEqual(effects[0], { type: 'set-token', token: 'TOKEN' });
-  assert.deepEqual(effects.at(-1), { type: 'open-rfb', ticket: 'TICKET' });
+  assert.deepEqual(effects.at(-1), { type: 'open-rfb', welcome: message });
   assert.deepEqual(sent(effects), [{ type: 'visibility', hidden: false }, { type: 'stats' }]);
   assert.deepEqual(machine.state.rights, { mayControl: false, mayPaste: false });
 });
@@ -48,7 +49,7 @@ test('the view is live only with both the picture and a state, in either order',
     ['rfb-ready', stream()],
   ]) {
     const machine = new Machine(open(), welcome(), first);
-    assert.equal(says(machine), 'connecting | Connecting…');
+    assert.equal(says(machine), 'connecting | Connecting… | The picture comes in a moment.');
     assert.equal(view.controlOf(machine.state), null);
     machine.send(second);
     assert.equal(says(machine), 'live | Live');
@@ -70,14 +71,14 @@ test('a curtain or a minimised window is explained', () => {
 
 test('each close code has its words, and only some are final', () => {
   for (const [code, phase, expected] of [
-    [1001, 'reconnecting', /^reconnecting .* The gateway has stopped/],
+    [1001, 'reconnecting', /^reconnecting .* The sandbox has stopped/],
     [1006, 'reconnecting', /^reconnecting .* cannot be reached/],
     [1013, 'reconnecting', /^waiting .* not started yet/],
     [4001, 'ended', /^revoked /],
     [4002, 'ended', /^expired /],
-    [4003, 'ended', /^ended \| The stream has ended$/],
+    [4003, 'ended', /^ended \| The stream has ended \| Try again/],
     [4004, 'ended', /^ended .* window was closed/],
-    [4005, 'reconnecting', /^waiting .* display has gone/],
+    [4005, 'reconnecting', /^waiting .* screen has gone/],
     [4006, 'reconnecting', /^reconnecting .* too slow/],
     [4007, 'ended', /^ended .* removed/],
     [4008, 'ended', /^invalid .* no longer valid/],
@@ -97,7 +98,7 @@ test('the cause of a lost connection stays up until the view is live again', () 
   machine.send(closed(1006));
   machine.env.isOnline = true;
   for (const event of ['online', ...handshake()]) {
-    assert.equal(says(machine), 'reconnecting | Reconnecting… | You are offline.');
+    assert.match(says(machine), /^reconnecting \| Reconnecting… \| You are offline\./);
     machine.send(event);
   }
   assert.equal(says(machine), 'live | Live');

@@ -38,11 +38,15 @@ function randomEvent(random) {
     open(pick(LINK, LINK, LINK, { ...LINK, viewOnly: true }, 'none', 'malformed')),
     settings({ takeover: pick('click', 'button'), viewOnly: rarely(), stats: rarely() }),
     welcome({ role: rarely() ? 'view' : 'control' }),
-    stream(pick(AGENT, ASKING, YOU, YOU, OTHER, null), { curtain: rarely(), minimised: rarely() }),
+    stream(pick(AGENT, ASKING, YOU, YOU, OTHER, null), {
+      curtain: rarely(),
+      minimised: rarely(),
+      own_turn: rarely(),
+    }),
     counters(),
     rarely() ? closed(pick(...TEMPORARY_CODES)) : 'rfb-opened',
     'rfb-ready',
-    pick('take-over', 'hand-back', 'decline', 'input-pressed'),
+    pick('take-over', 'carry-on', 'hand-back', 'decline', 'input-pressed'),
     pick('timer', 'online', 'visibility', 'page-hide'),
   );
 }
@@ -86,7 +90,7 @@ function checkInvariants(model, state) {
   assert.equal(model.hasTimer, !isAtRest, 'the view never waits without a timer');
   assert.equal(state.link === null, phase === 'idle');
   assert.equal(state.isRfbReady && state.stream !== null, phase === 'live');
-  if (phase === 'live') assert.ok(model.hasPicture && state.wasDriving === view.isDriving(state));
+  if (phase === 'live') assert.ok(model.hasPicture && !!state.lastTurn === view.isDriving(state));
   if (phase === 'ended') assert.ok(!model.hasPicture);
   if (isAtRest) assert.ok(!view.showsInputControls(state));
   if (model.sockets < 2) assert.ok(state.probedAt === null && !state.hasPressed);

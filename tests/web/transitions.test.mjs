@@ -39,6 +39,7 @@ const EVENTS = {
   close: 'close',
   settings: settings(),
   'take-over': 'take-over',
+  'carry-on': 'carry-on',
   'hand-back': 'hand-back',
   decline: 'decline',
   'input-pressed': 'input-pressed',
@@ -61,14 +62,14 @@ const EVENTS = {
 const RETRY = 'reconnecting: clear-timer close-sockets set-timer render';
 const CONNECT = 'connecting: set-timer open-channel';
 const ALWAYS = {
-  close: 'idle: clear-timer close-sockets save-token reset-view',
+  close: 'idle: clear-timer close-sockets save-token drop-input reset-view',
   settings: '=: render',
 };
 const WITH_LINK = { ...ALWAYS, visibility: '=: restore-token', 'page-hide': '=: save-token' };
 const WITH_SOCKETS = {
   ...WITH_LINK,
   'a temporary close': RETRY,
-  'a final close': 'ended: clear-timer close-sockets reset-view render',
+  'a final close': 'ended: clear-timer close-sockets drop-input reset-view render',
 };
 const WELCOMED = {
   ...WITH_SOCKETS,
@@ -104,9 +105,12 @@ const OUTCOMES = {
   handshaking: HANDSHAKING,
   'handshaking with a state': {
     ...HANDSHAKING,
-    'rfb-ready': 'live: turn-changed show-picture render',
+    'rfb-ready': 'live: resume-input turn-changed take-keyboard show-picture render',
   },
-  'handshaking with RFB ready': { ...HANDSHAKING, state: 'live: turn-changed render' },
+  'handshaking with RFB ready': {
+    ...HANDSHAKING,
+    state: 'live: resume-input turn-changed take-keyboard render',
+  },
   'handshaking and probing': { ...HANDSHAKING, ...PROBING },
   live: LIVE,
   'live and probing': { ...LIVE, ...PROBING },

@@ -82,7 +82,8 @@ test('the trays close when the turn ends, or when input is refused', () => {
     [AGENT, stream(OTHER), 'close-trays'],
     [AGENT, settings({ takeover: 'button' }), 'close-trays'],
     [AGENT, settings({ viewOnly: true }), 'close-trays'],
-    [YOU, stream(AGENT), 'turn-changed close-trays'],
+    [YOU, stream(AGENT), 'turn-changed drop-input leave-keyboard close-trays'],
+    [{ ...YOU, turn: 'casual' }, stream(AGENT), 'turn-changed drop-input close-trays'],
     [YOU, settings({ viewOnly: true }), 'start-hand-back close-trays'],
     [OTHER, stream(AGENT), ''],
   ])
@@ -107,7 +108,52 @@ test('a driver keeps the input controls through a reconnect, but not past the en
 
 test('a turn that ended during a reconnect is noticed afterwards', () => {
   const effects = live(YOU).send(closed(1006), 'timer', ...handshake(AGENT));
-  assert.deepEqual(typesOf(effects), ['turn-changed', 'close-trays', 'show-picture', 'render']);
+  assert.deepEqual(effects[0], { type: 'resume-input', isSameTurn: false });
+  assert.equal(
+    typesOf(effects.slice(1)).join(' '),
+    'turn-changed drop-input leave-keyboard close-trays show-picture render',
+  );
+});
+
+test('input waits through a reconnect or a reload only for a held turn', () => {
+  for (const [machine, waits] of [
+    [live(YOU), true],
+    [live({ ...YOU, turn: 'casual' }), false],
+    [live(AGENT), false],
+    [new Machine({ ...open(), wasInTurn: true }), true],
+  ]) {
+    machine.send(closed(1006));
+    assert.equal(view.inputWaits(machine.state), waits);
+    assert.deepEqual(machine.send('page-hide'), [{ type: 'save-token', isInTurn: waits }]);
+    const effects = machine.send('timer', ...handshake(YOU));
+    assert.deepEqual(effects[0], { type: 'resume-input', isSameTurn: waits });
+  }
+});
+
+test('a turn in another tab is picked up by a new page that shows, once that tab has gone', () => {
+  const elsewhere = (away) => stream({ ...OTHER, away }, { own_turn: true });
+  const carriesOn = (effects) => effects.some(({ message }) => message?.type === 'carry_on');
+  const arrive = (...events) =>
+    new Machine(...events, open(), welcome(), 'rfb-ready', elsewhere(false));
+
+  const machine = arrive();
+  assert.ok(!carriesOn(machine.send(elsewhere(false))));
+  machine.env.isHidden = true;
+  assert.ok(!carriesOn(machine.send(elsewhere(true))));
+  machine.env.isHidden = false;
+  assert.ok(carriesOn(machine.send('visibility')));
+  assert.ok(typesOf(machine.send(stream(YOU))).includes('take-keyboard'));
+
+  assert.ok(!carriesOn(arrive(settings({ viewOnly: true })).send(elsewhere(true))));
+  const older = live(AGENT);
+  assert.ok(!carriesOn(older.send(elsewhere(true))));
+  assert.ok(carriesOn(older.send('carry-on')));
+});
+
+test('leaving a link does not call the next one invalid', () => {
+  const machine = live();
+  machine.send('close', settings());
+  assert.equal(view.statusOf(machine.state).state, 'connecting');
 });
 
 test('a press is remembered until the gateway names a driver, or the connection goes', () => {

@@ -5,17 +5,26 @@
 import { INITIAL_STATE, transition } from '../state/machine';
 import type { Effect, Link, MachineEvent, State, ViewEffect } from '../state/types';
 import { parseLink } from './link';
+import { type Delivery, Outbox } from './outbox';
+import { RemoteInput } from './remote-input';
 import { ResumeToken } from './resume-token';
 import type { RfbClient } from './rfb-client';
 import { Sockets } from './sockets';
 
 export interface ConnectionListener {
   onEffect(effect: ViewEffect): void;
+  /** This canvas is the one to show from now on. */
+  onPicture(canvas: HTMLCanvasElement): void;
+  /** The connection is back, and this is what became of the input that its break had caught. */
+  onResumed(delivery: Delivery): void;
   /** Text was copied in the sandbox. */
   onCopied(text: string): void;
 }
 
 export class Connection {
+  readonly #outbox = new Outbox(() => performance.now());
+  /** Use it through `InputAccess`, which asks first. */
+  readonly input = new RemoteInput(this.#outbox, () => this.dispatch({ type: 'input-pressed' }));
   #state = INITIAL_STATE;
   #sockets?: Sockets;
   #token?: ResumeToken;
@@ -28,7 +37,7 @@ export class Connection {
     return this.#state;
   }
 
-  /** The RFB client of the present attempt. Input goes through `InputAccess`, which asks first. */
+  /** The RFB client of the present attempt. */
   get rfb(): RfbClient | undefined {
     return this.#sockets?.rfb;
   }
@@ -40,7 +49,11 @@ export class Connection {
     const link = src ? parseLink(src) : null;
     this.#token = link ? new ResumeToken(link) : undefined;
     if (link) this.#listenToTab();
-    this.dispatch({ type: 'open', link: link ?? (src ? 'malformed' : 'none') });
+    this.dispatch({
+      type: 'open',
+      link: link ?? (src ? 'malformed' : 'none'),
+      wasInTurn: this.#token?.wasSavedInTurn,
+    });
   }
 
   /**
@@ -63,15 +76,25 @@ export class Connection {
       case 'open-channel':
         return this.#openChannel(effect.link);
       case 'open-rfb':
-        return this.#sockets?.openRfb(effect.ticket);
+        this.#outbox.onWelcome(effect.welcome.connection, effect.welcome.previous);
+        return void this.#sockets?.openRfb(effect.welcome.ticket);
+      case 'resume-input':
+        if (this.rfb)
+          this.listener.onResumed(this.#outbox.resume(this.rfb.socket, effect.isSameTurn));
+        return;
+      case 'drop-input':
+        this.input.releaseAll();
+        return this.#outbox.clear();
       case 'close-sockets':
+        this.#outbox.onBreak();
+        this.input.releaseAll();
         this.#sockets?.close();
         this.#sockets = undefined;
         return;
       case 'send':
         return this.#sockets?.send(effect.message);
       case 'end-turn':
-        return this.#sockets?.send({ type: effect.answer, after: this.rfb?.bytesSent ?? 0 });
+        return this.#sockets?.send({ type: effect.answer, after: this.rfb?.socket.bytesSent ?? 0 });
       case 'set-timer':
         clearTimeout(this.#timer);
         this.#timer = window.setTimeout(() => this.dispatch({ type: 'timer' }), effect.delayMs);
@@ -82,7 +105,7 @@ export class Connection {
         if (this.#token) this.#token.value = effect.token;
         return;
       case 'save-token':
-        return this.#token?.save();
+        return this.#token?.save(effect.isInTurn);
       case 'restore-token':
         return this.#token?.restore();
       default:
@@ -94,6 +117,7 @@ export class Connection {
     try {
       this.#sockets = new Sockets(link, this.#token, {
         onEvent: (event) => this.dispatch(event),
+        onPicture: (canvas) => this.listener.onPicture(canvas),
         onCopied: (text) => this.listener.onCopied(text),
       });
     } catch (error) {
@@ -108,6 +132,9 @@ export class Connection {
     const { signal } = (this.#tabListeners = new AbortController());
     const forward = (target: EventTarget, name: string, event: MachineEvent): void =>
       target.addEventListener(name, () => this.dispatch(event), { signal });
+    // No release of a key or a button would be seen after these.
+    window.addEventListener('blur', () => this.input.releaseAll(), { signal });
+    document.addEventListener('visibilitychange', () => this.input.releaseAll(), { signal });
     forward(document, 'visibilitychange', { type: 'visibility' });
     forward(window, 'online', { type: 'online' });
     forward(window, 'pagehide', { type: 'page-hide' });

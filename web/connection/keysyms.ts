@@ -56,6 +56,20 @@ export function modifiersOf(event: KeyboardEvent | MouseEvent): number[] {
   ].filter(Boolean);
 }
 
+const MODIFIER_KEYS: Record<string, number> = {
+  Shift: SHIFT,
+  Control: CONTROL,
+  Alt: ALT,
+  Meta: IS_APPLE ? CONTROL : SUPER,
+};
+
+/** The modifiers that are down after a key's event. WebKitGTK reports those from before it. */
+export function modifiersAfter(event: KeyboardEvent): number[] {
+  const own = MODIFIER_KEYS[event.key];
+  const others = modifiersOf(event).filter((each) => each !== own);
+  return own && event.type === 'keydown' ? [...others, own] : others;
+}
+
 /** The character of a shortcut. A letter is Latin on any layout, and ignores Caps Lock. */
 function shortcutCharacter({ key, code, shiftKey }: KeyboardEvent): string {
   const latin = key > '\x7f' ? (/^Key(.)$/.exec(code)?.[1] ?? key) : key;

@@ -5,35 +5,48 @@
  * storage, and would otherwise take the connection from the tab that it came from.
  */
 import type { Link } from '../state/types';
+import { browserSecret } from './browser-secret';
+import { inStorage } from './storage';
 
 export class ResumeToken {
-  value: string | null = null;
+  #value: string | null = null;
   readonly #name: string;
+  readonly #turnName: string;
 
-  constructor(link: Link) {
+  constructor(private readonly link: Link) {
     this.#name = `porthole ${link.base} ${link.key ?? ''}`;
+    this.#turnName = `${this.#name} turn`;
+  }
+
+  /** The token, or the browser's secret until the gateway has given one. */
+  get value(): string {
+    return this.#value ?? browserSecret(this.link.base);
+  }
+  set value(token) {
+    this.#value = token;
+  }
+
+  /** Whether the view that stored the token was holding a turn. */
+  get wasSavedInTurn(): boolean {
+    let isThere = false;
+    inStorage('sessionStorage', (storage) => (isThere = !!storage.getItem(this.#turnName)));
+    return isThere;
   }
 
   /** Takes the token out of the tab's storage. A token that is already in memory wins. */
   restore(): void {
-    inStorage((storage) => {
-      this.value ??= storage.getItem(this.#name);
+    inStorage('sessionStorage', (storage) => {
+      this.#value ??= storage.getItem(this.#name);
       storage.removeItem(this.#name);
+      storage.removeItem(this.#turnName);
     });
   }
 
   /** Puts the token into the tab's storage, where a reload finds it. */
-  save(): void {
-    inStorage((storage) => {
-      if (this.value) storage.setItem(this.#name, this.value);
+  save(isInTurn: boolean): void {
+    inStorage('sessionStorage', (storage) => {
+      if (this.#value) storage.setItem(this.#name, this.#value);
+      storage.setItem(this.#turnName, isInTurn ? 'yes' : '');
     });
-  }
-}
-
-function inStorage(use: (storage: Storage) => void): void {
-  try {
-    use(sessionStorage);
-  } catch {
-    // A framed page may be denied storage. Then the token lasts until a reload.
   }
 }

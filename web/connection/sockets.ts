@@ -2,10 +2,17 @@
 import type { GatewayMessage, PageMessage } from '../state/messages';
 import type { Link, MachineEvent } from '../state/types';
 import type { ResumeToken } from './resume-token';
-import { RfbClient } from './rfb-client';
+import type { RfbClient } from './rfb-client';
+
+/**
+ * Loading noVNC awaits a test of the browser's video decoder. The element must not wait for that,
+ * or the first keys after a reload would go to the page.
+ */
+const rfbModule = import('./rfb-client');
 
 export interface SocketsListener {
   onEvent(event: MachineEvent): void;
+  onPicture(canvas: HTMLCanvasElement): void;
   onCopied(text: string): void;
 }
 
@@ -34,13 +41,17 @@ export class Sockets {
     return this.#rfb;
   }
 
-  openRfb(ticket: string): void {
+  async openRfb(ticket: string): Promise<void> {
+    const { RfbClient } = await rfbModule;
+    if (this.#listeners.signal.aborted) return;
     const { listener } = this;
     const socket = this.#open(`websockify?ticket=${ticket}`);
     this.#listen(socket, 'open', () => listener.onEvent({ type: 'rfb-opened' }));
     this.#rfb = new RfbClient(socket, {
       onReady: () => listener.onEvent({ type: 'rfb-ready' }),
-      onPressed: () => listener.onEvent({ type: 'input-pressed' }),
+      onPicture: (canvas) => {
+        if (!this.#listeners.signal.aborted) listener.onPicture(canvas);
+      },
       onCopied: (text) => listener.onCopied(text),
     });
   }

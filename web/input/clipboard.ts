@@ -1,8 +1,16 @@
 /** Keeps the person's clipboard and the sandbox's in step, with no permission prompt. */
-import type { RfbClient } from '../connection/rfb-client';
+import type { RemoteInput } from '../connection/remote-input';
+import type { StreamState } from '../state/messages';
 import type { InputAccess } from './input-access';
 
 const MAX_BYTES = 8 << 20; // the gateway's limit
+
+const NOT_TEXT_HERE =
+  'Nothing was pasted: only text can go to the sandbox, and your clipboard has none.';
+const LEFT_THERE = {
+  not_text: 'What was copied is not text, so it can only be pasted in the sandbox.',
+  too_long: 'What was copied is over 8 MiB, so it can only be pasted in the sandbox.',
+};
 
 export class ClipboardSync {
   /** Text that was copied in the sandbox, and is not on the local clipboard yet. */
@@ -11,6 +19,7 @@ export class ClipboardSync {
   #isSandboxNewer = false;
   #lastLocal?: string;
   #lastCopied?: string;
+  #copyLeft: StreamState['copy_left'];
 
   constructor(
     private readonly button: HTMLElement,
@@ -28,28 +37,47 @@ export class ClipboardSync {
   }
 
   /** Puts the text on the sandbox's clipboard. */
-  send(rfb: RfbClient, text: string): void {
+  send(input: RemoteInput, text: string): void {
     this.#lastCopied = undefined;
     this.#isSandboxNewer = false;
-    rfb.setClipboard(text);
+    input.setClipboard(text);
   }
 
   /**
    * Sends the local clipboard's text to the sandbox ahead of a paste key, and returns whether to
    * press that key. The sandbox keeps its own text if that is newer, or is the same, since its copy
-   * may be rich text. For a terminal's paste, only text that has arrived counts as newer, since
-   * Ctrl+C copies nothing in a terminal.
+   * may be rich text. For a terminal's paste, only a copy that is known of counts as newer, since
+   * Ctrl+C copies nothing in a terminal. An image is refused, or the key would paste older text.
    */
-  syncBeforePaste(rfb: RfbClient, text: string, isTerminalPaste: boolean): boolean {
+  syncBeforePaste(
+    input: RemoteInput,
+    data: DataTransfer | null,
+    isTerminalPaste: boolean,
+  ): boolean {
+    const text = data?.getData('text/plain') ?? '';
+    const hasArrived = !!this.#pendingText || !!this.#copyLeft;
     const isStale =
-      (isTerminalPaste ? !!this.#pendingText && this.#isSandboxNewer : this.#isSandboxNewer) &&
+      this.#isSandboxNewer &&
+      (hasArrived || !isTerminalPaste) &&
       text === (this.#lastLocal ?? text);
     this.#lastLocal = text;
-    if (!text || isStale || text === this.#lastCopied) return true;
-    const refusal = this.refusal(text);
+    const isOther = !text && !!data?.types.some((type) => type !== 'text/plain');
+    if (isStale || text === this.#lastCopied || !(text || isOther)) return true;
+    const refusal = this.refusal(text) ?? (isOther ? NOT_TEXT_HERE : undefined);
     if (refusal) this.access.showNotice(refusal);
-    else this.send(rfb, text);
+    else this.send(input, text);
     return !refusal || !this.access.mayPaste;
+  }
+
+  /** Follows the gateway's word on whether the sandbox's latest copy had to stay there. */
+  update(copyLeft: StreamState['copy_left']): void {
+    if (copyLeft === this.#copyLeft) return;
+    this.#copyLeft = copyLeft;
+    if (!copyLeft) return;
+    const wasOffered = !this.button.hidden;
+    this.forget();
+    this.#isSandboxNewer = this.access.isDriving;
+    if (this.access.isDriving || wasOffered) this.access.showNotice(LEFT_THERE[copyLeft]);
   }
 
   /** Notes a copy or cut key. The copied text may be slow to arrive, and an image never does. */
@@ -59,7 +87,8 @@ export class ClipboardSync {
 
   /** Notes that the focus has left the view. The person may copy something newer elsewhere. */
   onLeave(): void {
-    this.#isSandboxNewer = false;
+    // What could not be carried stays the newer one for as long as the local text is the same.
+    this.#isSandboxNewer &&= !!this.#copyLeft && this.#lastLocal !== undefined;
   }
 
   /**

@@ -1,9 +1,9 @@
 /**
  * The keyboard, through a text field that is not seen: only a field gets pastes, an IME's text and
- * a phone's keyboard. Each key goes as a whole chord, so none can stay down when a release is lost,
- * as it is under Cmd on a Mac.
+ * a phone's keyboard. A key stays down in the sandbox until it is released here, or the field loses
+ * the focus. Where no release will be reported, as under Cmd on a Mac, it goes as a whole press.
  */
-import { CONTROL, NAMED, SHIFT, chordOf, keysymOf } from '../connection/keysyms';
+import { CONTROL, NAMED, SHIFT, chordOf, keysymOf, modifiersAfter } from '../connection/keysyms';
 import type { ClipboardSync } from './clipboard';
 import type { InputAccess } from './input-access';
 
@@ -40,6 +40,7 @@ export class Keyboard {
     private readonly onLeave: () => void,
   ) {
     field.addEventListener('keydown', (event) => this.#onKeyDown(event));
+    field.addEventListener('keyup', (event) => this.#onKeyUp(event));
     field.addEventListener('input', (event) => {
       if (!(event as InputEvent).isComposing) this.#sendText();
     });
@@ -47,10 +48,11 @@ export class Keyboard {
     field.addEventListener('compositionend', () => this.#sendText());
     field.addEventListener('paste', (event) => {
       event.preventDefault();
-      this.#finishPaste(event.clipboardData?.getData('text/plain') ?? '');
+      this.#finishPaste(event.clipboardData);
     });
     field.addEventListener('blur', () => {
       this.flush();
+      access.held.releaseKeys();
       clipboard.onLeave();
       // Leaving for another window and coming back changes nothing.
       if (!field.matches(':focus') && document.hasFocus()) this.isCapturing = false;
@@ -69,19 +71,41 @@ export class Keyboard {
    * Sends the paste or text that is still held back. Call it before the sandbox's caret may move.
    */
   flush(): void {
-    if (this.#awaitedPaste) this.#finishPaste('');
+    if (this.#awaitedPaste) this.#finishPaste(null);
     this.#sendText();
     if (this.#sent) this.field.value = this.#sent = '';
   }
 
-  press(chord: number[]): void {
+  /** Presses a chord. With the `code` of its key, it stays down until that key is released. */
+  press(chord: number[], code?: string): void {
     this.flush();
     this.isCapturing = true;
     if (isShortcut(chord, /[cx]/i)) this.clipboard.onCopyKey();
-    this.access.rfbOrExplain()?.pressChord(chord);
+    const input = this.access.inputOrExplain();
+    if (code) input?.holdKey(code, chord);
+    else input?.pressChord(chord);
+  }
+
+  /**
+   * Shift and Ctrl go down by themselves, but do not take the turn. Alt and Super wait for a key:
+   * Alt+Tab to another window would leave a lone Alt, which opens a program's menu.
+   */
+  #onModifier(event: KeyboardEvent): void {
+    const modifiers = modifiersAfter(event);
+    if (this.isCapturing && this.access.isDriving && !event.altKey && !event.metaKey)
+      this.access.inputIfAllowed()?.setModifiers(modifiers);
+  }
+
+  #onKeyUp(event: KeyboardEvent): void {
+    const { held } = this.access;
+    if (held.isHeld(event.code)) event.stopPropagation();
+    if (event.key === 'Meta') held.releaseKeys();
+    held.releaseKey(event.code);
+    held.keepModifiers(modifiersAfter(event));
   }
 
   #onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Shift' || event.key === 'Control') return this.#onModifier(event);
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- Safari has no other sign of an IME's Enter
     const chord = event.isComposing || event.keyCode === IME_KEY_CODE ? null : chordOf(event);
     if (!chord) return;
@@ -89,23 +113,31 @@ export class Keyboard {
       this.flush();
       this.#awaitedPaste = {
         chord,
-        timer: window.setTimeout(() => this.#finishPaste(''), PASTE_TIMEOUT_MS),
+        timer: window.setTimeout(() => this.#finishPaste(null), PASTE_TIMEOUT_MS),
       };
       return;
     }
+    const isLeaving = event.key === 'Escape' && event.shiftKey;
     const isPlain = chord.slice(0, -1).every((modifier) => modifier === SHIFT);
     const isForBrowser = !isPlain || /^(Tab|Escape|F\d+)$/.test(event.key);
     const isCharacter = isPlain && !(event.key in NAMED) && !isForBrowser;
     if (
-      (isForBrowser && !(this.isCapturing && this.access.rfbIfAllowed())) ||
+      (isForBrowser && !isLeaving && !(this.isCapturing && this.access.inputIfAllowed())) ||
       (isCharacter && this.isOnScreen)
     )
       return;
 
     event.preventDefault();
     event.stopPropagation(); // the host page's shortcuts are not meant
-    if (event.key === 'Escape' && event.shiftKey) this.onLeave();
-    else this.press(chord);
+    const code = event.metaKey ? undefined : event.code;
+    if (isLeaving) this.onLeave();
+    else if (!event.repeat || this.#mayRepeat(code)) this.press(chord, code);
+  }
+
+  /** A key repeats only where its press went, and only while the person can see what it does. */
+  #mayRepeat(code?: string): boolean {
+    if (this.access.isWaiting) return false;
+    return code ? this.access.held.isHeld(code) : this.access.isDriving;
   }
 
   /** Sends the backspaces and characters that make the sandbox's text match the field's. */
@@ -115,23 +147,24 @@ export class Keyboard {
     const [before, now] = [Array.from(this.#sent), Array.from(this.field.value)];
     const changedAt = before.findIndex((character, i) => character !== now[i]);
     const kept = changedAt < 0 ? before.length : changedAt;
-    const rfb = this.access.rfbOrExplain();
+    const input = this.access.inputOrExplain();
     // BackSpace takes what looks like one character, however many code points that is.
     for (let left = countGraphemes(before.slice(kept).join('')); left > 0; left--)
-      rfb?.pressChord([NAMED.Backspace]);
-    rfb?.type(now.slice(kept).join(''));
+      input?.pressChord([NAMED.Backspace]);
+    input?.type(now.slice(kept).join(''));
     this.isCapturing = true;
-    if (this.isOnScreen && rfb) this.#sent = this.field.value;
+    if (this.isOnScreen && input) this.#sent = this.field.value;
     else this.field.value = this.#sent = '';
   }
 
-  #finishPaste(text: string): void {
+  #finishPaste(data: DataTransfer | null): void {
     const chord = this.#awaitedPaste?.chord ?? [CONTROL, keysymOf('v')];
     clearTimeout(this.#awaitedPaste?.timer);
     this.#awaitedPaste = undefined;
     this.flush();
-    const rfb = this.access.rfbOrExplain();
-    if (rfb && this.clipboard.syncBeforePaste(rfb, text, chord.includes(SHIFT))) this.press(chord);
+    const input = this.access.inputOrExplain();
+    if (input && this.clipboard.syncBeforePaste(input, data, chord.includes(SHIFT)))
+      this.press(chord);
   }
 }
 

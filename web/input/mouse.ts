@@ -1,6 +1,7 @@
 /** A mouse or a pen on the picture. */
 import { modifiersOf } from '../connection/keysyms';
-import { BUTTON, type Point } from '../connection/rfb-client';
+import { BUTTON } from '../connection/remote-input';
+import type { Point } from '../connection/rfb-client';
 import type { Viewport } from '../picture/viewport';
 import type { InputAccess } from './input-access';
 import type { Keyboard } from './keyboard';
@@ -41,13 +42,10 @@ export function scrollsSandbox(
 ): boolean {
   const page = document.documentElement;
   const isAlone = viewport.isFitted && window.top === window && page.scrollHeight <= innerHeight;
-  return access.isDriving || (!!access.rfbIfAllowed() && (keyboard.isCapturing || isAlone));
+  return access.isDriving || (!!access.inputIfAllowed() && (keyboard.isCapturing || isAlone));
 }
 
 export class Mouse {
-  #buttons = 0;
-  /** The modifier keys that are held down in the sandbox from a button's press to its release. */
-  #modifiers: number[] = [];
   #scrolled: Point = { x: 0, y: 0 };
 
   constructor(
@@ -64,7 +62,7 @@ export class Mouse {
     // These would move the focus, open the browser's menu, or go back in its history.
     for (const type of ['mousedown', 'mouseup', 'contextmenu']) {
       picture.addEventListener(type, (event) => {
-        if (access.rfbIfAllowed()) event.preventDefault();
+        if (access.inputIfAllowed()) event.preventDefault();
       });
     }
     picture.addEventListener('wheel', (event) => this.#onWheel(event), { passive: false });
@@ -72,27 +70,26 @@ export class Mouse {
 
   #onPointer(event: PointerEvent): void {
     const isFirstPress = event.type === 'pointerdown';
-    const rfb = isFirstPress ? this.access.rfbOrExplain() : this.access.rfbIfAllowed();
+    const input = isFirstPress ? this.access.inputOrExplain() : this.access.inputIfAllowed();
     // A button that went down elsewhere on the page is not for the sandbox.
-    const buttons = rfb && (isFirstPress || this.#buttons) ? maskOf(event) : 0;
-    const isDragging = !!(buttons | this.#buttons);
-    this.#buttons = buttons;
-    if (!rfb || !(isDragging || this.access.isDriving)) return;
-
-    const pixel = this.viewport.pixelAt(event);
-    if (isFirstPress) {
-      this.keyboard.capture(false);
-      this.viewport.markPress(pixel);
-      this.viewport.picture.setPointerCapture(event.pointerId);
-      rfb.sendKeys((this.#modifiers = modifiersOf(event)), true);
+    const buttons = input && (isFirstPress || input.buttons) ? maskOf(event) : 0;
+    if (input && (buttons || input.buttons || this.access.isDriving)) {
+      const pixel = this.viewport.pixelAt(event);
+      if (isFirstPress) {
+        this.viewport.pin();
+        this.keyboard.capture(false);
+        this.viewport.markPress(pixel);
+        this.viewport.picture.setPointerCapture(event.pointerId);
+        input.setModifiers(modifiersOf(event));
+      }
+      input.sendPointer(pixel, buttons);
     }
-    rfb.sendPointer(pixel, buttons);
-    if (!buttons) rfb.sendKeys(this.#modifiers.splice(0), false);
+    if (!buttons) this.viewport.unpin();
   }
 
   #onWheel(event: WheelEvent): void {
-    const rfb = this.access.rfbIfAllowed();
-    if (!rfb || !scrollsSandbox(this.access, this.viewport, this.keyboard)) return;
+    const input = this.access.inputIfAllowed();
+    if (!input || !scrollsSandbox(this.access, this.viewport, this.keyboard)) return;
     event.preventDefault();
     const unit = PIXELS_PER_UNIT[event.deltaMode] ?? 1;
     const x = this.#scrolled.x + unit * event.deltaX;
@@ -101,9 +98,8 @@ export class Mouse {
     const isEnough = notches.x !== 0 || notches.y !== 0;
     this.#scrolled = isEnough ? { x: 0, y: 0 } : { x, y };
     if (!isEnough) return;
-    const modifiers = this.#buttons ? [] : modifiersOf(event);
-    rfb.sendKeys(modifiers, true);
-    rfb.wheel(this.viewport.pixelAt(event), notches, this.#buttons);
-    rfb.sendKeys(modifiers, false);
+    input.withModifiers(modifiersOf(event), () =>
+      input.wheel(this.viewport.pixelAt(event), notches),
+    );
   }
 }

@@ -2,7 +2,8 @@
  * Fingers on the picture. A tap clicks, a drag scrolls, and two fingers zoom and pan. After a long
  * press, lifting is a right click and moving drags with the button down.
  */
-import { BUTTON, type Point } from '../connection/rfb-client';
+import { BUTTON } from '../connection/remote-input';
+import type { Point } from '../connection/rfb-client';
 import type { Viewport } from '../picture/viewport';
 import type { InputAccess } from './input-access';
 import type { Keyboard } from './keyboard';
@@ -65,9 +66,10 @@ export class TouchGestures {
   /** The gesture that a press becomes once it moves, or undefined to let the browser scroll. */
   #gestureOnMove(start: Point, isLong: boolean): Gesture | undefined {
     const pixel = this.viewport.pixelAt(start);
-    if (isLong && this.access.rfbIfAllowed()) {
+    if (isLong && this.access.inputIfAllowed()) {
+      this.viewport.pin();
       this.keyboard.capture(true);
-      this.access.rfbIfAllowed()?.sendPointer(pixel, BUTTON.left);
+      this.access.inputIfAllowed()?.sendPointer(pixel, BUTTON.left);
       return { kind: 'drag', pixel };
     }
     return scrollsSandbox(this.access, this.viewport, this.keyboard)
@@ -96,7 +98,7 @@ export class TouchGestures {
       );
     } else if (gesture?.kind === 'drag') {
       gesture.pixel = this.viewport.pixelAt(first);
-      this.access.rfbIfAllowed()?.sendPointer(gesture.pixel, BUTTON.left);
+      this.access.inputIfAllowed()?.sendPointer(gesture.pixel, BUTTON.left);
     } else if (gesture?.kind === 'scroll') {
       const step = NOTCH_PX * this.viewport.scale;
       const { last } = gesture;
@@ -105,7 +107,7 @@ export class TouchGestures {
         y: Math.trunc((last.y - first.y) / step),
       };
       gesture.last = { x: last.x - notches.x * step, y: last.y - notches.y * step };
-      this.access.rfbIfAllowed()?.wheel(gesture.pixel, notches);
+      this.access.inputIfAllowed()?.wheel(gesture.pixel, notches);
     }
   }
 
@@ -114,8 +116,8 @@ export class TouchGestures {
     this.#endGesture();
     if (gesture?.kind !== 'press') return;
     if (event.cancelable) event.preventDefault(); // or a made-up click would follow, and take the focus
-    const rfb = this.access.rfbOrExplain();
-    if (!rfb) return;
+    const input = this.access.inputOrExplain();
+    if (!input) return;
 
     // No finger hits the same pixel twice, and a double click has to.
     const last = this.#lastTap;
@@ -127,7 +129,7 @@ export class TouchGestures {
     const pixel = this.viewport.pixelAt(this.#lastTap.point);
     this.viewport.markPress(pixel);
     this.keyboard.capture(true);
-    rfb.click(
+    input.click(
       pixel,
       event.timeStamp - gesture.startedAt >= LONG_PRESS_MS ? BUTTON.right : BUTTON.left,
     );
@@ -135,7 +137,8 @@ export class TouchGestures {
 
   #endGesture(): void {
     if (this.#gesture?.kind === 'drag')
-      this.access.rfbIfAllowed()?.sendPointer(this.#gesture.pixel, 0);
+      this.access.inputIfAllowed()?.sendPointer(this.#gesture.pixel, 0);
+    this.viewport.unpin();
     this.#gesture = undefined;
   }
 }

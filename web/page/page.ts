@@ -48,6 +48,7 @@ if (window.parent !== window) {
   // on a phone, whose keyboard would come up.
   view.addEventListener('statechange', ({ detail: { state } }) => {
     const isFree = document.activeElement === document.body;
-    if (state === 'live' && isFree && !matchMedia('(pointer: coarse)').matches) view.focus();
+    const takesKeys = view.canControl && view.takeover === 'click';
+ if (state === 'live' && isFree && takesKeys && !matchMedia('(pointer: coarse)').matches) view.focus();
   });
 }

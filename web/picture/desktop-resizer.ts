@@ -34,6 +34,7 @@ export class DesktopResizer {
 
   #fit(rfb: RfbClient): void {
     const { availableSize, size } = this.viewport;
+    if (!availableSize.width || !availableSize.height) return; // the view is hidden
     if (rfb === this.#requestedOn && JSON.stringify(availableSize) === this.#requestedSize) return;
     this.#requestedOn = rfb;
     this.#requestedSize = JSON.stringify(availableSize);

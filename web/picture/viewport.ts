@@ -2,6 +2,8 @@
 import type { Point, Size } from '../connection/rfb-client';
 
 const MAX_PINCHED_SCALE = 3;
+/** The least scale at which a form can be read on a phone. */
+const CLOSE_UP_SCALE = 0.75;
 
 const clamp = (value: number, low: number, high: number): number =>
   Math.max(low, Math.min(value, high));
@@ -12,6 +14,9 @@ export class Viewport {
   #canvas?: HTMLCanvasElement;
   #isActual = false;
   #pinchedScale?: number;
+  #isCloseUp = false;
+  /** Where the picture's corner is held in the browser's window, while a button is down. */
+  #pinnedAt?: Point;
   #size: Size = { width: 0, height: 0 };
   /** Where the person last pressed, which is probably where they are typing. */
   #lastPress?: Point;
@@ -25,7 +30,7 @@ export class Viewport {
   ) {
     new ResizeObserver(() => {
       this.#layOut();
-      if (this.#lastPress) this.#reveal(this.#lastPress);
+      this.#revealLastPress();
       onChange();
     }).observe(element, { box: 'border-box' });
   }
@@ -40,11 +45,12 @@ export class Viewport {
   }
 
   get isFitted(): boolean {
-    return !this.#isActual && !this.#pinchedScale;
+    return !this.#isActual && !this.#pinchedScale && !this.#isCloseUp;
   }
 
   /** Shows this canvas in place of the last. With no canvas, it removes the picture. */
   show(canvas?: HTMLCanvasElement): void {
+    if (canvas === this.#canvas) return;
     this.#canvasObserver.disconnect();
     this.#canvas?.remove();
     this.#canvas = canvas;
@@ -63,9 +69,39 @@ export class Viewport {
     this.#layOut();
   }
 
+  /** Shows the place of the last press at a size that can be read, where all of it would be tiny. */
+  setCloseUp(isCloseUp: boolean): void {
+    if (isCloseUp === this.#isCloseUp) return;
+    this.#isCloseUp = isCloseUp;
+    this.#layOut();
+    this.#revealLastPress();
+  }
+
+  /** Holds the picture's place and scale until `unpin`, whatever else changes size. */
+  pin(): void {
+    const { x, y } = this.picture.getBoundingClientRect();
+    this.#pinnedAt = { x, y };
+  }
+
+  unpin(): void {
+    if (!this.#pinnedAt) return;
+    this.#pinnedAt = undefined;
+    this.picture.style.translate = '';
+    this.#layOut();
+  }
+
+  /** Moves a pinned picture back to its place. Call it after a change of what is around it. */
+  keepPinned(): void {
+    if (!this.#pinnedAt) return;
+    this.picture.style.translate = '';
+    const { x, y } = this.picture.getBoundingClientRect();
+    this.picture.style.translate = `${this.#pinnedAt.x - x}px ${this.#pinnedAt.y - y}px`;
+  }
+
   /** The picture's pixel at a point of the browser's window, or the nearest one. */
   pixelAt(client: Point): Point {
-    const box = this.picture.getBoundingClientRect();
+    // The canvas, since a page may give the picture's part a border.
+    const box = (this.#canvas ?? this.picture).getBoundingClientRect();
     const { width, height } = this.#size;
     return {
       x: clamp(Math.floor(((client.x - box.left) / box.width) * width), 0, width - 1),
@@ -86,7 +122,7 @@ export class Viewport {
   /** Zooms so that the pixel lies at that point of the browser's window. */
   pinch(scale: number, pixel: Point, client: Point): void {
     this.#pinchedScale = scale > this.#fitScale() ? Math.min(scale, MAX_PINCHED_SCALE) : undefined;
-    this.#isActual = false;
+    this.#isActual = this.#isCloseUp = false;
     this.#layOut();
     const box = this.picture.getBoundingClientRect();
     this.element.scrollBy(
@@ -103,28 +139,42 @@ export class Viewport {
     if (width === this.#size.width && height === this.#size.height) return;
     this.#size = { width, height };
     this.#lastPress = undefined;
-    if (width) this.element.style.setProperty('--shape', `${width} / ${height}`);
     this.#layOut();
     this.onChange();
   }
 
   #fitScale(): number {
-    const { offsetWidth, offsetHeight } = this.element;
-    return Math.min(offsetWidth / this.#size.width, offsetHeight / this.#size.height);
+    const { element, picture } = this;
+    const canvas = this.#canvas ?? picture; // the difference is a border that the page has added
+    const width = element.offsetWidth - (picture.offsetWidth - canvas.offsetWidth);
+    const height = element.offsetHeight - (picture.offsetHeight - canvas.offsetHeight);
+    return Math.max(0, Math.min(width / this.#size.width, height / this.#size.height));
   }
 
   #layOut(): void {
     const { width, height } = this.#size;
-    this.scale = width ? (this.#pinchedScale ?? (this.#isActual ? 1 : this.#fitScale())) : 1;
+    if (!width) this.scale = 1;
+    else if (!this.#pinnedAt) {
+      this.element.parentElement?.style.setProperty('--shape', `${width} / ${height}`);
+      const usual = Math.max(this.#fitScale(), this.#isCloseUp ? CLOSE_UP_SCALE : 0);
+      this.scale = this.#pinchedScale ?? (this.#isActual ? 1 : usual);
+    }
     this.element.classList.toggle('fitted', this.isFitted);
+    this.element.tabIndex = this.isFitted ? -1 : 0; // so that keys can scroll it
     this.picture.style.width = `${width * this.scale}px`;
     this.picture.style.height = `${height * this.scale}px`;
+    this.keepPinned();
   }
 
-  #reveal(pixel: Point): void {
-    const { scrollTop, clientHeight } = this.element;
-    const y = pixel.y * this.scale;
-    if (y < scrollTop || y > scrollTop + 0.8 * clientHeight)
-      this.element.scrollTop = y - clientHeight / 2;
+  /** Scrolls the last press to the middle, unless it is well in sight. */
+  #revealLastPress(): void {
+    if (!this.#lastPress || this.#pinnedAt) return;
+    const reveal = (place: number, start: number, length: number): number =>
+      place < start + 0.2 * length || place > start + 0.8 * length ? place - length / 2 : start;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
+    this.element.scrollTo(
+      reveal(this.#lastPress.x * this.scale, scrollLeft, clientWidth),
+      reveal(this.#lastPress.y * this.scale, scrollTop, clientHeight),
+    );
   }
 }

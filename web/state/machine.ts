@@ -10,7 +10,15 @@
  * `reconnecting`, or to `ended` if the close code is final. `close` leads from anywhere to `idle`.
  */
 import type { GatewayMessage, Welcome } from './messages';
-import { canControl, controlOf, inputRefusal, isDriving, takeoverRefusal } from './selectors';
+import {
+  canControl,
+  controlOf,
+  holdsTurn,
+  inputRefusal,
+  isDriving,
+  mayCarryOn,
+  takeoverRefusal,
+} from './selectors';
 import { CONNECTING, NOT_A_LINK, NOT_SECURE, closedStatus, isFinal } from './status';
 import type { Effect, Environment, Link, MachineEvent, Phase, State, Step } from './types';
 
@@ -37,7 +45,8 @@ export const INITIAL_STATE: State = {
   closedStatus: CONNECTING,
   rights: { mayControl: false, mayPaste: true },
   retryMs: FIRST_RETRY_MS,
-  wasDriving: false,
+  lastTurn: null,
+  isReturning: true,
 };
 
 const WELCOMED: Phase[] = ['handshaking', 'live'];
@@ -51,6 +60,7 @@ const ACCEPTED_IN: Record<MachineEvent['type'], Phase[]> = {
   close: ANY,
   settings: ANY,
   'take-over': ['live'],
+  'carry-on': ['live'],
   'hand-back': ['live'],
   decline: ['live'],
   'input-pressed': ['live'],
@@ -77,7 +87,7 @@ export function transition(state: State, event: MachineEvent, env: Environment):
   if (!ACCEPTED_IN[event.type].includes(state.phase)) return step(state);
   switch (event.type) {
     case 'open':
-      return chain(open(state, event.link), followTurn);
+      return chain(open(state, event.link, !!event.wasInTurn), followTurn);
     case 'close':
       return close(state);
     case 'settings':
@@ -85,6 +95,8 @@ export function transition(state: State, event: MachineEvent, env: Environment):
     case 'take-over':
       if (takeoverRefusal(state)) return step(state);
       return step(state, { type: 'send', message: { type: 'take_over', private: event.private } });
+    case 'carry-on':
+      return carryOn(state);
     case 'hand-back':
       return isDriving(state) ? endTurn(state, 'done') : step(state);
     case 'decline':
@@ -97,11 +109,13 @@ export function transition(state: State, event: MachineEvent, env: Environment):
     case 'rfb-opened':
       return step({ ...state, retryMs: FIRST_RETRY_MS });
     case 'rfb-ready':
-      return followTurn(liveIfReady({ ...state, isRfbReady: true }), { type: 'show-picture' });
+      return chain(liveIfReady({ ...state, isRfbReady: true }), (next) =>
+        followTurn(next, { type: 'show-picture' }),
+      );
     case 'socket-closed':
       return loseConnection(state, event.code, env);
     case 'socket-forbidden':
-      return chain(closeSockets(withoutLink(state)), followTurn);
+      return chain(closeSockets({ ...withoutLink(state), idleStatus: NOT_SECURE }), followTurn);
     case 'timer':
       if (state.phase === 'connecting' || state.probedAt !== null)
         return loseConnection(state, NO_CLOSE_FRAME, env);
@@ -111,29 +125,30 @@ export function transition(state: State, event: MachineEvent, env: Environment):
     case 'visibility':
       return followVisibility(state, env);
     case 'page-hide':
-      return step(state, { type: 'save-token' });
+      return step(state, saveToken(state));
   }
 }
 
-function open(state: State, link: Link | 'none' | 'malformed'): Step {
+function open(state: State, link: Link | 'none' | 'malformed', wasInTurn: boolean): Step {
   if (link === 'none') return step({ ...state, idleStatus: CONNECTING });
   if (link === 'malformed') return step({ ...state, idleStatus: NOT_A_LINK });
-  // NOT_SECURE is what to say if the browser forbids the socket, which leaves the view idle.
-  return chain(
-    step({ ...state, link, idleStatus: NOT_SECURE }, { type: 'restore-token' }),
-    connect,
-  );
+  const lastTurn = wasInTurn ? ({ turn: 'held', request: null } as const) : null;
+  return chain(step({ ...state, link, lastTurn }, { type: 'restore-token' }), connect);
+}
+
+function saveToken(state: State): Effect {
+  return { type: 'save-token', isInTurn: holdsTurn(state) };
 }
 
 /** Leaves the link. It does not ask for a render, since an `open` always follows. */
 function close(state: State): Step {
   return chain(closeSockets(withoutLink(state)), (idle) =>
-    step(idle, { type: 'save-token' }, { type: 'reset-view' }),
+    step(idle, saveToken(state), { type: 'drop-input' }, { type: 'reset-view' }),
   );
 }
 
-function withoutLink({ settings, idleStatus }: State): State {
-  return { ...INITIAL_STATE, settings, idleStatus };
+function withoutLink({ settings }: State): State {
+  return { ...INITIAL_STATE, settings };
 }
 
 function connect(state: State): Step {
@@ -155,7 +170,11 @@ function loseConnection(state: State, code: number, env: Environment): Step {
 }
 
 function end(state: State): Step {
-  return followTurn({ ...state, phase: 'ended', wasDriving: false }, { type: 'reset-view' });
+  return followTurn(
+    { ...state, phase: 'ended', lastTurn: null },
+    { type: 'drop-input' },
+    { type: 'reset-view' },
+  );
 }
 
 /** Backs off, with jitter so that viewers who were dropped together do not all return together. */
@@ -171,7 +190,10 @@ function receive(state: State, message: GatewayMessage, env: Environment): Step 
     return message.type === 'welcome' ? acceptWelcome(state, message, env) : step(state);
   switch (message.type) {
     case 'state':
-      return followTurn(liveIfReady({ ...state, stream: message }));
+      return chain(
+        chain(carryOnIfLeft({ ...state, stream: message }, env), liveIfReady),
+        followTurn,
+      );
     case 'stats':
       return step({ ...state, probedAt: null }, probeTimer(state), {
         type: 'show-stats',
@@ -192,12 +214,25 @@ function acceptWelcome(state: State, welcome: Welcome, env: Environment): Step {
   );
   return chain(
     chain(welcomed, (next) => followVisibility(next, env)),
-    (next) => step(next, { type: 'open-rfb', ticket: welcome.ticket }),
+    (next) => step(next, { type: 'open-rfb', welcome }),
   );
 }
 
-function liveIfReady(state: State): State {
-  return state.isRfbReady && state.stream ? { ...state, phase: 'live' } : state;
+function liveIfReady(state: State): Step {
+  if (state.phase === 'live' || !state.isRfbReady || !state.stream) return step(state);
+  const live: State = { ...state, phase: 'live' };
+  return step(live, { type: 'resume-input', isSameTurn: holdsTurn(state) && isDriving(live) });
+}
+
+function carryOn(state: State): Step {
+  if (!mayCarryOn(state)) return step(state);
+  return step({ ...state, isReturning: true }, { type: 'send', message: { type: 'carry_on' } });
+}
+
+/** A page that is opened in mid-turn picks the turn up by itself, if the page that had it has gone. */
+function carryOnIfLeft(state: State, env: Environment): Step {
+  const isLeft = state.isReturning && state.stream?.control?.away && !env.isHidden;
+  return isLeft ? carryOn(state) : step(state);
 }
 
 function probeTimer({ settings }: State): Effect {
@@ -224,10 +259,11 @@ function followVisibility(state: State, env: Environment): Step {
     ? [{ type: 'send', message: { type: 'visibility', hidden: env.isHidden } }]
     : [];
   // A phone may discard a hidden tab with no further event, so the token is saved now.
-  if (env.isHidden) return step(state, ...report, { type: 'save-token' });
-  return chain(step(state, ...report, { type: 'restore-token' }), (next) =>
-    retryOrProbe(next, env),
+  if (env.isHidden) return step(state, ...report, saveToken(state));
+  const shown = chain(step(state, ...report, { type: 'restore-token' }), (next) =>
+    carryOnIfLeft(next, env),
   );
+  return chain(shown, (next) => retryOrProbe(next, env));
 }
 
 /** Acts on new settings. The stats overlay is filled at once, and `viewOnly` ends a turn. */
@@ -247,13 +283,20 @@ function endTurn(state: State, answer: 'done' | 'decline'): Step {
  * the trays are left as they are, since the turn may go on after a reconnect.
  */
 function followTurn(state: State, ...beforeRender: Effect[]): Step {
+  if (state.phase !== 'live') return step(state, ...beforeRender, { type: 'render' });
+  const driving = isDriving(state);
+  const hasEnded = !!state.lastTurn && !driving;
   const effects: Effect[] = [];
-  const driving = state.phase === 'live' ? isDriving(state) : state.wasDriving;
-  if (driving !== state.wasDriving) effects.push({ type: 'turn-changed' });
-  if (state.phase === 'live' && ((state.wasDriving && !driving) || inputRefusal(state)))
-    effects.push({ type: 'close-trays' });
-  const hasPressed = state.hasPressed && !state.wasDriving && controlOf(state)?.driver === 'agent';
-  return step({ ...state, wasDriving: driving, hasPressed }, ...effects, ...beforeRender, {
-    type: 'render',
-  });
+  if (driving !== !!state.lastTurn) effects.push({ type: 'turn-changed' });
+  if (hasEnded) effects.push({ type: 'drop-input' });
+  if (hasEnded && holdsTurn(state)) effects.push({ type: 'leave-keyboard' });
+  if (hasEnded || inputRefusal(state)) effects.push({ type: 'close-trays' });
+  if (driving && state.isReturning) effects.push({ type: 'take-keyboard' });
+  const next: State = {
+    ...state,
+    lastTurn: driving ? controlOf(state) : null,
+    isReturning: state.isReturning && mayCarryOn(state),
+    hasPressed: state.hasPressed && !state.lastTurn && controlOf(state)?.driver === 'agent',
+  };
+  return step(next, ...effects, ...beforeRender, { type: 'render' });
 }

@@ -1,11 +1,20 @@
 /** The JSON messages of the page's channel, as docs/protocol.md describes them. */
 import type { Control } from '../porthole-view';
 
+/** How many bytes of an earlier connection's RFB socket the gateway has handled. */
+export interface Progress {
+  connection: number;
+  received: number;
+}
+
+/** A page may show the gateways of several releases, and older ones lack the optional fields. */
 export interface Welcome {
   role: 'view' | 'control';
   may_paste: boolean;
   ticket: string;
   resume: string;
+  connection?: number;
+  previous?: Progress | null;
 }
 
 export interface StreamState {
@@ -15,6 +24,8 @@ export interface StreamState {
   resizable: boolean;
   title: string | null;
   control: Control | null;
+  own_turn?: boolean;
+  copy_left?: 'not_text' | 'too_long' | null;
 }
 
 export interface Counters {
@@ -29,6 +40,7 @@ export type GatewayMessage =
 
 export type PageMessage =
   | { type: 'take_over'; private?: boolean }
+  | { type: 'carry_on' }
   | { type: 'done' | 'decline'; after: number }
   | { type: 'visibility'; hidden: boolean }
   | { type: 'stats' };

@@ -1,7 +1,7 @@
 /** What follows from the machine's state: what the view says, and what this person may do. */
 import type { Control, ControlRequest } from '../porthole-view';
 import type { StreamState } from './messages';
-import { type Status, describeDriver, openStatus } from './status';
+import { type Status, describeDriver, openStatus, whileInputWaits } from './status';
 import type { State } from './types';
 
 /** The gateway's latest word on the stream, or null while the view is not live. */
@@ -16,8 +16,9 @@ export function controlOf(state: State): Control | null {
 
 export function statusOf(state: State): Status {
   const stream = streamOf(state);
-  if (stream) return openStatus(stream);
-  return state.phase === 'idle' ? state.idleStatus : state.closedStatus;
+  if (stream) return openStatus(stream, mayCarryOn(state));
+  if (state.phase === 'idle') return state.idleStatus;
+  return inputWaits(state) ? whileInputWaits(state.closedStatus) : state.closedStatus;
 }
 
 export function isDriving(state: State): boolean {
@@ -27,6 +28,21 @@ export function isDriving(state: State): boolean {
 /** Whether the link allows input, and neither its URL nor the element asks to only watch. */
 export function canControl({ rights, link, settings }: State): boolean {
   return rights.mayControl && !link?.viewOnly && !settings.viewOnly;
+}
+
+/** Whether this person has a held turn, or had one when the connection was lost. */
+export function holdsTurn(state: State): boolean {
+  return state.lastTurn?.turn === 'held';
+}
+
+/** Whether input is kept until the connection is back, since a held turn outlasts its loss. */
+export function inputWaits(state: State): boolean {
+  return state.phase !== 'live' && holdsTurn(state) && !state.settings.viewOnly;
+}
+
+/** Whether this person's turn is in another page of their browser, and could be moved here. */
+export function mayCarryOn(state: State): boolean {
+  return !!state.stream?.own_turn && canControl(state);
 }
 
 /** Why this person cannot take the turn now, or undefined if they can. */
@@ -50,7 +66,7 @@ export function inputRefusal(state: State): string | undefined {
 
 /** Whether the keyboard's field and buttons are shown. A driver keeps them through a reconnect. */
 export function showsInputControls(state: State): boolean {
-  return !inputRefusal(state) || (state.phase !== 'live' && state.wasDriving);
+  return !inputRefusal(state) || (state.phase !== 'live' && !!state.lastTurn);
 }
 
 /** The agent's request, if it is pending and this person could answer it. */

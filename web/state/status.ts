@@ -15,63 +15,98 @@ const status = (state: ViewState, message: string, detail = ''): Status => ({
 });
 
 const ASK_AGAIN = 'Ask whoever shared it for a new one.';
+const RETRYING = 'Keep this page open, and it reconnects by itself.';
+const WAITING = 'Keep this page open, and the picture comes by itself.';
 
-export const CONNECTING = status('connecting', 'Connecting…');
+export const CONNECTING = status('connecting', 'Connecting…', 'The picture comes in a moment.');
 export const NOT_A_LINK = status(
   'invalid',
   'This is not a link',
-  'src must be an http or https URL.',
+  'Ask whoever shared it for one that starts with http or https.',
 );
 export const NOT_SECURE = status(
   'invalid',
   'This link is not secure',
-  'A page on https can only show a link on https.',
+  'This page can only show a link that starts with https, so ask whoever shared it for one.',
 );
 
 /** The close codes after which another attempt cannot help, and what the view says of each. */
 const FINAL: Record<number, Status> = {
   4001: status('revoked', 'This link has been revoked', ASK_AGAIN),
   4002: status('expired', 'This link has expired', ASK_AGAIN),
-  4003: status('ended', 'The stream has ended'),
-  4004: status('ended', 'The stream has ended', 'Its window was closed.'),
-  4007: status('ended', 'You have been removed from this stream'),
+  4003: status('ended', 'The stream has ended', 'Try again once it has been started again.'),
+  4004: status(
+    'ended',
+    'The stream has ended',
+    'Its window was closed. Try again once another is shown.',
+  ),
+  4007: status(
+    'ended',
+    'You have been removed from this stream',
+    'Try again, or ask whoever shared it.',
+  ),
   4008: status('invalid', 'This link is wrong, or no longer valid', ASK_AGAIN),
-  4009: status('ended', 'This view is now open somewhere else'),
+  4009: status(
+    'ended',
+    'This view is now open somewhere else',
+    'Try again to use it here instead.',
+  ),
 };
+
+const reconnecting = (cause: string): Status =>
+  status('reconnecting', 'Reconnecting…', `${cause} ${RETRYING}`);
+const waiting = (cause: string): Status =>
+  status('waiting', 'Waiting for the stream', `${cause} ${WAITING}`);
 
 /** The close codes that have words of their own, and after which the view tries again. */
 const TEMPORARY: Record<number, Status> = {
-  1001: status('reconnecting', 'Reconnecting…', 'The gateway has stopped.'),
-  1013: status('waiting', 'Waiting for the stream', 'It has not started yet, or it is full.'),
-  4005: status('waiting', 'Waiting for the stream', 'The display has gone away.'),
-  4006: status('reconnecting', 'Reconnecting…', 'The connection was too slow.'),
+  1001: reconnecting('The sandbox has stopped.'),
+  1013: waiting('It has not started yet, or it is full.'),
+  4005: waiting("The sandbox's screen has gone away."),
+  4006: reconnecting('The connection was too slow.'),
 };
 
 export const isFinal = (code: number): boolean => code in FINAL;
 
 /** What the view says after a socket has closed with this code. */
 export function closedStatus(code: number, isOnline: boolean): Status {
-  const offline = isOnline ? 'The gateway cannot be reached.' : 'You are offline.';
-  return FINAL[code] ?? TEMPORARY[code] ?? status('reconnecting', 'Reconnecting…', offline);
+  const cause = isOnline ? 'The sandbox cannot be reached.' : 'You are offline.';
+  return FINAL[code] ?? TEMPORARY[code] ?? reconnecting(cause);
+}
+
+/** The same, to a person whose turn is being kept. */
+export function whileInputWaits(closed: Status): Status {
+  const kept = 'Your turn is kept, and what you type is sent when the connection is back.';
+  return { ...closed, detail: closed.detail.replace(RETRYING, kept) };
 }
 
 /** What the view says while it is connected. */
-export function openStatus({ curtain, control, minimised }: StreamState): Status {
-  if (curtain && control) {
-    return status('private', 'A private turn is under way', 'The picture returns when it ends.');
-  }
-  if (curtain) {
+export function openStatus(
+  { curtain, control, minimised }: StreamState,
+  isOwnTurn: boolean,
+): Status {
+  if (isOwnTurn) {
     return status(
-      'waiting',
-      'Waiting for the stream',
-      'This link is for a window that is not being shown now.',
+      curtain ? 'private' : 'live',
+      'Your turn is open in another tab',
+      'Go back to that tab, or continue here.',
     );
   }
+  if (curtain && control) {
+    return status(
+      'private',
+      'A private turn is under way',
+      control.away
+        ? 'Whoever has it is away. If that is you, open this link in the browser where you began.'
+        : 'Keep this page open, and the picture returns when it ends.',
+    );
+  }
+  if (curtain) return waiting('This link is for a window that is not being shown now.');
   return minimised
     ? status(
         'minimised',
         'The window is minimised',
-        'The picture stands still until it is restored.',
+        'Keep this page open, and the picture moves again when the window is restored.',
       )
     : status('live', 'Live');
 }

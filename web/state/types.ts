@@ -1,6 +1,6 @@
 /** The state machine's vocabulary: its state, the events that it takes and the effects it asks for. */
-import type { Scale } from '../porthole-view';
-import type { Counters, GatewayMessage, PageMessage, StreamState } from './messages';
+import type { Control, Scale } from '../porthole-view';
+import type { Counters, GatewayMessage, PageMessage, StreamState, Welcome } from './messages';
 import type { Status } from './status';
 
 /** What a link's URL says. */
@@ -52,8 +52,10 @@ export interface State {
   readonly probedAt: number | null;
   /** The least time between the next lost connection and the attempt after it. */
   readonly retryMs: number;
-  /** Whether this person was driving when the view was last live. A turn outlasts a lost connection. */
-  readonly wasDriving: boolean;
+  /** This person's turn as it was when the view was last live, or null. It may outlast a connection. */
+  readonly lastTurn: Pick<Control, 'turn' | 'request'> | null;
+  /** Whether a turn that this person turns out to have is one that they are coming back to. */
+  readonly isReturning: boolean;
   /** Whether a key or button has gone down, which may begin a turn that no `state` has shown yet. */
   readonly hasPressed: boolean;
 }
@@ -70,10 +72,12 @@ export interface Environment {
 
 export type MachineEvent =
   // From the element and the person.
-  | { type: 'open'; link: Link | 'none' | 'malformed' }
+  /** `wasInTurn` if the view held a turn when it last left this link, as before a reload. */
+  | { type: 'open'; link: Link | 'none' | 'malformed'; wasInTurn?: boolean }
   | { type: 'close' }
   | { type: 'settings'; settings: Settings }
   | { type: 'take-over'; private?: boolean }
+  | { type: 'carry-on' }
   | { type: 'hand-back' }
   | { type: 'decline' }
   | { type: 'input-pressed' }
@@ -92,21 +96,26 @@ export type MachineEvent =
 /** The effects on the sockets, the timer and the resume token. */
 export type ConnectionEffect =
   | { type: 'open-channel'; link: Link }
-  | { type: 'open-rfb'; ticket: string }
+  | { type: 'open-rfb'; welcome: Welcome }
   | { type: 'close-sockets' }
   | { type: 'send'; message: PageMessage }
   /** Sends `done` or `decline`, to take effect after the input that has been sent so far. */
   | { type: 'end-turn'; answer: 'done' | 'decline' }
+  /** Sends the input that a lost connection has left over, or drops it if its turn has ended. */
+  | { type: 'resume-input'; isSameTurn: boolean }
+  /** Lets go of every key and button, and forgets the input that was kept to be sent again. */
+  | { type: 'drop-input' }
   /** There is one timer. Setting it replaces whatever it was set for. */
   | { type: 'set-timer'; delayMs: number }
   | { type: 'clear-timer' }
   | { type: 'set-token'; token: string }
-  | { type: 'save-token' }
+  | { type: 'save-token'; isInTurn: boolean }
   | { type: 'restore-token' };
 
 /** The effects on what the person sees and types. */
 export type ViewEffect =
   | { type: 'render' }
+  /** Shows this connection's blank canvas, unless the last one's picture is still there. */
   | { type: 'show-picture' }
   /** Drops the picture, and all else that came from the sandbox or was meant for it. */
   | { type: 'reset-view' }
@@ -114,6 +123,10 @@ export type ViewEffect =
   | { type: 'close-trays' }
   /** This person's turn has begun or ended. */
   | { type: 'turn-changed' }
+  /** This person has come back to their turn, and will go on typing. */
+  | { type: 'take-keyboard' }
+  /** This person's held turn has ended, so what they go on typing must not begin another. */
+  | { type: 'leave-keyboard' }
   /** Sends the input that the keyboard still holds back. */
   | { type: 'flush-input' }
   /** Does what the element's `handBack()` does. */

@@ -4,6 +4,9 @@
  */
 import type { ShadowTree } from './shadow-tree';
 
+/** With less height than this, as above a keyboard in landscape, the controls go beside the picture. */
+const CRAMPED_PX = 280;
+
 export class FullScreen {
   #isTyping = false;
   #isEmulated = false;
@@ -12,6 +15,7 @@ export class FullScreen {
   constructor(
     private readonly host: HTMLElement,
     private readonly tree: ShadowTree,
+    private readonly onCramped: (isCramped: boolean) => void,
   ) {
     tree.show('full-screen', document.fullscreenEnabled || window.top === window);
     tree.onClick('full-screen', () => void this.#toggleFullScreen());
@@ -30,6 +34,12 @@ export class FullScreen {
     this.setTyping(false);
   }
 
+  /** Covers the page again, if it did so before the element was moved. */
+  onAttached(): void {
+    const frame = this.tree.get('frame');
+    if (frame.popover && frame.isConnected) frame.togglePopover(true);
+  }
+
   async #toggleFullScreen(): Promise<void> {
     if (this.host.matches(':fullscreen')) await document.exitFullscreen();
     else if (document.fullscreenEnabled) await this.host.requestFullscreen();
@@ -44,16 +54,22 @@ export class FullScreen {
     const [place, frame] = [this.tree.get('place'), this.tree.get('frame')];
     place.style.height = covers ? `${place.offsetHeight}px` : ''; // the page keeps its layout
     frame.classList.toggle('covering', covers);
+    frame.popover = covers ? 'manual' : null; // the top layer escapes a page's transforms and clips
+    this.onAttached();
     this.#viewportListeners?.abort();
     this.#viewportListeners = covers ? new AbortController() : undefined;
-    if (!this.#viewportListeners) return;
 
     const follow = (): void => {
-      frame.style.setProperty('--visible-top', `${visualViewport?.offsetTop ?? 0}px`);
-      frame.style.setProperty('--visible-height', `${visualViewport?.height ?? innerHeight}px`);
+      const { width = innerWidth, height = innerHeight, offsetTop = 0 } = visualViewport ?? {};
+      const isCramped = covers && height < CRAMPED_PX && width > 2 * height;
+      frame.style.setProperty('--visible-top', `${offsetTop}px`);
+      frame.style.setProperty('--visible-height', `${height}px`);
+      frame.classList.toggle('cramped', isCramped);
+      this.onCramped(isCramped);
     };
+    follow();
+    if (!this.#viewportListeners) return;
     for (const type of ['resize', 'scroll'])
       visualViewport?.addEventListener(type, follow, { signal: this.#viewportListeners.signal });
-    follow();
   }
 }

@@ -1,5 +1,6 @@
 /** The element's shadow tree, by id. */
 import controls from './controls.css';
+import cramped from './cramped.css';
 import frame from './frame.css';
 import picture from './picture.css';
 import markup from './view.html';
@@ -8,7 +9,7 @@ export class ShadowTree {
   constructor(private readonly root: ShadowRoot) {
     // Unlike a <style>, an adopted sheet passes a host page's strict content security policy.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(frame + picture + controls);
+    sheet.replaceSync(frame + picture + controls + cramped);
     root.adoptedStyleSheets = [sheet];
     root.innerHTML = markup;
     for (const button of root.querySelectorAll<HTMLElement>('button[title]'))

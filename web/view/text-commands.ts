@@ -1,6 +1,6 @@
 /** Pasting, typing and showing the keyboard for the host page. Each throws if input is refused. */
 import { CONTROL, keysymOf } from '../connection/keysyms';
-import type { RfbClient } from '../connection/rfb-client';
+import type { RemoteInput } from '../connection/remote-input';
 import type { ClipboardSync } from '../input/clipboard';
 import type { InputAccess } from '../input/input-access';
 import type { Keyboard } from '../input/keyboard';
@@ -16,12 +16,12 @@ export class TextCommands {
   ) {}
 
   paste(text: string): void {
-    const rfb = this.#prepareForInput();
+    const input = this.#prepareForInput();
     const refusal = this.clipboard.refusal(text);
     if (refusal) throw refusalError(refusal);
     if (!text) return;
-    this.clipboard.send(rfb, text);
-    rfb.pressChord([CONTROL, keysymOf('v')]);
+    this.clipboard.send(input, text);
+    input.pressChord([CONTROL, keysymOf('v')]);
   }
 
   type(text: string): void {
@@ -33,11 +33,11 @@ export class TextCommands {
     this.trays.open('keys');
   }
 
-  /** Sends what the person has typed so far, and returns the RFB client. Throws if it may not. */
-  #prepareForInput(): RfbClient {
-    const rfb = this.access.rfbIfAllowed();
-    if (!rfb) throw refusalError(this.access.refusal);
+  /** Sends what the person has typed so far, and returns the sandbox's input. Throws if it may not. */
+  #prepareForInput(): RemoteInput {
+    const input = this.access.inputIfAllowed();
+    if (!input || this.access.isWaiting) throw refusalError(this.access.refusal);
     this.keyboard.flush();
-    return rfb;
+    return input;
   }
 }

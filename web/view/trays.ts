@@ -2,6 +2,7 @@
 import { CONTROL, keysymOf, namedKeysym } from '../connection/keysyms';
 import type { InputAccess } from '../input/input-access';
 import type { Keyboard } from '../input/keyboard';
+import type { Focus } from './focus';
 import type { ShadowTree } from './shadow-tree';
 
 type Tray = 'keys' | 'fill';
@@ -13,14 +14,16 @@ export class Trays {
     private readonly tree: ShadowTree,
     private readonly access: InputAccess,
     private readonly keyboard: Keyboard,
+    private readonly focus: Focus,
     private readonly onChange: () => void,
   ) {
     for (const tray of ['keys', 'fill'] as const) {
       tree.onClick(`open-${tray}`, () => this.open(this.#open === tray ? undefined : tray));
+      tree.onClick(`close-${tray}`, () => this.#close());
     }
     // The focus stays in the field, or the phone would put its keyboard away.
     tree.get('keys').addEventListener('mousedown', (event) => event.preventDefault());
-    for (const button of tree.get('keys').querySelectorAll('button')) {
+    for (const button of tree.get('keys').querySelectorAll<HTMLButtonElement>('[value]')) {
       const named = namedKeysym(button.value);
       button.addEventListener('click', () =>
         keyboard.press(named ? [named] : [CONTROL, keysymOf(button.value)]),
@@ -33,6 +36,10 @@ export class Trays {
       field.addEventListener('keydown', (event) => {
         event.stopPropagation();
         if (event.key === 'Enter' && !event.isComposing) this.#typeFrom(field);
+        if (event.key === 'Escape') {
+          event.preventDefault(); // or it would close the page's dialog too
+          this.#close();
+        }
       });
     }
     tree.get('fill').addEventListener('submit', (event) => event.preventDefault());
@@ -44,7 +51,15 @@ export class Trays {
 
   /** Opens this tray and closes the other. With no tray, it closes both. The fields are emptied. */
   open(tray?: Tray): void {
-    if (tray === this.#open) return;
+    if (tray !== this.#open) this.focus.keepDuring(() => this.#show(tray));
+  }
+
+  #close(): void {
+    this.open();
+    if (this.access.isDriving) this.focus.takeKeyboard();
+  }
+
+  #show(tray?: Tray): void {
     this.#open = tray;
     for (const each of ['keys', 'fill']) {
       this.tree.show(each, each === tray);
@@ -53,15 +68,15 @@ export class Trays {
     (this.tree.get('fill') as HTMLFormElement).reset();
     this.tree.get('field').blur(); // a phone looks at the field's input mode only when it is focused
     this.keyboard.isOnScreen = tray === 'keys';
+    this.onChange();
     if (tray === 'keys') this.keyboard.capture(true);
     if (tray === 'fill') this.tree.get('username').focus({ preventScroll: true });
-    this.onChange();
   }
 
   #typeFrom(field: HTMLInputElement): void {
-    const rfb = this.access.rfbOrExplain();
-    if (!rfb) return;
-    rfb.type(field.value);
+    const input = this.access.inputOrExplain();
+    if (!input) return;
+    input.type(field.value);
     field.value = '';
   }
 }

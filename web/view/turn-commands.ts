@@ -2,7 +2,7 @@
 import type { Connection } from '../connection/connection';
 import type { Keyboard } from '../input/keyboard';
 import type { Control } from '../porthole-view';
-import { controlOf, takeoverRefusal } from '../state/selectors';
+import { controlOf, mayCarryOn, takeoverRefusal } from '../state/selectors';
 import { refusalError } from './refusal';
 
 /** How long `handBack` waits for the gateway to confirm the turn that some input should begin. */
@@ -18,6 +18,10 @@ export class TurnCommands {
   ) {}
 
   async takeOver(wantsPrivate?: boolean): Promise<void> {
+    if (mayCarryOn(this.connection.state)) {
+      this.connection.dispatch({ type: 'carry-on' });
+      await this.#until(() => !mayCarryOn(this.connection.state));
+    }
     this.connection.dispatch({ type: 'take-over', private: wantsPrivate });
     await this.#until(({ turn, private: isPrivate }) => {
       this.#throwIfRefused();

@@ -1,5 +1,6 @@
 /** Builds the parts of the view, connects them, and runs the state machine's effects on them. */
 import { Connection } from '../connection/connection';
+import type { Delivery } from '../connection/outbox';
 import { ClipboardSync } from '../input/clipboard';
 import { InputAccess } from '../input/input-access';
 import { Keyboard } from '../input/keyboard';
@@ -11,6 +12,7 @@ import type { Control, PortholeView, Scale, ViewEvents } from '../porthole-view'
 import {
   canControl,
   controlOf,
+  inputWaits,
   isDriving,
   requestToAnswer,
   statusOf,
@@ -18,16 +20,23 @@ import {
 } from '../state/selectors';
 import type { ViewEffect } from '../state/types';
 import { Alerts } from './alerts';
-import { wirePictureButtons, wireTurnButtons } from './buttons';
 import { Focus } from './focus';
 import { FullScreen } from './full-screen';
 import { Notice } from './notice';
+import { wirePictureButtons } from './picture-buttons';
 import { render } from './render';
 import { ShadowTree } from './shadow-tree';
 import { Stats } from './stats';
 import { TextCommands } from './text-commands';
 import { Trays } from './trays';
+import { TurnButtons } from './turn-buttons';
 import { TurnCommands } from './turn-commands';
+
+const DELIVERY_NOTICES: Record<Delivery, string> = {
+  whole: '',
+  doubtful: 'The connection broke, and your last keys may not have arrived. Check what you typed.',
+  lost: 'The connection broke, and your last keys did not arrive. Check what you typed.',
+};
 
 /** What the element publishes of the view, as plain data that the host page may keep or change. */
 export interface Snapshot {
@@ -50,9 +59,12 @@ export interface ViewListener {
 export class View {
   readonly #connection = new Connection({
     onEffect: (effect) => this.#run(effect),
+    onPicture: (canvas) => this.#viewport.show(canvas),
+    onResumed: (delivery) => (this.#news = DELIVERY_NOTICES[delivery]),
     onCopied: (text) => this.#onCopied(text),
   });
   readonly #tree: ShadowTree;
+  readonly #notice: Notice;
   readonly #focus: Focus;
   readonly #viewport: Viewport;
   readonly #resizer: DesktopResizer;
@@ -63,16 +75,19 @@ export class View {
   readonly #alerts: Alerts;
   readonly #turn: TurnCommands;
   readonly #text: TextCommands;
+  readonly #turnButtons: TurnButtons;
   #stats = new Stats();
+  /** What the next render is to tell the person. */
+  #news = '';
+  #isKeyboardDue = false;
 
   constructor(
     private readonly host: PortholeView,
     private readonly listener: ViewListener,
   ) {
     const tree = (this.#tree = new ShadowTree(host.attachShadow({ mode: 'open' })));
-    const notice = new Notice(tree);
+    const notice = (this.#notice = new Notice(tree));
     const access = new InputAccess(this.#connection, (text) => notice.show(text));
-    this.#focus = new Focus(tree, access);
     this.#viewport = new Viewport(tree.get('viewport'), tree.get('picture'), () => this.render());
     this.#resizer = new DesktopResizer(this.#viewport);
 
@@ -81,17 +96,20 @@ export class View {
     this.#keyboard = new Keyboard(field, access, this.#clipboard, () =>
       this.#focus.moveToToolbar(),
     );
+    this.#focus = new Focus(tree, access, this.#keyboard);
     new Mouse(this.#viewport, access, this.#keyboard);
     new TouchGestures(tree.get('viewport'), this.#viewport, access, this.#keyboard);
 
-    this.#fullScreen = new FullScreen(host, tree);
-    this.#trays = new Trays(tree, access, this.#keyboard, () =>
+    this.#fullScreen = new FullScreen(host, tree, (isCramped) =>
+      this.#viewport.setCloseUp(isCramped),
+    );
+    this.#trays = new Trays(tree, access, this.#keyboard, this.#focus, () =>
       this.#fullScreen.setTyping(this.#trays.isOpen),
     );
     this.#alerts = new Alerts(tree);
     this.#turn = new TurnCommands(this.#connection, this.#keyboard);
     this.#text = new TextCommands(access, this.#keyboard, this.#clipboard, this.#trays);
-    wireTurnButtons(tree, host, this.#keyboard, notice);
+    this.#turnButtons = new TurnButtons(tree, host, this.#focus, notice);
     wirePictureButtons(tree, host, this.#viewport, this);
   }
 
@@ -113,6 +131,13 @@ export class View {
     this.#stats = new Stats();
     this.#connection.open(src);
     this.applySettings();
+    if (inputWaits(this.#connection.state)) this.#focus.takeKeyboard();
+  }
+
+  /** Restores what the browser takes from an element that is moved within its page. */
+  onAttached(): void {
+    this.#fullScreen.onAttached();
+    this.#focus.restore();
   }
 
   /** Reads the element's attributes again. It also undoes a pinch. */
@@ -129,12 +154,22 @@ export class View {
     this.#focus.keepDuring(() =>
       render(this.#tree, state, { scale, isFitted: this.#viewport.isFitted }),
     );
+    if (this.#isKeyboardDue) this.#focus.takeKeyboard();
+    this.#isKeyboardDue = false;
+    this.#viewport.keepPinned();
+    this.#turnButtons.update();
     const stream = streamOf(state);
-    if (stream)
+    if (stream) {
       this.#resizer.update(
         isDriving(state) && stream.resizable ? rfb : undefined,
         scale === 'remote',
       );
+      this.#clipboard.update(stream.copy_left);
+    }
+    const control = controlOf(state);
+    this.#notice.follow(control?.driver ?? (inputWaits(state) ? 'you' : ''));
+    if (this.#news) this.#notice.show(this.#news);
+    this.#news = '';
     this.#alerts.update(requestToAnswer(state));
     this.#turn.update();
     this.listener.onChange();
@@ -173,7 +208,8 @@ export class View {
       case 'render':
         return this.render();
       case 'show-picture':
-        return this.#viewport.show(this.#connection.rfb?.canvas);
+        if (!this.#viewport.size.width) this.#viewport.show(this.#connection.rfb?.canvas);
+        return;
       case 'reset-view':
         this.#clipboard.forget();
         this.#trays.open();
@@ -185,6 +221,13 @@ export class View {
         return this.#trays.open();
       case 'turn-changed':
         return this.#clipboard.onNewDriver();
+      case 'take-keyboard':
+        this.#isKeyboardDue = true; // the field may be hidden until the render
+        return;
+      case 'leave-keyboard':
+        if (controlOf(this.#connection.state)?.driver === 'agent')
+          this.#news ||= 'Your turn has ended, and the agent goes on.';
+        return this.#focus.leaveKeyboard();
       case 'flush-input':
         return this.#keyboard.flush();
       case 'start-hand-back':
