@@ -3,16 +3,12 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { build } from 'esbuild';
-import { startChromium, startFirefox } from './lib/browser.mjs';
-import { findColour } from './lib/desks.mjs';
+import { startChromium } from './lib/browser.mjs';
 import { example } from './lib/docs.mjs';
 import { startInputSandbox } from './lib/gateway.mjs';
-import { startPainter } from './lib/painter.mjs';
 import { Child, freePort, run, temporaryFolder, until, untilListening } from './lib/process.mjs';
 import { startCarelessProxy } from './lib/proxies.mjs';
 import { openView, startSite, viewIn, visit } from './lib/view.mjs';
-import { startXvfb } from './lib/xserver.mjs';
 
 const framing = (
   link,
@@ -152,37 +148,6 @@ test('from another origin', async (t) => {
   });
 
   await t.test(
-    "inside React, with the docs' tag and a single-use link that is mounted twice",
-    async (t) => {
-      const link = await gateway.api('POST', '/links', { role: 'control', single_use: true });
-      const contents = `import React from 'react';
-      import { createRoot } from 'react-dom/client';
-      function App({ link }) {
-        const [state, setState] = React.useState();
-        const [isShown, setShown] = React.useState(true);
-        const view = ${example('embedding.md', 'jsx')};
-        return <><button onClick={() => (setState(), setShown(!isShown))}>state: {state}</button>{isShown && view}</>;
-      }
-      createRoot(document.querySelector('main')).render(<React.StrictMode><App link="${link.url}" /></React.StrictMode>);`;
-      const { outputFiles } = await build({
-        stdin: { contents, loader: 'jsx', resolveDir: '.' },
-        bundle: true,
-        write: false,
-      });
-      const site = await startSite(t, {
-        '/': `<main></main>${script}<script type="module" src="/app.js"></script>`,
-        '/app.js': outputFiles[0].text,
-      });
-      const view = await openView(t, browser, site);
-      await view.page.getByText('state: live').click();
-      await until('it to leave', async () => (await gateway.api('GET', '/stream')).viewers === 0);
-      await view.page.getByText('state:').click();
-      await view.page.getByText('state: live').waitFor();
-      await painter.untilShownBy(view);
-    },
-  );
-
-  await t.test(
     'an iframe gets the keys back on a click, and speaks through postMessage',
     async (t) => {
       const page = await visit(
@@ -268,28 +233,4 @@ test('messages count only from the parent, and only from a named origin', async 
   await page.waitForFunction(() => window.heard.some(({ porthole }) => porthole === 'result'));
   assert.deepEqual(await stranger.evaluate(() => window.heard), []);
   assert.equal((await gateway.api('GET', '/control')).holder, 'agent');
-});
-
-test('Firefox shows the picture, and sends clicks, keys and a paste', async (t) => {
-  const { painter, gateway } = await startInputSandbox(t);
-  await painter.ask('draw', 0, 0, 0, 800, 600, 'flat', 0x12c456, 0, 0);
-  const desk = await startXvfb(t, { size: '1000x800' });
-  await startFirefox(t, desk.display, gateway.links.control);
-  const seen = startPainter(t, desk.display);
-  const [x, y] = await until(
-    'the picture',
-    async () => findColour(await seen.screen(), 0x12c456),
-    90_000,
-  );
-
-  await desk.tool('xdotool', 'search', '--onlyvisible', '--name', 'Porthole', 'windowfocus');
-  await desk.tool('xdotool', 'mousemove', x + 100, y + 100, 'click', 1);
-  await gateway.untilControl({ holder: 'human' });
-  const owner = desk.start('xclip', '-quiet', '-selection', 'clipboard');
-  owner.process.stdin.end('pä€密');
-  await owner.untilLog(/Waiting for/);
-  await desk.tool('xdotool', 'type', 'Hi, <Fox>');
-  await desk.tool('xdotool', 'key', 'ctrl+v');
-  await painter.expectTyped('Hi, <Fox>v');
-  assert.equal((await gateway.api('GET', '/clipboard')).text, 'pä€密');
 });

@@ -130,11 +130,7 @@ test('a phone', async (t) => {
       assert.deepEqual([presses(), (await gateway.api('GET', '/control')).holder], [[], 'agent']);
 
       await view.button('Keyboard').tap();
-      await view.page.evaluate(() => {
-        // Chromium's emulation has no keyboard. This is all that a page learns of one.
-        Object.defineProperty(visualViewport, 'height', { value: 380 });
-        visualViewport.dispatchEvent(new Event('resize'));
-      });
+      await view.showPhoneKeyboard(380);
       await until('all of it to be in sight', async () => {
         const boxes = await Promise.all(
           ['picture', 'keys', 'toolbar'].map((id) => view.part(id).boundingBox()),

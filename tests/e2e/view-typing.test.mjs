@@ -1,28 +1,19 @@
 // From a person's keyboard and clipboard, through our page, into a real Chromium in the sandbox.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { startChromium, startSandboxChromium } from './lib/browser.mjs';
-import { findColour, startDesk } from './lib/desks.mjs';
-import { until } from './lib/process.mjs';
-import { MAC, openView, startSite } from './lib/view.mjs';
+import { findColour } from './lib/desks.mjs';
+import { temporaryFolder, until } from './lib/process.mjs';
+import { startBrowserSandbox } from './lib/sign-in.mjs';
+import { MAC, openView } from './lib/view.mjs';
 import { openNoVnc } from './lib/viewers.mjs';
 
 const [ALT, CTRL, CMD] = [1, 2, 4];
 const GREEN = 0x00c853;
 
-async function startBrowserSandbox(t, html) {
-  const { environment, gateway, untilWindow } = await startDesk(t, 'fluxbox');
-  const sandboxed = await startSandboxChromium(t, environment, '--window-size=700,500');
-  const inner = await sandboxed.newPage({ viewport: null });
-  await inner.goto(await startSite(t, { '/': `<title>Form</title>${html}` }));
-  const { links } = await gateway.api('POST', '/stream', {
-    window: (await untilWindow({ title: 'Form' })).id,
-  });
-  return { gateway, inner, links, browser: await startChromium(t) };
-}
-
 test('keyboard and clipboard', async (t) => {
-  const { gateway, inner, links, browser } = await startBrowserSandbox(
+  const { x, gateway, inner, links, browser } = await startBrowserSandbox(
     t,
     '<textarea style="position: fixed; inset: 0"></textarea>',
   );
@@ -149,6 +140,24 @@ test('keyboard and clipboard', async (t) => {
     },
   );
 
+  await t.test('a local image is not pasted, and neither is older text', async (t) => {
+    const { view, keyboard, copyLocally } = await drive(t, { permissions: ['clipboard-write'] });
+    await copyLocally('older');
+    await keyboard.press('Control+v');
+    await expectText('older');
+    await view.page.evaluate(async () => {
+      const canvas = new OffscreenCanvas(4, 4);
+      canvas.getContext('2d');
+      await navigator.clipboard.write([
+        new ClipboardItem({ 'image/png': await canvas.convertToBlob() }),
+      ]);
+    });
+    await keyboard.press('Control+v');
+    await view.says('only text can go to the sandbox');
+    await keyboard.press('!');
+    await expectText('older!');
+  });
+
   await t.test(
     'on a Mac, Cmd acts as Ctrl, and Option makes characters and moves by words',
     async (t) => {
@@ -160,6 +169,31 @@ test('keyboard and clipboard', async (t) => {
       await keyboard.press('Alt+ArrowLeft');
       await pressRaw('@', 'KeyL', ALT);
       await expectText('one @two');
+    },
+  );
+
+  await t.test(
+    'an image or too long a text stays in the sandbox, and older text does not replace it',
+    async (t) => {
+      const { view, keyboard, copyLocally, pasteLocally } = await drive(t);
+      const file = join(temporaryFolder(t), 'copied');
+      await gateway.api('PATCH', '/stream', { window: null }); // or only that window's copies would count
+      await copyLocally('older');
+      await keyboard.press('Control+v');
+      await expectText('older');
+      for (const [type, bytes, words] of [
+        ['UTF8_STRING', 'x'.repeat(9 << 20), 'is over 8 MiB'],
+        ['image/png', await view.page.screenshot(), 'is not text'],
+      ]) {
+        writeFileSync(file, bytes);
+        x.start('xclip', '-quiet', '-selection', 'clipboard', '-t', type, file);
+        await view.says(words);
+      }
+      await view.element.evaluate((element) => (element.blur(), element.focus()));
+      for (const keys of ['Control+v', '!']) await keyboard.press(keys);
+      await expectText('older!');
+      assert.match(await x.tool('xclip', '-o', '-selection', 'clipboard', '-t', 'TARGETS'), /png/);
+      assert.equal(await pasteLocally(), 'older');
     },
   );
 });

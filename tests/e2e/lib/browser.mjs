@@ -1,5 +1,5 @@
 // The machine's own Chromium, headless, driven through Playwright.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { Child, defer, freePort, temporaryFolder } from './process.mjs';
@@ -61,5 +61,22 @@ export async function startFirefox(scope, display, url) {
   new Child(scope, 'firefox-esr', ['--no-remote', '--profile', profile, url], {
     DISPLAY: display,
     HOME: profile,
+  });
+}
+
+/** WebKitGTK's own small browser, also with no driver. */
+export async function startWebKit(scope, display, url) {
+  const program = readdirSync('/usr/lib')
+    .flatMap((triplet) =>
+      ['4.0', '4.1'].map((api) => `/usr/lib/${triplet}/webkit2gtk-${api}/MiniBrowser`),
+    )
+    .find((path) => existsSync(path));
+  if (!program) throw new Error("WebKitGTK's MiniBrowser is missing; run `make deps`");
+  new Child(scope, program, ['--geometry=1000x800', url], {
+    DISPLAY: display,
+    HOME: temporaryFolder(scope),
+    NO_AT_BRIDGE: '1',
+    GSETTINGS_BACKEND: 'memory',
+    WEBKIT_DISABLE_COMPOSITING_MODE: '1', // Xvfb has no GPU
   });
 }

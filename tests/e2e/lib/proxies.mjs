@@ -45,19 +45,38 @@ export async function startNginx(scope, certificate, gateways, idleSeconds) {
   return { port, accessLog: () => readFileSync(join(folder, 'access.log'), 'utf8') };
 }
 
-/** A network that can fail. `cut` breaks the client's side alone, so the gateway notices nothing. */
+/** A network that can fail, and never tells the gateway of that. */
 export async function startFlakyNetwork(scope, gatewayPort) {
   const pairs = [];
+  let isDown = false;
   const server = createServer((client) => {
-    const upstream = connect(gatewayPort, '127.0.0.1');
+    client.on('error', () => {});
+    if (isDown) return client.destroy();
+    const upstream = connect(gatewayPort, '127.0.0.1').on('error', () => {});
     pairs.push([client, upstream]);
-    for (const socket of [client, upstream]) socket.on('error', () => {});
-    client.pipe(upstream, { end: false });
-    upstream.pipe(client);
+    client.pipe(upstream).pipe(client);
   });
   const port = await listenOnLoopback(scope, server);
   defer(scope, () => pairs.flat().forEach((socket) => socket.destroy()));
-  return { port, cut: () => pairs.forEach(([client]) => client.destroy()) };
+
+  /** The open connections lose whatever is sent on them from now on, and neither end can tell. */
+  function swallow() {
+    for (const socket of pairs.flat()) socket.unpipe().resume();
+  }
+  /** Breaks the client's side of the open connections. */
+  function cut() {
+    swallow();
+    for (const [client] of pairs) client.destroy();
+  }
+  return {
+    port,
+    swallow,
+    cut,
+    /** Refuses new connections, or takes them again. */
+    setDown: (value) => (isDown = value),
+    /** The link, by way of this network. */
+    reroute: (url) => url.replace(gatewayPort, port),
+  };
 }
 
 /** Spoils the name of the header that forbids framing, as a proxy that drops it would. Gives its port. */

@@ -6,6 +6,7 @@ import { defer, until } from './process.mjs';
 import { canvasPicture, listenOnLoopback, newPage } from './viewers.mjs';
 
 export const PHONE = devices['Pixel 7'];
+export const PHONE_ON_ITS_SIDE = devices['Pixel 7 landscape'];
 export const MAC = { userAgent: devices['Desktop Safari'].userAgent };
 
 /** Serves `files`, by path, which may still be filled in. Gives the origin. */
@@ -45,6 +46,27 @@ export function viewIn(page, frame = page) {
       element
         .getByRole('button')
         .evaluateAll((all) => all.map((each) => each.ariaLabel ?? each.innerText.trim())),
+    /** The id of the part that has the focus, if one has. */
+    focused: () => element.evaluate(({ shadowRoot }) => shadowRoot.activeElement?.id),
+    /** The middle of a part, in the browser's window. */
+    async middleOf(id) {
+      await part(id).waitFor();
+      const { x, y, width, height } = await part(id).boundingBox();
+      return [x + width / 2, y + height / 2];
+    },
+    /** Chromium drops the input for a new page until it has shown that page. */
+    untilPainted: () =>
+      frame.waitForFunction(
+        () => performance.getEntriesByName('first-contentful-paint').length > 0,
+      ),
+    untilDriving: () =>
+      until('the turn', () => element.evaluate((view) => view.control?.driver === 'you')),
+    /** Chromium's emulation has no keyboard. This is all that a page learns of one. */
+    showPhoneKeyboard: (heightLeft) =>
+      frame.evaluate((value) => {
+        Object.defineProperty(visualViewport, 'height', { value, configurable: true });
+        visualViewport.dispatchEvent(new Event('resize'));
+      }, heightLeft),
     async untilState(state) {
       const read = () => element.getAttribute('state');
       await until(
@@ -59,15 +81,21 @@ export function viewIn(page, frame = page) {
     /** Playwright keeps every page visible, so the browser's word for it is replaced. */
     setHidden: (hidden) =>
       frame.evaluate((value) => {
-        Object.defineProperty(document, 'hidden', { value, configurable: true });
+        if (value) Object.defineProperty(document, 'hidden', { value, configurable: true });
+        else delete document.hidden;
         document.dispatchEvent(new Event('visibilitychange'));
       }, hidden),
   };
 }
 
-/** A new page at the URL, which fails the test if a script throws. `prepare` sees it before that. */
+/**
+ * A new page at the URL, which fails the test if a script throws. `prepare` sees it before that.
+ * Given a context in place of a browser, it is one more tab of that.
+ */
 export async function visit(scope, browser, url, { prepare, ...options } = {}) {
-  const page = await newPage(scope, browser, options);
+  const page = await ('newContext' in browser
+    ? newPage(scope, browser, options)
+    : browser.newPage());
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.stack));
   defer(scope, () => assert.deepEqual(errors, []));
