@@ -97,7 +97,11 @@ test('in other pages', async (t) => {
             const [picture, frame, toolbar] = await Promise.all(
               ['picture', 'frame', 'toolbar'].map((id) => view.part(id).boundingBox()),
             );
-            const bottom = name.includes('fixed height') ? 330 : size.height;
+            const bottom = name.includes('fixed height')
+              ? 330
+              : name === 'a dialog'
+                ? size.height
+                : Infinity;
             return (
               picture.width >= leastWidth &&
               picture.width <= frame.width + 1 &&

@@ -78,7 +78,7 @@ test('each close code has its words, and only some are final', () => {
     [4002, 'ended', /^expired /],
     [4003, 'ended', /^ended \| The stream has ended \| Try again/],
     [4004, 'ended', /^ended .* window was closed/],
-    [4005, 'reconnecting', /^waiting .* screen has gone/],
+    [4005, 'reconnecting', /^waiting .* display has gone/],
     [4006, 'reconnecting', /^reconnecting .* too slow/],
     [4007, 'ended', /^ended .* removed/],
     [4008, 'ended', /^invalid .* no longer valid/],

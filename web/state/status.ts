@@ -62,7 +62,7 @@ const waiting = (cause: string): Status =>
 const TEMPORARY: Record<number, Status> = {
   1001: reconnecting('The sandbox has stopped.'),
   1013: waiting('It has not started yet, or it is full.'),
-  4005: waiting("The sandbox's screen has gone away."),
+  4005: waiting('The display has gone away.'),
   4006: reconnecting('The connection was too slow.'),
 };
 
