@@ -53,10 +53,14 @@ test-threads: $(E2E_NEEDS) build/threads/porthole
 
 # The last release's own end-to-end tests, with its two clients, against this gateway and its commands.
 RELEASED := 0027b3d
+# One of these allows no new field, and the other reads the screen's size during a private turn.
+# That release's harness also signals a gateway as it exits, which hangs the check for leaks.
+OUTDATED_TESTS := openapi.yaml has exactly|the driver fits the desktop
 test-compatibility: build/sanitized/porthole
 	@$(MAKE) deps DEPS='build video run sdk deb test'
 	mkdir -p build/$(RELEASED) && git archive $(RELEASED) | tar -x -C build/$(RELEASED)
-	GATEWAY=$(abspath $<) $(MAKE) -C build/$(RELEASED) test-e2e
+	sed -i -E "s/test\(('($(OUTDATED_TESTS))[^']*'),/test(\1, { skip: true },/" build/$(RELEASED)/tests/e2e/*.mjs
+	ASAN_OPTIONS=detect_leaks=0 GATEWAY=$(abspath $<) $(MAKE) -C build/$(RELEASED) test-e2e
 
 test:
 	@$(MAKE) deps DEPS='build video run sdk deb test'

@@ -49,6 +49,7 @@ if (window.parent !== window) {
   view.addEventListener('statechange', ({ detail: { state } }) => {
     const isFree = document.activeElement === document.body;
     const takesKeys = view.canControl && view.takeover === 'click';
- if (state === 'live' && isFree && takesKeys && !matchMedia('(pointer: coarse)').matches) view.focus();
+    if (state === 'live' && isFree && takesKeys && !matchMedia('(pointer: coarse)').matches)
+      view.focus();
   });
 }
