@@ -359,14 +359,61 @@ paths:
                 window:
                   $ref: '#/components/schemas/WindowName'
                   description: It is raised and focused first, and points are relative to its content.
+                size: { $ref: '#/components/schemas/PictureSize' }
+                epoch: { $ref: '#/components/schemas/Epoch' }
       responses:
         '204': { description: The X server has every event. }
         '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
         '409':
           {
             $ref: '#/components/responses/Error',
-            description: '`window_unreachable`, `no_composite`',
+            description: '`window_unreachable`, `no_composite`, `screen_stale`, `cannot_type`',
           }
+        '413': { $ref: '#/components/responses/Error', description: '`batch_too_large`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /computer:
+    post:
+      operationId: runModelAction
+      summary: Run an action as a model wrote it, and get the settled picture
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [dialect, action]
+              properties:
+                dialect: { enum: [anthropic, openai, gemini] }
+                action: { type: [object, array], description: "The model's own JSON." }
+                size: { $ref: '#/components/schemas/PictureSize' }
+                epoch: { $ref: '#/components/schemas/Epoch' }
+                settle_ms: { type: number, minimum: 1, maximum: 60000, default: 50 }
+      responses:
+        '200':
+          description: The action has run.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [image, text, epoch, settled, changed]
+                properties:
+                  image: { type: string, description: 'A PNG, in base64.' }
+                  text:
+                    {
+                      type: string,
+                      description: 'Where the pointer is, if that was asked; otherwise empty.',
+                    }
+                  epoch: { $ref: '#/components/schemas/Epoch' }
+                  settled: { type: boolean, description: False if the screen was still changing. }
+                  changed:
+                    { type: boolean, description: Whether the screen changed after the action. }
+        '409':
+          { $ref: '#/components/responses/Error', description: '`screen_stale`, `cannot_type`' }
         '413': { $ref: '#/components/responses/Error', description: '`batch_too_large`' }
         '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
@@ -408,6 +455,9 @@ paths:
           }
         - { name: window, in: query, schema: { $ref: '#/components/schemas/WindowName' } }
         - { name: pointer, in: query, schema: { type: boolean, default: false } }
+        - { name: width, in: query, schema: { type: integer, minimum: 1, maximum: 8192 } }
+        - { name: height, in: query, schema: { type: integer, minimum: 1, maximum: 8192 } }
+        - { name: region, in: query, schema: { type: string, examples: ['0,0,640,400'] } }
         - name: settle_ms
           in: query
           description: First wait until the picture has been quiet this long.
@@ -422,6 +472,7 @@ paths:
           description: The picture.
           headers:
             ETag: { schema: { type: string } }
+            Porthole-Epoch: { schema: { $ref: '#/components/schemas/Epoch' } }
             Porthole-Settled:
               description: False if the time ran out first.
               schema: { type: boolean }
@@ -659,7 +710,11 @@ components:
       description: agent.md says which type takes which fields.
       required: [type]
       properties:
-        type: { enum: [move, click, mouse_down, mouse_up, drag, scroll, type, key] }
+        type:
+          {
+            enum:
+              [move, click, mouse_down, mouse_up, drag, scroll, type, key, key_down, key_up, wait],
+          }
         x: { type: number }
         y: { type: number }
         button: { type: [string, integer], default: left }
@@ -670,7 +725,31 @@ components:
           { type: integer, minimum: -1000, maximum: 1000, description: Positive is up or left. }
         horizontal: { type: boolean, default: false }
         text: { type: string }
-        keys: { type: string, examples: [ctrl+c] }
+        keys: { type: string, examples: [ctrl+c, Down Down] }
+        modifiers: { type: string, examples: [ctrl+shift] }
+        path:
+          {
+            type: array,
+            items: { type: array, items: { type: number } },
+            minItems: 2,
+            maxItems: 1000,
+          }
+        dx: { type: number, description: In pixels. Positive is right. }
+        dy: { type: number, description: In pixels. Positive is down. }
+        repeat: { type: integer, minimum: 1, maximum: 1000, default: 1 }
+        hold_ms: { type: number, minimum: 0, maximum: 300000 }
+        ms: { type: number, minimum: 0, maximum: 300000 }
+
+    PictureSize:
+      type: array
+      description: The width and height of the picture that the points are in.
+      items: { type: integer, minimum: 1, maximum: 8192 }
+      minItems: 2
+      maxItems: 2
+
+    Epoch:
+      type: integer
+      description: It grows with each turn that a person takes. Input that names another is refused.
 
     Clipboard:
       type: object

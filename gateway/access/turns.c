@@ -15,6 +15,7 @@ struct turn_report turns_report(const struct turns *self)
         .viewer = driver->id ? self->listener.find_viewer(self->listener.context, driver->id) : 0,
         .request = requests_open(&self->requests),
         .changes = self->changes,
+        .epoch = self->first_epoch + self->driver_changes,
         .driver_changes = self->driver_changes,
     };
 }
@@ -270,8 +271,11 @@ unsigned turns_claim(struct turns *self, struct person newcomer)
 void turns_init(struct turns *self, struct loop *loop, struct situation *situation,
                 struct links *links, struct events *events, struct turns_listener listener)
 {
-    *self = (struct turns){
-        .control = &situation->control, .links = links, .events = events, .listener = listener};
+    *self = (struct turns){.control = &situation->control,
+                           .links = links,
+                           .events = events,
+                           .listener = listener,
+                           .first_epoch = clock_wall_us() / MILLISECOND_US};
     timer_init(&self->timeout, loop, on_timeout, self);
 }
 

@@ -40,6 +40,7 @@ struct turns {
     bool is_unclaimed; /* the turn is from a note, and its driver has not come back yet */
     uint64_t changes;
     uint64_t driver_changes;
+    uint64_t first_epoch;
     struct timer timeout;
 };
 
@@ -53,6 +54,7 @@ struct turn_report {
     unsigned viewer;      /* the driver's; 0 for the agent, and while the driver is away */
     const struct request *request; /* that is open, or NULL */
     uint64_t changes;              /* so far, of the turn or of a request */
+    uint64_t epoch; /* grows as a person's turn begins and as it ends, and with a restart */
     uint64_t driver_changes;
 };
 

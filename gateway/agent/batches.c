@@ -17,8 +17,7 @@ static void note_progress(struct batch *batch, size_t performed)
     const struct script *script = &batch->script;
     /* Whatever is down is about to be lifted, so a release is as good as done. */
     while (performed > 0 && performed < script_length(script) &&
-           script_step(script, performed)->action.type != INPUT_MOTION &&
-           !script_step(script, performed)->action.down)
+           input_is_release(&script_step(script, performed)->action))
         performed++;
     bool is_whole = performed == script_length(script);
     batch->completed = is_whole ? script->action_count : script_step(script, performed)->completed;
@@ -31,8 +30,10 @@ static void finish(struct batch *batch, enum batch_outcome outcome)
     struct display_input *input = self->input;
     if (batch == TAILQ_FIRST(&self->waiting)) {
         note_progress(batch, batch->sent - input->withdraw(input, AGENT));
-        if (outcome != BATCH_DONE && batch->sent > 0)
+        if (outcome != BATCH_DONE && batch->sent > 0) {
             input->release_all(input);
+            self->drag = (struct drag_state){0};
+        }
         input->confirm_all(input, false);
         timer_stop(&self->pause);
         timer_stop(&self->stall);
@@ -86,11 +87,17 @@ static void send_chunk(struct batches *self, struct batch *batch)
     if (step->pause_ms) {
         timer_start(&self->pause, step->pause_ms * MILLISECOND_US);
         step->pause_ms = 0;
+        timer_stop(&self->stall);
         return;
     }
     size_t end = MIN(batch->sent + CHUNK, script_length(&batch->script));
-    for (; batch->sent < end && !step->pause_ms; batch->sent++, step++)
+    /* A chord may wait seconds for the program, so each one gets its own time. */
+    for (bool has_chord = false; batch->sent < end && !step->pause_ms; batch->sent++, step++) {
+        if (has_chord && step->action.down && !step[-1].action.down)
+            break;
+        has_chord |= step->action.as_key;
         self->input->add(self->input, step->action);
+    }
     timer_start(&self->stall, STALL_US);
     self->input->send(self->input);
 }
@@ -103,6 +110,10 @@ static void run(struct batches *self, struct batch *batch)
         timer_start(&self->stall, STALL_US);
         input->confirm_all(input, true);
         input->send(input);
+    }
+    if (input->is_stuck(input)) {
+        finish(batch, BATCH_CANNOT_TYPE);
+        return;
     }
     if (batch->window)
         prepare_window(self, batch);
@@ -142,6 +153,11 @@ void batches_init(struct batches *self, struct loop *loop, struct display_input 
     timer_init(&self->stall, loop, on_stall, self);
 }
 
+struct script batches_new_script(const struct batches *self)
+{
+    return (struct script){.drag = self->drag};
+}
+
 bool batches_have_room(const struct batches *self, const struct script *script)
 {
     return self->step_count + script_length(script) <= MAX_WAITING_STEPS;
@@ -153,6 +169,7 @@ struct batch *batches_add(struct batches *self, struct script script, uint32_t w
     *batch = (struct batch){.owner = self, .script = script, .window = window};
     TAILQ_INSERT_TAIL(&self->waiting, batch, entry);
     self->step_count += script_length(&script);
+    self->drag = script.drag;
     batches_advance(self);
     return batch;
 }
@@ -161,6 +178,7 @@ void batches_interrupt(struct batches *self, enum batch_outcome outcome)
 {
     while (!TAILQ_EMPTY(&self->waiting))
         finish(TAILQ_FIRST(&self->waiting), outcome);
+    self->drag = (struct drag_state){0};
 }
 
 void batch_free(struct batch *self)

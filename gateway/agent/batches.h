@@ -17,6 +17,7 @@ enum batch_outcome {
     BATCH_ABANDONED,
     BATCH_DISPLAY_LOST,
     BATCH_STALLED,
+    BATCH_CANNOT_TYPE,
     BATCH_WINDOW_CLOSED,
     BATCH_WINDOW_UNREACHABLE,
 };
@@ -42,6 +43,7 @@ struct batches {
     struct callback on_ended;
     TAILQ_HEAD(, batch) waiting; /* the first is running */
     size_t step_count;
+    struct drag_state drag; /* once the last of those has run */
     struct timer pause;
     struct timer stall;
 };
@@ -49,6 +51,9 @@ struct batches {
 /* Sets up an empty queue. `on_ended` is called whenever a batch has got its outcome. */
 void batches_init(struct batches *self, struct loop *loop, struct display_input *input,
                   struct display_windows *windows, struct callback on_ended);
+
+/* An empty script that goes on from those that have been added. */
+struct script batches_new_script(const struct batches *self);
 
 /* Whether the script can be added to those that wait, within the limit on all of them. */
 bool batches_have_room(const struct batches *self, const struct script *script);

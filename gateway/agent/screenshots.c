@@ -1,10 +1,12 @@
 #include "agent/screenshots.h"
 
 #include <inttypes.h>
+#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "screen/scale.h"
 #include "util/clock.h"
 
 #define CAPTURE_INTERVAL_US (15 * MILLISECOND_US)
@@ -59,19 +61,46 @@ static void destroy(struct screenshot *self)
     free(self);
 }
 
+static void turn_into_base64(struct buffer *file)
+{
+    struct buffer text = {0};
+    text.length = (size_t)EVP_EncodeBlock(buffer_reserve(&text, 4 * howmany(file->length, 3) + 1),
+                                          file->data, (int)file->length);
+    buffer_destroy(file);
+    *file = text;
+}
+
+/* The frame as it was ordered, or NULL if that is the whole one. */
+static struct frame *scale_as_ordered(const struct screenshot *self)
+{
+    box_t whole = frame_box(self->frame);
+    box_t part = box_intersection(self->order.region, whole);
+    if (box_is_empty(part))
+        part = whole;
+    box_t size = box_is_empty(self->order.size) ? part : self->order.size;
+    if (box_equal(part, whole) && box_equal(size, whole))
+        return NULL;
+    return scale_frame(self->frame, part, box_width(size), box_height(size));
+}
+
 static void encode(struct job *job, int worker)
 {
     (void)worker;
     struct screenshot *self = CONTAINER_OF(job, struct screenshot, job);
+    struct frame *scaled = scale_as_ordered(self);
+    const struct frame *frame = scaled ? scaled : self->frame;
     bool is_png = self->order.format == STILL_PNG;
-    snprintf(self->tag, sizeof self->tag, "\"%016" PRIx64 "-%d\"", still_fingerprint(self->frame),
+    snprintf(self->tag, sizeof self->tag, "\"%016" PRIx64 "-%d\"", still_fingerprint(frame),
              is_png ? 0 : self->order.quality);
-    if (strstr(self->order.known_tags, self->tag))
-        return;
-    if (is_png)
-        still_write_png(&self->file, self->frame);
-    else
-        still_write_jpeg(&self->file, self->frame, self->order.quality);
+    if (!strstr(self->order.known_tags, self->tag)) {
+        if (is_png)
+            still_write_png(&self->file, frame);
+        else
+            still_write_jpeg(&self->file, frame, self->order.quality);
+    }
+    if (self->order.is_base64)
+        turn_into_base64(&self->file);
+    frame_unref(scaled);
 }
 
 static void on_encoded(struct job *job)
@@ -93,7 +122,6 @@ static void start_encoding(void *context)
 
 static void take_newest_frame(struct screenshot *self)
 {
-
     if (!self->order.with_pointer) {
         start_encoding(self);
         return;
@@ -106,10 +134,12 @@ static void take_newest_frame(struct screenshot *self)
 static void on_frame(void *context, struct frame *frame, const region_t *read)
 {
     struct screenshot *self = context;
+    if (!self->frame && self->order.is_on_hold)
+        callback_run(self->owner->on_ended);
     if (self->frame)
         settle_on_frame(&self->settle, self->frame, frame, read, clock_now_us());
     else
-        self->settle.quiet_since_us = self->captured_us;
+        self->settle.quiet_since_us = self->began_us = self->captured_us;
     frame_unref(self->frame);
     self->frame = frame_ref(frame);
 }
@@ -120,11 +150,20 @@ static void watch(struct screenshot *self)
     struct snapshot *snapshot = self->snapshot;
     if (snapshot->is_capturing(snapshot))
         return;
+    self->has_changed = self->settle.quiet_since_us != self->began_us;
     bool repaints = snapshot->needs_repaint(snapshot);
     uint64_t quiet_us = MAX(self->order.quiet_us, repaints ? REPAINT_QUIET_US : 0);
+    if (!self->has_changed)
+        quiet_us = MAX(quiet_us, self->order.reaction_us);
     uint64_t quiet_at_us = self->settle.quiet_since_us + quiet_us;
     uint64_t give_up_us =
         self->ordered_us + (self->order.quiet_us ? self->order.timeout_us : REPAINT_TIMEOUT_US);
+    /* Quiet during an action counts too, but its last step gets time to show. */
+    if (self->acted_us)
+        quiet_at_us =
+            MAX(quiet_at_us, self->acted_us + (self->has_changed ? quiet_us / 2 : quiet_us));
+    if (self->order.is_on_hold)
+        quiet_at_us = give_up_us = UINT64_MAX;
     uint64_t now_us = clock_now_us();
     bool is_damaged = snapshot->can_capture(snapshot);
 
@@ -138,6 +177,8 @@ static void watch(struct screenshot *self)
         self->owner->windows->scan_later(self->owner->windows);
     uint64_t due_us =
         is_damaged ? self->captured_us + CAPTURE_INTERVAL_US : MIN(quiet_at_us, give_up_us);
+    if (due_us == UINT64_MAX)
+        return;
     if (due_us > now_us) {
         timer_start(&self->timer, due_us - now_us);
     } else if (is_damaged) {
@@ -160,6 +201,18 @@ static void advance(void *context)
     }
     if (self->state == SCREENSHOT_WATCHING)
         watch(self);
+}
+
+bool screenshot_awaits_action(const struct screenshot *self)
+{
+    return self->order.is_on_hold && self->frame;
+}
+
+void screenshot_go_on(struct screenshot *self)
+{
+    self->order.is_on_hold = false;
+    self->ordered_us = self->acted_us = clock_now_us();
+    watch(self);
 }
 
 struct screenshot *screenshots_add(struct screenshots *self, struct screenshot_order order)

@@ -12,6 +12,13 @@ struct screenshot_order {
     enum still_format format;
     int quality;
     bool with_pointer;
+    bool is_base64;
+    box_t region; /* of the picture; empty for all of it. It is cut to the picture */
+    box_t size;   /* to scale that to; empty for none */
+
+    /* It watches from before an action, and takes no picture until screenshot_go_on. */
+    bool is_on_hold;
+    uint64_t reaction_us; /* the quiet to wait for instead, while nothing has changed */
     uint64_t quiet_us;
     uint64_t timeout_us;
     const char *known_tags; /* an If-None-Match header; it is copied */
@@ -38,12 +45,15 @@ struct screenshot {
     struct settle settle;
     struct frame *frame; /* the newest */
     uint64_t ordered_us;
+    uint64_t began_us;    /* when its first frame was read */
+    uint64_t acted_us;    /* when its hold ended; or 0 */
     uint64_t captured_us; /* when the last capture began */
     struct timer timer;
     struct job job;
 
     /* The result, once the state is SCREENSHOT_DONE. */
     bool has_settled;
+    bool has_changed; /* since its first frame, by more than a caret */
     char tag[32];
     struct buffer file; /* empty if the tag was known */
     TAILQ_ENTRY(screenshot) entry;
@@ -59,7 +69,8 @@ struct screenshots {
     int places_taken;
 };
 
-/* Starts the encoding thread. `on_ended` is called whenever a screenshot is done, or has failed. */
+/* Starts the encoding thread. `on_ended` is called whenever a screenshot awaits its action, is
+ * done, or has failed. */
 bool screenshots_init(struct screenshots *self, struct loop *loop, struct display_frames *frames,
                       struct display_windows *windows, struct callback on_ended,
                       struct error *error);
@@ -67,6 +78,12 @@ void screenshots_destroy(struct screenshots *self);
 
 /* Starts a screenshot, or queues it. The display must be open. */
 struct screenshot *screenshots_add(struct screenshots *self, struct screenshot_order order);
+
+/* Whether it is on hold and has its first frame, so that the action can begin. */
+bool screenshot_awaits_action(const struct screenshot *self);
+
+/* Ends that hold, after the action. */
+void screenshot_go_on(struct screenshot *self);
 
 /* Notes that the result has been handed on. Until then it counts against those that wait. */
 void screenshot_collect(struct screenshot *self);

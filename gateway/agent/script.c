@@ -6,9 +6,11 @@ enum {
     CLICK_PAUSE_MS = 5, /* Chromium takes two presses with one timestamp for a single one */
 
     /* Chromium sees one motion a frame, and needs a few to start a drag and find its target. */
-    DRAG_STEPS = 10,
+    DRAG_NUDGES = 4,
     DRAG_PAUSE_MS = 17,
     DROP_PAUSE_MS = 60,
+    DRAG_REST_MS = 500,
+    REPLAY_TIMEOUT_MS = 5000,
 };
 
 enum {
@@ -25,9 +27,10 @@ static struct step *add(struct script *self, struct input_action action)
     return script_step(self, script_length(self) - 1);
 }
 
-static struct step *add_motion(struct script *self, int x, int y)
+static struct step *add_motion(struct script *self, struct point to)
 {
-    return add(self, (struct input_action){.type = INPUT_MOTION, .x = (int16_t)x, .y = (int16_t)y});
+    return add(self,
+               (struct input_action){.type = INPUT_MOTION, .x = (int16_t)to.x, .y = (int16_t)to.y});
 }
 
 static struct step *add_button(struct script *self, unsigned button, bool down)
@@ -40,14 +43,68 @@ static struct step *add_key(struct script *self, uint32_t keysym, bool down)
     return add(self, (struct input_action){.type = INPUT_KEY, .code = keysym, .down = down});
 }
 
-void script_move(struct script *self, int x, int y)
+/* Moves a pixel aside and back, wherever the pointer is. */
+static void nudge(struct script *self, unsigned pause_ms)
 {
-    add_motion(self, x, y);
+    add(self, (struct input_action){.type = INPUT_NUDGE, .x = -1})->pause_ms = pause_ms;
+    add(self, (struct input_action){.type = INPUT_NUDGE})->pause_ms = DRAG_PAUSE_MS;
+}
+
+/*
+ * Returns whether the next motion is the first with a button down. A window manager holds a press
+ * and all after it until it has looked at that, and would then pass the drag on in one burst.
+ */
+static bool begin_drag(struct script *self)
+{
+    if (!self->drag.buttons || self->drag.has_moved)
+        return false;
+    self->drag.has_moved = true;
+    add(self, (struct input_action){.type = INPUT_MANAGER_REST, .code = REPLAY_TIMEOUT_MS});
+    return true;
+}
+
+void script_move(struct script *self, struct point to)
+{
+    bool is_first = begin_drag(self);
+    add_motion(self, to);
+    for (int i = 0; is_first && i < DRAG_NUDGES; i++)
+        nudge(self, DRAG_PAUSE_MS);
+}
+
+void script_glide(struct script *self, struct point from, struct point to, int steps)
+{
+    begin_drag(self);
+    for (int i = 1; i <= steps; i++)
+        add_motion(self, (struct point){from.x + (to.x - from.x) * i / steps,
+                                        from.y + (to.y - from.y) * i / steps})
+            ->pause_ms = DRAG_PAUSE_MS;
+}
+
+static void drop(struct script *self, unsigned button)
+{
+    /* A target accepts only on a motion after the one that entered it. */
+    for (int i = 0; i < 2; i++) {
+        script_await_rest(self, DRAG_REST_MS);
+        nudge(self, DRAG_PAUSE_MS);
+    }
+    script_await_rest(self, DRAG_REST_MS);
+    add_button(self, button, false)->pause_ms = DROP_PAUSE_MS;
+
+    /* Until the drop is over, the program holds the pointer and would swallow the next click. */
+    struct step *rest = add(self, (struct input_action){.type = INPUT_REST, .code = DRAG_REST_MS});
+    rest->pause_ms = DROP_PAUSE_MS;
+    rest->completed++;
 }
 
 void script_button(struct script *self, unsigned button, bool down)
 {
-    add_button(self, button, down);
+    uint32_t bit = UINT32_C(1) << button;
+    if (!down && self->drag.buttons == bit && self->drag.has_moved)
+        drop(self, button);
+    else
+        add_button(self, button, down);
+    self->drag.buttons = down ? self->drag.buttons | bit : self->drag.buttons & ~bit;
+    self->drag.has_moved &= self->drag.buttons != 0;
 }
 
 void script_click(struct script *self, unsigned button, int count)
@@ -56,25 +113,7 @@ void script_click(struct script *self, unsigned button, int count)
         add_button(self, button, true)->pause_ms = i > 0 ? CLICK_PAUSE_MS : 0;
         add_button(self, button, false);
     }
-}
-
-void script_drag(struct script *self, unsigned button, int from_x, int from_y, int to_x, int to_y)
-{
-    add_motion(self, from_x, from_y);
-    add_button(self, button, true);
-    for (int i = 1; i <= DRAG_STEPS; i++)
-        add_motion(self, from_x + (to_x - from_x) * i / DRAG_STEPS,
-                   from_y + (to_y - from_y) * i / DRAG_STEPS)
-            ->pause_ms = DRAG_PAUSE_MS;
-    /* A target accepts only on a motion after the one that entered it. */
-    add_motion(self, to_x + (to_x > 0 ? -1 : 1), to_y)->pause_ms = DROP_PAUSE_MS;
-    add_motion(self, to_x, to_y)->pause_ms = DRAG_PAUSE_MS;
-    add_button(self, button, false)->pause_ms = DROP_PAUSE_MS;
-
-    /* Until the drop is over, the program holds the pointer and would swallow the next click. */
-    struct step *rest = add_motion(self, to_x, to_y);
-    rest->pause_ms = DROP_PAUSE_MS;
-    rest->completed++;
+    self->drag.buttons &= ~(UINT32_C(1) << button);
 }
 
 void script_scroll(struct script *self, int amount, bool is_horizontal)
@@ -86,10 +125,17 @@ void script_scroll(struct script *self, int amount, bool is_horizontal)
     }
 }
 
-void script_chord(struct script *self, const uint32_t *keysyms, int count)
+void script_press(struct script *self, const uint32_t *keysyms, int count, bool repeats)
 {
-    for (int i = 0; i < count; i++)
-        add_key(self, keysyms[i], true)->action.as_key = true;
+    for (int i = 0; i < count; i++) {
+        struct input_action *press = &add_key(self, keysyms[i], true)->action;
+        press->as_key = true;
+        press->repeats = repeats;
+    }
+}
+
+void script_release(struct script *self, const uint32_t *keysyms, int count)
+{
     for (int i = count - 1; i >= 0; i--)
         add_key(self, keysyms[i], false);
 }
@@ -98,4 +144,14 @@ void script_type(struct script *self, uint32_t keysym, uint32_t index)
 {
     add_key(self, keysym, true)->typed = index;
     add_key(self, keysym, false)->typed = index + 1;
+}
+
+void script_wait(struct script *self, unsigned duration_ms)
+{
+    add(self, (struct input_action){.type = INPUT_NOTHING})->pause_ms = duration_ms;
+}
+
+void script_await_rest(struct script *self, unsigned timeout_ms)
+{
+    add(self, (struct input_action){.type = INPUT_REST, .code = timeout_ms});
 }

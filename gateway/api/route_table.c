@@ -10,6 +10,9 @@ static api_handler handle_list_routes;
 /* clang-format off */
 #define WAIT {"wait", API_NUMBER, .min = 0, .max = API_MAX_WAIT_S}
 #define LARGE .is_large = true
+#define SIZE {"size", .type = API_LIST}
+#define EPOCH {"epoch", API_INTEGER, .max = API_MAX_WHOLE}
+#define SIDE(name) {name, API_INTEGER, .min = 1, .max = FRAME_MAX_SIDE}
 
 /* The `window` field. It needs a right, since whether a window is found tells which are open. */
 #define WINDOW {"window", API_WINDOW, .needs = RIGHT_SEE_WORDS}
@@ -56,12 +59,16 @@ static const struct api_route routes[] = {
     {"PUT",    "/clipboard",             RIGHT_WRITE_CLIPBOARD, handle_put_clipboard,
      TAKES({"text", API_TEXT, .required = true, .max = 3 * CLIPBOARD_MAX_TEXT})},
     {"POST",   "/input",                 RIGHT_SEND_INPUT,      handle_input,
-     TAKES({"actions", API_LIST, .required = true}, WINDOW), .on_locked = describe_input_progress},
+     TAKES({"actions", API_LIST, .required = true}, WINDOW, SIZE, EPOCH), .on_locked = describe_input_progress},
+    {"POST",   "/computer",              RIGHT_SEND_INPUT | RIGHT_SEE_PIXELS, handle_computer,
+     TAKES({"dialect", API_TEXT, .required = true, .max = 80}, {"action", API_ANY, .required = true},
+           SIZE, EPOCH, {"settle_ms", API_NUMBER, .min = 1, .max = 60000}),
+     .on_locked = describe_computer_progress, LARGE},
     {"GET",    "/screen",                RIGHT_CONNECT,         handle_get_screen,      TAKES_NOTHING,
      GIVES({"pointer", RIGHT_SEE_PIXELS})},
     {"GET",    "/screenshot",            RIGHT_SEE_PIXELS,      handle_screenshot,
      TAKES({"format", API_TEXT, .max = 80}, {"quality", API_INTEGER, .min = 1, .max = 100},
-           WINDOW, {"pointer", .type = API_BOOLEAN},
+           WINDOW, {"pointer", .type = API_BOOLEAN}, SIDE("width"), SIDE("height"), {"region", API_TEXT, .max = 80},
            {"settle_ms", API_NUMBER, .max = 60000}, {"timeout_ms", API_NUMBER, .max = 120000}), LARGE},
     {"POST",   "/launch",                RIGHT_RUN_PROGRAMS,    handle_launch,
      TAKES({"command", API_LIST, .required = true}, {"wait_s", API_NUMBER, .max = API_MAX_WAIT_S}),

@@ -21,6 +21,6 @@ command_function command_stream_switch, command_windows;
 command_function command_clipboard, command_clipboard_set;
 command_function command_control_status, command_control_request, command_control_release;
 command_function command_click, command_move, command_drag, command_scroll, command_type,
-    command_key;
+    command_key, command_computer;
 command_function command_screenshot, command_launch;
 command_function command_link_sign, command_link_secret;

@@ -72,3 +72,12 @@ bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1]
     return !text || !*text ||
            take_secret(text, strlen(text), "PORTHOLE_TOKEN", false, token, error);
 }
+
+bool save_bytes(const struct buffer *bytes, const char *file, struct error *error)
+{
+    FILE *out = file ? fopen(file, "we") : stdout;
+    bool is_written = out && fwrite(bytes->data, 1, bytes->length, out) == bytes->length;
+    is_written &= out && (file ? fclose(out) : fflush(out)) == 0;
+    return is_written ||
+           error_set(error, "cannot write %.200s: %s", file ? file : "to stdout", strerror(errno));
+}

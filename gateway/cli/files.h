@@ -23,3 +23,6 @@ bool read_signing_secret(const char *path, char secret[static SECRET_MAX_LENGTH 
 /* Reads the token from `path` if that is not NULL, or else from $PORTHOLE_TOKEN; "" for none. */
 bool read_given_token(const char *path, char token[static SECRET_MAX_LENGTH + 1],
                       struct error *error);
+
+/* Writes the bytes to the file, or to stdout for NULL. */
+bool save_bytes(const struct buffer *bytes, const char *file, struct error *error);

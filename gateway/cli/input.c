@@ -8,11 +8,14 @@
 /* Sends a list of actions to the gateway, and takes the list. */
 static enum exit_status act(const struct options *options, json_t *actions, struct error *error)
 {
-    struct options long_wait = *options;
-    long_wait.wait_us = API_MAX_WAIT_S * SECOND_US; /* long text in a slow program takes its time */
+    for (size_t i = 0; options->modifiers && i < json_array_size(actions); i++)
+        json_object_set_new(json_array_get(actions, i), "modifiers",
+                            api_string(options->modifiers));
     json_t *body = json_pack("{so ss?}", "actions", actions, "window", options->window);
-    return remote_run(
-        &long_wait, (struct remote_call){.method = "POST", .path = "/input", .body = body}, error);
+    json_t *answer = NULL;
+    enum exit_status status = remote_act(options, "/input", body, &answer, error);
+    json_decref(answer);
+    return status;
 }
 
 /* Gives a word as a JSON number if it is one, and otherwise as a string. */
@@ -99,6 +102,8 @@ enum exit_status command_key(const struct options *options, struct error *error)
     json_t *actions = json_array();
     for (char **keys = options->operands; *keys; keys++)
         json_array_append_new(actions,
-                              json_pack("{ss so}", "type", "key", "keys", api_string(*keys)));
+                              json_pack("{ss so sf sf}", "type", "key", "keys", api_string(*keys),
+                                        "repeat", (double)options->repeat, "hold_ms",
+                                        (double)options->hold_us / MILLISECOND_US));
     return act(options, actions, error);
 }

@@ -28,6 +28,9 @@ enum option_group {
     OPTIONS_LAUNCH = 1 << 14,
     OPTIONS_SIGN = 1 << 15,
     OPTIONS_DERIVE = 1 << 16,
+    OPTIONS_MOUSE = 1 << 17,
+    OPTIONS_KEY = 1 << 18,
+    OPTIONS_COMPUTER = 1 << 19,
 };
 
 /* The flags' values. Strings point into argv and the environment, and are NULL when not given. */
@@ -88,6 +91,14 @@ struct options {
     uint64_t quality;
     bool pointer;
     uint64_t settle_us;
+    uint64_t width;
+    uint64_t height;
+    const char *region;
+    struct size picture_size;
+    uint64_t epoch;
+    const char *modifiers;
+    uint64_t repeat;
+    uint64_t hold_us;
 
     bool help;
     char **operands; /* what is not a flag, and all after --; ends with NULL */

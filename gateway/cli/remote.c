@@ -148,6 +148,21 @@ enum exit_status remote_fetch(const struct options *options, const char *path,
     return result;
 }
 
+enum exit_status remote_act(const struct options *options, const char *path, json_t *body,
+                            json_t **answer, struct error *error)
+{
+    struct size size = options->picture_size;
+    if (size.width)
+        json_object_set_new(body, "size", json_pack("[ii]", size.width, size.height));
+    if (options->epoch)
+        json_object_set_new(body, "epoch", json_integer((json_int_t)options->epoch));
+    struct options long_wait = *options;
+    long_wait.wait_us = API_MAX_WAIT_S * SECOND_US; /* long text in a slow program takes its time */
+    return remote_ask(&long_wait,
+                      (struct remote_call){.method = "POST", .path = path, .body = body}, answer,
+                      error);
+}
+
 json_t *read_text_operand(const struct options *options, size_t max_size, struct error *error)
 {
     struct buffer bytes = {0};

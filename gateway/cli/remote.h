@@ -22,6 +22,10 @@ enum exit_status remote_run(const struct options *options, struct remote_call ca
 enum exit_status remote_ask(const struct options *options, struct remote_call call, json_t **answer,
                             struct error *error);
 
+/* As remote_ask, for a POST of input. It adds the flags for the picture's size and the epoch. */
+enum exit_status remote_act(const struct options *options, const char *path, json_t *body,
+                            json_t **answer, struct error *error);
+
 /* Sends a GET outside the API, with no token. Returns the status, or 0. */
 int remote_get_page(const struct options *options, const char *path, struct error *error);
 

@@ -1,10 +1,11 @@
 /* cli/screenshot.c: `porthole screenshot`. */
-#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "api/core/values.h"
+#include "cli/files.h"
 #include "cli/remote.h"
 
 static void put_path(struct buffer *path, const struct options *options, const char *file)
@@ -19,15 +20,14 @@ static void put_path(struct buffer *path, const struct options *options, const c
         buffer_printf(path, "&timeout_ms=%" PRIu64, options->timeout_us / MILLISECOND_US);
     if (options->window)
         buffer_printf(path, "&window=%s", options->window);
-}
-
-static bool save(const struct buffer *image, const char *file, struct error *error)
-{
-    FILE *out = file ? fopen(file, "we") : stdout;
-    bool is_written = out && fwrite(image->data, 1, image->length, out) == image->length;
-    is_written &= out && (file ? fclose(out) : fflush(out)) == 0;
-    return is_written ||
-           error_set(error, "cannot write %.200s: %s", file ? file : "to stdout", strerror(errno));
+    if (options->width)
+        buffer_printf(path, "&width=%" PRIu64, options->width);
+    if (options->height)
+        buffer_printf(path, "&height=%" PRIu64, options->height);
+    if (options->region) {
+        buffer_printf(path, "&region=");
+        url_put_escaped(path, options->region);
+    }
 }
 
 static void report(const struct options *options, const char *file,
@@ -35,7 +35,9 @@ static void report(const struct options *options, const char *file,
 {
     bool has_settled = !strcasestr(buffer_text(&response->head), "\r\nPorthole-Settled: false");
     if (options->json) {
-        json_t *facts = json_pack("{so sb}", "file", api_string(file), "settled", has_settled);
+        const char *epoch = strcasestr(buffer_text(&response->head), "\r\nPorthole-Epoch:");
+        json_t *facts = json_pack("{so sb sI}", "file", api_string(file), "settled", has_settled,
+                                  "epoch", epoch ? strtoll(strchr(epoch, ':') + 1, NULL, 10) : 0);
         print_json(facts);
         json_decref(facts);
     } else if (!has_settled) {
@@ -58,7 +60,7 @@ enum exit_status command_screenshot(const struct options *options, struct error 
     put_path(&path, options, file);
     struct client_response response = {0};
     enum exit_status status = remote_fetch(options, buffer_text(&path), &response, error);
-    if (status == EXIT_DONE && !save(&response.body, file, error))
+    if (status == EXIT_DONE && !save_bytes(&response.body, file, error))
         status = EXIT_FAILED;
     if (status == EXIT_DONE)
         report(options, file, &response);

@@ -20,6 +20,12 @@ struct display_input {
     /* Sends as much of the queue as the display is ready for. The rest follows by itself. */
     void (*send)(struct display_input *self);
 
+    /*
+     * Whether the agent's next key cannot be typed exactly, as when its program does not respond.
+     * The queue then stands still until that is withdrawn.
+     */
+    bool (*is_stuck)(const struct display_input *self);
+
     /* Drops what still waits of one owner's input, and returns how many actions that was. */
     size_t (*withdraw)(struct display_input *self, unsigned owner);
 

@@ -48,6 +48,10 @@ static const struct {
     {XK_minus, " dash "},
     {XK_equal, " equals "},
     {XK_period, " dot "},
+    {XK_KP_Add, " add "},
+    {XK_KP_Subtract, " subtract "},
+    {XK_KP_Divide, " divide "},
+    {XK_KP_Decimal, " decimal "},
     {XK_grave, " backquote backtick "},
 };
 

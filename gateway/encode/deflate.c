@@ -24,14 +24,19 @@ size_t deflate_bound(size_t length)
     return length + length / 1024 + 64;
 }
 
+static void configure(struct deflater *self)
+{
+    self->stream.gzip_flag = IGZIP_ZLIB;
+    self->stream.level = 1;
+    self->stream.level_buf = self->memory;
+    self->stream.level_buf_size = sizeof self->memory;
+}
+
 size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length, uint8_t *out)
 {
     struct isal_zstream *stream = &self->stream;
     isal_deflate_stateless_init(stream);
-    stream->gzip_flag = IGZIP_ZLIB;
-    stream->level = 1;
-    stream->level_buf = self->memory;
-    stream->level_buf_size = sizeof self->memory;
+    configure(self);
     stream->end_of_stream = 1;
     stream->next_in = (uint8_t *)bytes;
     stream->avail_in = (uint32_t)length;
@@ -40,6 +45,31 @@ size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length, 
     if (isal_deflate_stateless(stream) != COMP_OK)
         abort(); /* only the settings and the room above could make it fail */
     return stream->total_out;
+}
+
+void deflate_begin(struct deflater *self)
+{
+    isal_deflate_init(&self->stream);
+    configure(self);
+}
+
+void deflate_piece(struct deflater *self, const struct buffer *piece, bool is_last,
+                   struct buffer *out)
+{
+    enum {
+        STEP = 64 * 1024
+    };
+    struct isal_zstream *stream = &self->stream;
+    stream->next_in = piece->data;
+    stream->avail_in = (uint32_t)piece->length;
+    stream->end_of_stream = is_last;
+    do {
+        stream->next_out = buffer_reserve(out, STEP);
+        stream->avail_out = STEP;
+        if (isal_deflate(stream) != COMP_OK)
+            abort(); /* only the settings could make it fail */
+        out->length += STEP - stream->avail_out;
+    } while (stream->avail_out == 0 || stream->avail_in > 0);
 }
 
 bool inflate_up_to(const uint8_t *bytes, size_t length, size_t limit, struct buffer *out)

@@ -1,4 +1,4 @@
-/* encode/deflate.h: whole zlib streams, by ISA-L. */
+/* encode/deflate.h: zlib streams, by ISA-L. */
 #pragma once
 
 #include "util/buffer.h"
@@ -14,6 +14,11 @@ size_t deflate_bound(size_t length);
 
 /* Compresses into `out`, which has room for deflate_bound(length). Returns the bytes written. */
 size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length, uint8_t *out);
+
+/* These two compress a stream in pieces, and add the result to `out`. */
+void deflate_begin(struct deflater *self);
+void deflate_piece(struct deflater *self, const struct buffer *piece, bool is_last,
+                   struct buffer *out);
 
 /*
  * Decompresses a stream, which need not be finished, and stops at `limit` bytes of output. Returns

@@ -39,20 +39,30 @@ static void end_chunk(struct buffer *out, size_t start)
 }
 
 /*
- * Packs the frame as unfiltered PNG rows: on text and flat colour that compresses
- * best, and it costs nothing.
+ * Compresses the frame as unfiltered PNG rows: on text and flat colour that compresses best, and it
+ * costs nothing. It goes in bands, which stay in the processor's cache.
  */
-static struct buffer pack_rows(const struct frame *frame)
+static void put_rows(struct buffer *out, const struct frame *frame)
 {
+    enum {
+        BAND_SIZE = 192 * 1024
+    };
     const struct kernels *kernels = kernels_best();
-    struct buffer rows = {0};
-    buffer_reserve(&rows, (1 + 3 * (size_t)frame->width) * (size_t)frame->height);
+    struct deflater *deflater = deflater_new();
+    deflate_begin(deflater);
+    struct buffer band = {0};
     for (int y = 0; y < frame->height; y++) {
-        buffer_put_u8(&rows, 0);
+        buffer_put_u8(&band, 0);
         kernels->pack_rgb(frame_at(frame, 0, y), frame->width,
-                          buffer_extend(&rows, 3 * (size_t)frame->width));
+                          buffer_extend(&band, 3 * (size_t)frame->width));
+        bool is_last = y + 1 == frame->height;
+        if (is_last || band.length >= BAND_SIZE) {
+            deflate_piece(deflater, &band, is_last, out);
+            band.length = 0;
+        }
     }
-    return rows;
+    buffer_destroy(&band);
+    deflater_free(deflater);
 }
 
 /* Writes the three chunks itself, because libpng is tied to zlib's slower deflate. */
@@ -66,14 +76,9 @@ void still_write_png(struct buffer *out, const struct frame *frame)
     buffer_put(out, eight_bit_rgb, sizeof eight_bit_rgb);
     end_chunk(out, start);
 
-    struct buffer rows = pack_rows(frame);
-    struct deflater *deflater = deflater_new();
     start = begin_chunk(out, "IDAT");
-    out->length += deflate_into(deflater, rows.data, rows.length,
-                                buffer_reserve(out, deflate_bound(rows.length)));
+    put_rows(out, frame);
     end_chunk(out, start);
-    deflater_free(deflater);
-    buffer_destroy(&rows);
 
     end_chunk(out, begin_chunk(out, "IEND"));
 }

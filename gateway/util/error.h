@@ -4,7 +4,7 @@
 #include "util/base.h"
 
 struct error {
-    char text[400];
+    char text[448];
 };
 
 /* Sets the text. Always returns false, so that a caller can `return error_set(error, ...)`. */

@@ -77,7 +77,8 @@ static void on_event(void *context, const xcb_generic_event_t *event)
 
     bool had_focus = self->group.has_focus;
     x11_window_group_on_event(&self->group, event);
-    if (had_focus && !self->group.has_focus) /* or another program would find a key held */
+    if (had_focus && !self->group.has_focus &&
+        !self->input.is_agents) /* or another program would find a key held */
         x11_keyboard_release_typing(&self->input.keyboard);
 }
 

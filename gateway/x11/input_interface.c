@@ -25,6 +25,11 @@ static void send(struct display_input *self)
     x11_input_send(input_of(self));
 }
 
+static bool is_stuck(const struct display_input *self)
+{
+    return input_of(self)->is_stuck;
+}
+
 static size_t withdraw(struct display_input *self, unsigned owner)
 {
     return x11_input_withdraw(input_of(self), owner);
@@ -75,6 +80,7 @@ struct display_input x11_input_interface(struct x11_display *display)
         .is_full = is_full,
         .paste = paste,
         .send = send,
+        .is_stuck = is_stuck,
         .withdraw = withdraw,
         .withdraw_others = withdraw_others,
         .release_all = release_all,

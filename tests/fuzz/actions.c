@@ -11,16 +11,18 @@ static void read_body(const uint8_t *bytes, size_t length)
     struct error error;
     struct script script = {0};
     json_t *body = api_parse_object(bytes, length, &error);
-    bool is_good =
-        body &&
-        api_check(
-            body,
-            API_FIELDS({"actions", API_LIST, .required = true}, {"window", .type = API_WINDOW}),
-            &error) &&
-        actions_read(json_object_get(body, "actions"), screen, "screen", &script, &error);
+    bool is_good = body &&
+                   api_check(body,
+                             API_FIELDS({"actions", API_LIST, .required = true},
+                                        {"window", .type = API_WINDOW}),
+                             &error) &&
+                   actions_read(json_object_get(body, "actions"),
+                                (struct action_space){screen, "screen", box_at(0, 0, 1000, 500)},
+                                &script, &error);
     for (size_t i = 0; is_good && i < script_length(&script); i++) {
         const struct step *step = script_step(&script, i);
-        assert(box_contains(screen, box_at(step->action.x, step->action.y, 1, 1)));
+        assert(step->action.type != INPUT_MOTION ||
+               box_contains(screen, box_at(step->action.x, step->action.y, 1, 1)));
         assert(step->completed <= script.action_count);
     }
     buffer_destroy(&script.steps);

@@ -32,6 +32,12 @@ static bool is_full(const struct display_input *input)
     return length_of(BACKEND_OF(input)) >= MAX_QUEUED;
 }
 
+static bool is_stuck(const struct display_input *input)
+{
+    (void)input;
+    return false;
+}
+
 static void paste(struct display_input *input, unsigned owner, struct blob *text)
 {
     unsigned mark = text ? mark_in_text(text->data, text->length) : 0;
@@ -150,6 +156,7 @@ void input_open(struct backend *self)
         .is_full = is_full,
         .paste = paste,
         .send = send,
+        .is_stuck = is_stuck,
         .withdraw = withdraw,
         .withdraw_others = withdraw_others,
         .release_all = release_all,

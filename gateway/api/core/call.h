@@ -49,7 +49,7 @@ struct api_call {
     json_t *answer;      /* NULL for no body */
     struct buffer *file; /* a body in place of that, in `work`; or NULL. The owner may empty it */
     const char *file_type;
-    char header[96]; /* more for the response, each with its CRLF, or "" */
+    char header[128]; /* more for the response, each with its CRLF, or "" */
 
     void (*on_answer)(struct api_call *self); /* for an answer that comes after api_run returns */
     struct timer deadline;

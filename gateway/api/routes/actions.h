@@ -7,9 +7,13 @@
 #include "screen/region.h"
 #include "util/error.h"
 
-/*
- * Checks the actions and adds them to the script. Every point must be within `bounds`, which the
- * error calls `bounds_name`. Stops early once the script is too long for a batch.
- */
-bool actions_read(const json_t *actions, box_t bounds, const char *bounds_name,
-                  struct script *script, struct error *error);
+/* What the actions' points are in. */
+struct action_space {
+    box_t bounds;     /* of the screen or of a window */
+    const char *name; /* of that, for errors */
+    box_t picture;    /* of that, by which the points are given. It may have another size */
+};
+
+/* Checks the actions and adds them to the script. Stops early once that is too long for a batch. */
+bool actions_read(const json_t *actions, struct action_space space, struct script *script,
+                  struct error *error);

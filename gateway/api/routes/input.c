@@ -1,21 +1,41 @@
 /* api/routes/input.c: /input. */
-#include "api/routes/actions.h"
-#include "api/routes/handlers.h"
+#include "api/routes/input.h"
 
-#define BATCH_TIMEOUT_US (3600 * SECOND_US) /* it ends by itself much sooner if it is stuck */
+#include "api/routes/handlers.h"
 
 static void free_batch(void *work)
 {
     batch_free(work);
 }
 
-static bool check_script(struct api_call *call, const struct window *window, struct script *script)
+bool input_read_size(struct api_call *call, box_t bounds, box_t *size)
+{
+    json_t *given = json_object_get(call->input, "size");
+    json_int_t width = box_width(bounds);
+    json_int_t height = box_height(bounds);
+    if (json_is_array(given) && (json_unpack(given, "[II!]", &width, &height) != 0 || width < 1 ||
+                                 height < 1 || MAX(width, height) > FRAME_MAX_SIDE))
+        return api_fail(call, 400, "bad_request",
+                        "'size' must be [width, height], in whole numbers from 1 to %d",
+                        FRAME_MAX_SIDE);
+    *size = box_at(0, 0, (int)width, (int)height);
+    return true;
+}
+
+bool input_require_epoch(struct api_call *call)
+{
+    double epoch = (double)turns_report(call->parts->turns).epoch;
+    return api_number_or(call, "epoch", epoch) == epoch ||
+           api_fail(call, 409, "screen_stale",
+                    "a person has driven since that epoch, or the gateway has restarted, so "
+                    "nothing was done; take a new screenshot");
+}
+
+static bool check_script(struct api_call *call, const json_t *actions, struct action_space space,
+                         struct script *script)
 {
     struct error error;
-    const struct display_frames *frames = &call->parts->display->frames;
-    box_t bounds = window ? window_content(window) : frames->screen(frames);
-    if (!actions_read(json_object_get(call->input, "actions"), bounds, window ? "window" : "screen",
-                      script, &error))
+    if (!actions_read(actions, space, script, &error))
         return api_fail(call, 400, "bad_request", "%s", error.text);
     if (script_length(script) > BATCH_MAX_STEPS)
         return api_fail(call, 413, "batch_too_large",
@@ -28,16 +48,28 @@ static bool check_script(struct api_call *call, const struct window *window, str
     return true;
 }
 
+bool input_make_script(struct api_call *call, const json_t *actions, struct action_space space,
+                       struct script *script)
+{
+    *script = batches_new_script(call->parts->batches);
+    if (check_script(call, actions, space, script))
+        return true;
+    buffer_destroy(&script->steps);
+    return false;
+}
+
 static void start_batch(struct api_call *call)
 {
     const struct window *window;
     if (!require_display(call) || !require_window(call, &window) || !require_room_to_wait(call))
         return;
-    struct script script = {0};
-    if (!check_script(call, window, &script)) {
-        buffer_destroy(&script.steps);
+    const struct display_frames *frames = &call->parts->display->frames;
+    struct action_space space = {window ? window_content(window) : frames->screen(frames),
+                                 .name = window ? "window" : "screen"};
+    struct script script;
+    if (!input_require_epoch(call) || !input_read_size(call, space.bounds, &space.picture) ||
+        !input_make_script(call, json_object_get(call->input, "actions"), space, &script))
         return;
-    }
     call->work = batches_add(call->parts->batches, script, window ? window->id : 0);
     call->free_work = free_batch;
     call->has_acted = true; /* the batch stops by itself when a person takes over */
@@ -45,15 +77,19 @@ static void start_batch(struct api_call *call)
     api_set_timeout(call, BATCH_TIMEOUT_US);
 }
 
-void describe_input_progress(struct api_call *call)
+void input_describe_progress(struct api_call *call, const struct batch *batch)
 {
-    const struct batch *batch = call->work;
     json_object_update_new(json_object_get(call->answer, "error"),
                            json_pack("{si si}", "completed", batch ? batch->completed : 0, "typed",
                                      batch ? batch->typed : 0));
 }
 
-static void explain(struct api_call *call, const struct batch *batch)
+void describe_input_progress(struct api_call *call)
+{
+    input_describe_progress(call, call->work);
+}
+
+void input_explain(struct api_call *call, const struct batch *batch)
 {
     static const struct {
         int status;
@@ -64,6 +100,9 @@ static void explain(struct api_call *call, const struct batch *batch)
         [BATCH_INTERRUPTED] = {423, "human_in_control", "a person has taken control"},
         [BATCH_DISPLAY_LOST] = {503, "display_lost", "the display was lost"},
         [BATCH_STALLED] = {503, "display_lost", "the X server takes no input"},
+        [BATCH_CANNOT_TYPE] = {409, "cannot_type",
+                               "the layout lacks a character, and no key can be borrowed for it "
+                               "while the focused program does not respond"},
         [BATCH_WINDOW_CLOSED] = {404, "window_not_found", "the window has closed"},
         [BATCH_WINDOW_UNREACHABLE] = {409, "window_unreachable",
                                       "the window could not be raised and focused"},
@@ -73,7 +112,7 @@ static void explain(struct api_call *call, const struct batch *batch)
              "look at the screen before going on",
              failures[batch->outcome].cause, batch->completed, batch->script.action_count,
              batch->typed);
-    describe_input_progress(call);
+    input_describe_progress(call, batch);
 }
 
 void handle_input(struct api_call *call)
@@ -84,5 +123,5 @@ void handle_input(struct api_call *call)
     if (batch && batch->outcome == BATCH_DONE)
         api_answer(call, 204, NULL);
     else if (batch && (batch->outcome != BATCH_WAITING || call->is_overdue))
-        explain(call, batch);
+        input_explain(call, batch);
 }

@@ -1,7 +1,10 @@
 /* api/routes/screen.c: /screen and /screenshot. */
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/routes/handlers.h"
+#include "screen/scale.h"
 
 enum {
     DEFAULT_QUALITY = 85,
@@ -39,6 +42,50 @@ static bool read_order(struct api_call *call, struct screenshot_order *order)
            api_fail(call, 400, "bad_request", "'format' must be png or jpeg, not '%s'", format);
 }
 
+static bool read_region(struct api_call *call, box_t whole, box_t *region)
+{
+    const char *next = api_text(call, "region");
+    *region = whole;
+    if (!next)
+        return true;
+    int numbers[4] = {0};
+    bool is_good = true;
+    for (size_t i = 0; is_good && i < ARRAY_LENGTH(numbers); i++) {
+        char *end;
+        long number = strtol(next, &end, 10);
+        is_good =
+            end > next && *end == (i < 3 ? ',' : '\0') && number >= 0 && number <= FRAME_MAX_SIDE;
+        numbers[i] = (int)number;
+        next = end + 1;
+    }
+    if (is_good)
+        *region = box_at(numbers[0], numbers[1], numbers[2], numbers[3]);
+    return (is_good && !box_is_empty(*region) && box_contains(whole, *region)) ||
+           api_fail(call, 400, "bad_request",
+                    "'region' must be X,Y,WIDTH,HEIGHT, and lie within the picture, which is %dx%d",
+                    whole.x2, whole.y2);
+}
+
+/* Reads the part to show, and its size. A region may be enlarged, and the whole picture is not. */
+static bool read_shape(struct api_call *call, const struct window *window,
+                       struct screenshot_order *order)
+{
+    const struct display_frames *frames = &call->parts->display->frames;
+    box_t bounds = window ? window_content(window) : frames->screen(frames);
+    box_t whole = box_at(0, 0, box_width(bounds), box_height(bounds));
+    box_t region;
+    if (!read_region(call, whole, &region))
+        return false;
+    int width = (int)api_number(call, "width");
+    int height = (int)api_number(call, "height");
+    box_t size = width || height ? scale_fit(region, width, height) : (box_t){0};
+    if (api_text(call, "region"))
+        order->region = region;
+    if (api_text(call, "region") || box_contains(whole, size))
+        order->size = size;
+    return true;
+}
+
 static void free_screenshot(void *work)
 {
     screenshot_free(work);
@@ -56,7 +103,10 @@ static void start_screenshot(struct api_call *call)
                  window->id);
         return;
     }
+    if (!read_shape(call, window, &order))
+        return;
     order.window = window ? window->id : 0;
+    call->noted = turns_report(call->parts->turns).epoch;
     call->work = screenshots_add(call->parts->screenshots, order);
     call->free_work = free_screenshot;
     api_set_timeout(call, order.timeout_us + WORK_TIMEOUT_US);
@@ -66,8 +116,9 @@ static void answer_with(struct api_call *call, struct screenshot *screenshot)
 {
     screenshot_collect(screenshot);
     api_answer(call, screenshot->file.length ? 200 : 304, NULL);
-    snprintf(call->header, sizeof call->header, "ETag: %s\r\nPorthole-Settled: %s\r\n",
-             screenshot->tag, screenshot->has_settled ? "true" : "false");
+    snprintf(call->header, sizeof call->header,
+             "ETag: %s\r\nPorthole-Settled: %s\r\nPorthole-Epoch: %" PRIu64 "\r\n", screenshot->tag,
+             screenshot->has_settled ? "true" : "false", call->noted);
     if (screenshot->file.length) {
         call->file = &screenshot->file;
         call->file_type = screenshot->order.format == STILL_PNG ? "image/png" : "image/jpeg";
@@ -76,7 +127,6 @@ static void answer_with(struct api_call *call, struct screenshot *screenshot)
 
 void handle_screenshot(struct api_call *call)
 {
-
     if (!call->work)
         start_screenshot(call);
     struct screenshot *screenshot = call->work;

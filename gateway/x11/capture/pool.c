@@ -17,6 +17,8 @@ void x11_pool_init(struct x11_pool *self, struct x11_connection *connection, boo
 void x11_pool_clear(struct x11_pool *self)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(self->slots); i++) {
+        if (self->spares)
+            x11_spares_add(self->spares, &self->slots[i].surface);
         x11_surface_destroy(&self->slots[i].surface, self->connection);
         region_clear(&self->slots[i].missed);
     }
@@ -48,7 +50,10 @@ const struct x11_surface *x11_pool_next(struct x11_pool *self, int width, int he
     assert(x11_pool_has_free(self));
     struct x11_pool_slot *slot = &self->slots[first_free(self)];
     if (!slot->surface.frame) {
-        x11_surface_init(&slot->surface, self->connection, width, height, self->shared);
+        if (self->spares)
+            slot->surface = x11_spares_take(self->spares, width, height);
+        if (!slot->surface.frame)
+            x11_surface_init(&slot->surface, self->connection, width, height, self->shared);
         region_add_box(&slot->missed, frame_box(slot->surface.frame));
     }
     region_subtract(&slot->missed, region);

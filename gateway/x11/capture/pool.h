@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "x11/capture/surface.h"
+#include "x11/capture/spares.h"
 
 /* A pool's frames: the newest, the next, and one each for Tight and libvncserver when they lag. */
 enum {
@@ -17,6 +17,7 @@ enum {
 struct x11_pool {
     struct x11_connection *connection;
     bool shared;
+    struct x11_spares *spares; /* from which surfaces come, and to which they go; may be NULL */
     struct x11_pool_slot {
         struct x11_surface surface; /* made when first needed */
         region_t missed;

@@ -17,6 +17,14 @@
 #define PRIVATE_LINGER_US (2 * SECOND_US)
 #define OWED_COPY_US (10 * SECOND_US) /* for a busy page, once a copy is known to be coming */
 
+/*
+ * A shortcut may move the focus, so the next key waits until its program is at rest. One that plays
+ * a video may never be. A person feels that wait more than the agent does.
+ */
+#define SHORTCUT_TIMEOUT_US SECOND_US
+#define AGENT_SHORTCUT_TIMEOUT_US (3 * SECOND_US)
+#define REST_POLL_US (5 * MILLISECOND_US)
+
 enum {
     MAX_UNCONFIRMED = 32,    /* the socket polls as full after about 70 small writes */
     MAX_QUEUED = 256 * 1024, /* typing out a text of 100 kB */
@@ -61,6 +69,7 @@ static size_t drop_unless(struct x11_input *self,
     }
     size_t count = (self->queue.length - kept) / sizeof(struct input_action);
     self->queue.length = kept;
+    self->is_stuck = false;
     self->text_deadline_us = 0;
     return count;
 }
@@ -92,7 +101,8 @@ void x11_input_reset(struct x11_input *self)
 {
     x11_guard_cancel(&self->guard);
     drop_unless(self, is_on_desktop, 0);
-    x11_input_release_all(self);
+    if (!self->is_agents)
+        x11_input_release_all(self);
 }
 
 size_t x11_input_withdraw(struct x11_input *self, unsigned owner)
@@ -111,6 +121,7 @@ void x11_input_withdraw_others(struct x11_input *self, unsigned owner)
 
 void x11_input_destroy(struct x11_input *self)
 {
+    self->is_agents = false;
     x11_input_reset(self);
     timer_stop(&self->resume);
     buffer_destroy(&self->queue);
@@ -190,11 +201,6 @@ void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text)
     x11_input_add(self, (struct input_action){.type = INPUT_PASTE, .owner = owner, .text = text});
 }
 
-static bool is_release(const struct input_action *action)
-{
-    return (action->type == INPUT_KEY || action->type == INPUT_BUTTON) && !action->down;
-}
-
 static bool asks_for_copy(const struct x11_input *self, const struct input_action *action)
 {
     uint32_t key = action->type == INPUT_KEY && action->down ? action->code : 0;
@@ -211,19 +217,38 @@ static void note_private(struct x11_input *self, const struct input_action *acti
     self->owed_until_us = self->private_us + OWED_COPY_US;
 }
 
+static bool is_typing(const struct input_action *action)
+{
+    return action->type == INPUT_KEY && action->down && !x11_is_modifier(action->code);
+}
+
+static void note_shortcut(struct x11_input *self, uint32_t keysym)
+{
+    bool is_shortcut = x11_keyboard_held(&self->keyboard) & X11_SHORTCUT_MODIFIERS ||
+                       (keysym >= XK_F1 && keysym <= XK_F12);
+    self->shortcut = is_shortcut ? keysym : 0;
+    self->shortcut_us = self->sent_us;
+}
+
 static void perform(struct x11_input *self, const struct input_action *action)
 {
+    self->sent_us = clock_now_us();
+    if (is_typing(action))
+        note_shortcut(self, action->code);
     if (action->down) {
+        self->is_agents = action->on_desktop;
         x11_leftovers_note_press(&self->keyboard.leftovers);
         self->lingers_until_us = 0;
     }
     if (action->type == INPUT_MOTION ||
         (action->type == INPUT_BUTTON && action->down && !action->on_desktop))
         x11_xtest_move(&self->xtest, action->x, action->y);
-    if (action->type == INPUT_BUTTON)
+    if (action->type == INPUT_NUDGE)
+        x11_xtest_nudge(&self->xtest, action->x);
+    else if (action->type == INPUT_BUTTON)
         fake_button(self, action->code, action->down);
     else if (action->type == INPUT_KEY && action->down)
-        x11_keyboard_press(&self->keyboard, action->code, action->as_key);
+        x11_keyboard_press(&self->keyboard, action);
     else if (action->type == INPUT_KEY)
         x11_keyboard_release(&self->keyboard, action->code);
     self->unconfirmed++;
@@ -297,18 +322,53 @@ static uint64_t wait_to_paste_us(struct x11_input *self, const struct input_acti
     return due_us - MIN(due_us, now_us);
 }
 
+/* Whether the action has to wait, for the focused program to act on the input before it. */
+static bool awaits_rest(struct x11_input *self, const struct input_action *action)
+{
+    uint64_t deadline_us = 0;
+    if (action->type == INPUT_REST || action->type == INPUT_MANAGER_REST)
+        deadline_us = self->sent_us + action->code * MILLISECOND_US;
+    else if (is_typing(action) && self->shortcut && self->shortcut != action->code)
+        deadline_us = self->shortcut_us +
+                      (action->on_desktop ? AGENT_SHORTCUT_TIMEOUT_US : SHORTCUT_TIMEOUT_US);
+    if (clock_now_us() >= deadline_us)
+        return false;
+    struct x11_ping *ping = &self->keyboard.ping;
+    return action->type == INPUT_MANAGER_REST
+               ? !x11_rest_seen_since(&ping->rest, self->sent_us, XCB_NONE, X11_REST_OF_MANAGER)
+               : !x11_ping_is_at_rest(ping, self->sent_us);
+}
+
+/* Gives up on a key that cannot be typed exactly. The agent is told, and a person sees it. */
+static void refuse_key(struct x11_input *self, const struct input_action *action)
+{
+    self->unconfirmed++; /* so that a reply comes, after which the owner looks */
+    if (action->on_desktop) {
+        self->is_stuck = true;
+        return;
+    }
+    log_warning("input was dropped: the layout lacks a key, and none could be borrowed for it");
+    x11_input_reset(self);
+}
+
 static bool next_is_ready(struct x11_input *self)
 {
+    if (self->is_stuck)
+        return false;
     const struct input_action *action = action_at(self, self->queue_start);
     if (self->is_catching_up)
-        return is_release(action);
+        return input_is_release(action);
     uint64_t wait_us = action->type == INPUT_PASTE ? wait_to_paste_us(self, action) : 0;
-    bool is_ready = action->type == INPUT_KEY && action->down
-                        ? x11_keyboard_prepare(&self->keyboard, action->code, &wait_us)
-                        : wait_us == 0;
+    if (awaits_rest(self, action))
+        wait_us = REST_POLL_US;
+    enum x11_readiness readiness = wait_us ? X11_NOT_YET : X11_READY;
+    if (!wait_us && action->type == INPUT_KEY && action->down)
+        readiness = x11_keyboard_prepare(&self->keyboard, action->code, &wait_us);
     if (wait_us)
         resume_after(self, wait_us);
-    return is_ready;
+    if (readiness == X11_IMPOSSIBLE)
+        refuse_key(self, action);
+    return readiness == X11_READY;
 }
 
 static void start_next(struct x11_input *self)
@@ -317,7 +377,7 @@ static void start_next(struct x11_input *self)
     self->queue_start += sizeof action;
     if (action.type == INPUT_PASTE)
         paste(self, &action);
-    else if (self->guard.group->count > 0 && !action.on_desktop && !is_release(&action))
+    else if (self->guard.group->count > 0 && !action.on_desktop && !input_is_release(&action))
         x11_guard_check(&self->guard, &action, self->buttons_down != 0);
     else
         perform(self, &action);

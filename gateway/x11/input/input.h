@@ -16,6 +16,12 @@ struct x11_input {
     struct x11_keyboard keyboard;
     struct x11_guard guard; /* checks input while the window group has members */
     uint32_t buttons_down;
+    bool is_agents; /* what is down. A change of driver releases all, so it is never mixed */
+    bool is_stuck;  /* see display/input.h */
+
+    uint64_t sent_us;  /* when an action was last performed */
+    uint32_t shortcut; /* the keysym of the last key, if that was a shortcut; or 0 */
+    uint64_t shortcut_us;
 
     struct x11_selection_owner *selection; /* set by the owner */
     size_t queued_text;                    /* bytes */
@@ -44,7 +50,7 @@ bool x11_input_init(struct x11_input *self, struct x11_window_group *group,
 
 void x11_input_destroy(struct x11_input *self);
 
-/* Drops what still waits for the streamed picture, and releases whatever is held down. */
+/* Drops what still waits for the streamed picture, and releases whatever a viewer holds down. */
 void x11_input_reset(struct x11_input *self);
 
 /* Releases every key and button at once, ahead of what waits. The caller flushes. */

@@ -9,11 +9,12 @@
 /*
  * A program must have heard of a binding before its key, and have handled the key before the next
  * binding, since it looks keys up in the map as it is by then. Its answer to a ping shows both. For
- * a program that does not answer, the times are guessed.
+ * a program that does not answer, the times are guessed, and it has to be at rest.
  */
 #define SILENT_BIND_US (20 * MILLISECOND_US)
 #define SILENT_REBIND_US (400 * MILLISECOND_US) /* an idle one needs 30 ms */
 #define SILENT_GIVE_BACK_US (2 * SECOND_US)     /* once a turn, so there is time for a slow one */
+#define POLL_US (5 * MILLISECOND_US)
 
 enum {
     MAP_PARTS = XCB_XKB_MAP_PART_KEY_TYPES | XCB_XKB_MAP_PART_KEY_SYMS,
@@ -38,7 +39,8 @@ bool x11_keyboard_init(struct x11_keyboard *self, const struct x11_xtest *xtest,
     xcb_discard_reply(connection->xcb, xcb_xkb_use_extension(connection->xcb, 1, 0).sequence);
 
     uint16_t whole = XCB_XKB_EVENT_TYPE_NEW_KEYBOARD_NOTIFY | XCB_XKB_EVENT_TYPE_MAP_NOTIFY;
-    uint16_t state = XCB_XKB_STATE_PART_MODIFIER_LOCK | XCB_XKB_STATE_PART_GROUP_STATE;
+    uint16_t state = XCB_XKB_STATE_PART_MODIFIER_BASE | XCB_XKB_STATE_PART_MODIFIER_LATCH |
+                     XCB_XKB_STATE_PART_MODIFIER_LOCK | XCB_XKB_STATE_PART_GROUP_STATE;
     xcb_xkb_select_events_details_t details = {.affectState = state, .stateDetails = state};
     xcb_xkb_select_events_aux(connection->xcb, XCB_XKB_ID_USE_CORE_KBD,
                               whole | XCB_XKB_EVENT_TYPE_STATE_NOTIFY, 0, whole, MAP_PARTS,
@@ -77,7 +79,31 @@ static void on_state(void *context, const void *reply)
     if (state) {
         self->group = state->group;
         self->locked = state->lockedMods;
+        self->latched = state->latchedMods;
     }
+}
+
+static void on_keys_down(void *context, const void *reply)
+{
+    struct x11_keyboard *self = context;
+    const xcb_query_keymap_reply_t *down = reply;
+    self->awaited--;
+    for (int code = 1; down && code < X11_KEYCODES; code++) {
+        struct x11_key *key = &self->keys[code];
+        key->is_others = down->keys[code / 8] >> code % 8 & 1 && !key->was_ours;
+        key->was_lifted &= key->is_others;
+    }
+}
+
+static void ask_for_state(struct x11_keyboard *self)
+{
+    xcb_connection_t *xcb = self->connection->xcb;
+    for (int code = 1; code < X11_KEYCODES; code++)
+        self->keys[code].was_ours = self->keys[code].pressed_for != 0;
+    x11_await(self->connection, xcb_xkb_get_state(xcb, XCB_XKB_ID_USE_CORE_KBD).sequence, on_state,
+              self);
+    x11_await(self->connection, xcb_query_keymap(xcb).sequence, on_keys_down, self);
+    self->awaited += 2;
 }
 
 bool x11_keyboard_refresh(struct x11_keyboard *self)
@@ -92,9 +118,8 @@ bool x11_keyboard_refresh(struct x11_keyboard *self)
                       .sequence,
                   on_map, self);
     if (self->state_is_outdated)
-        x11_await(self->connection, xcb_xkb_get_state(xcb, XCB_XKB_ID_USE_CORE_KBD).sequence,
-                  on_state, self);
-    self->awaited = self->map_is_outdated + self->state_is_outdated;
+        ask_for_state(self);
+    self->awaited += self->map_is_outdated;
     self->map_is_outdated = self->state_is_outdated = false;
     return self->awaited == 0;
 }
@@ -143,35 +168,80 @@ static bool may_be_lock(uint32_t keysym)
     return x11_is_modifier(keysym) && !x11_modifier_of(keysym);
 }
 
-bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us)
+/*
+ * Lifts the modifiers that other programs hold, and returns whether there were any. They are not
+ * pressed again afterwards: if their program had let go meanwhile, they would stay down for good.
+ */
+static bool lift_other_modifiers(struct x11_keyboard *self)
+{
+    bool has_lifted = false;
+    for (int code = 1; code < X11_KEYCODES; code++) {
+        struct x11_key *key = &self->keys[code];
+        /* A real keyboard's key stays down whatever we send, so each gets one try. */
+        if (key->is_others && !key->was_lifted &&
+            x11_is_modifier(x11_keymap_keysym(&self->map, code, 0, 0))) {
+            x11_xtest_key(self->xtest, code, false);
+            key->was_lifted = has_lifted = true;
+        }
+    }
+    if (self->latched)
+        xcb_xkb_latch_lock_state(self->connection->xcb, XCB_XKB_ID_USE_CORE_KBD, 0, 0, false, 0,
+                                 self->latched, false, 0);
+    self->latched = 0;
+    return has_lifted;
+}
+
+static enum x11_readiness insist(struct x11_keyboard *self, uint64_t sent_us, bool is_rebinding,
+                                 uint64_t *wait_us)
+{
+    enum x11_readiness readiness = x11_ping_insist(
+        &self->ping, sent_us, is_rebinding ? SILENT_REBIND_US : SILENT_BIND_US, is_rebinding);
+    *wait_us = readiness == X11_NOT_YET ? POLL_US : 0;
+    return readiness;
+}
+
+/* Binds a spare key to the keysym, once its program has done with what that key was before. */
+static enum x11_readiness borrow_key(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us)
+{
+    int spare = find_spare(self);
+    if (!spare)
+        return X11_IMPOSSIBLE;
+    uint64_t used_us = self->keys[spare].used_us;
+    enum x11_readiness readiness = used_us ? insist(self, used_us, true, wait_us) : X11_READY;
+    if (readiness != X11_READY)
+        return readiness;
+    note_binding(self, (struct x11_binding){(uint32_t)spare, keysym});
+    bind_key(self, spare, keysym);
+    self->bound_us = self->keys[spare].used_us = clock_now_us();
+    x11_keyboard_refresh(self);
+    return X11_NOT_YET;
+}
+
+enum x11_readiness x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym,
+                                        uint64_t *wait_us)
 {
     if (!x11_keyboard_refresh(self))
-        return false;
-    *wait_us = x11_ping_wait_us(&self->ping, self->bound_us, SILENT_BIND_US);
-    if (*wait_us > 0)
-        return false;
+        return X11_NOT_YET;
+    /* A second key for the same modifier has caused no event, so the server is asked again. */
+    self->state_is_outdated = lift_other_modifiers(self);
+    if (!x11_keyboard_refresh(self))
+        return X11_NOT_YET;
     keysym = x11_canonical_keysym(keysym);
+    if (self->bound_us) {
+        enum x11_readiness readiness = insist(self, self->bound_us, false, wait_us);
+        if (readiness == X11_NOT_YET || (readiness == X11_IMPOSSIBLE && is_bound(self, keysym)))
+            return readiness;
+        self->bound_us = 0;
+    }
     struct x11_stroke stroke = x11_keyboard_stroke(self, keysym);
     /* Locks are set and read at once, and would overtake keys that wait behind a click. */
     if (stroke.locked != self->locked || may_be_lock(keysym))
         *wait_us = x11_ping_wait_us(&self->ping, self->clicked_us, 0);
     if (*wait_us > 0)
-        return false;
-    if (stroke.code || keysym < ' ' || keysym > MAX_KEYSYM || x11_is_modifier(keysym) ||
-        is_bound(self, keysym))
-        return true;
-    int spare = find_spare(self);
-    if (!spare) {
-        log_warning("a key was dropped: the layout lacks it, and has no vacant key to give it");
-        return true;
-    }
-    *wait_us = x11_ping_wait_us(&self->ping, self->keys[spare].used_us, SILENT_REBIND_US);
-    if (*wait_us > 0)
-        return false;
-    note_binding(self, (struct x11_binding){(uint32_t)spare, keysym});
-    bind_key(self, spare, keysym);
-    self->bound_us = self->keys[spare].used_us = clock_now_us();
-    return x11_keyboard_refresh(self);
+        return X11_NOT_YET;
+    bool needs_key = !stroke.code && keysym >= ' ' && keysym <= MAX_KEYSYM &&
+                     !x11_is_modifier(keysym) && !is_bound(self, keysym);
+    return needs_key ? borrow_key(self, keysym, wait_us) : X11_READY;
 }
 
 unsigned x11_keyboard_held(const struct x11_keyboard *self)
@@ -218,17 +288,18 @@ static void adjust(const struct x11_keyboard *self, struct x11_stroke stroke, bo
 static void release_key(struct x11_keyboard *self, int code)
 {
     x11_xtest_key(self->xtest, code, false);
-    /* A lock ends on release, and its event would be too late for the next key. */
-    self->state_is_outdated |= may_be_lock(self->keys[code].pressed_for);
+    /* A lock ends on release, and a modifier stays if another program holds it too. */
+    self->state_is_outdated |= x11_is_modifier(self->keys[code].pressed_for);
     self->keys[code].pressed_for = 0;
 }
 
-void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key)
+void x11_keyboard_press(struct x11_keyboard *self, const struct input_action *action)
 {
+    uint32_t keysym = action->code;
     struct x11_stroke stroke = x11_keyboard_stroke(self, keysym);
     if (!stroke.code)
         return;
-    if (as_key)
+    if (action->as_key)
         stroke.held |= (uint8_t)x11_keyboard_held(self);
     struct x11_key *key = &self->keys[stroke.code];
     if (key->pressed_for && x11_is_modifier(keysym))
@@ -239,7 +310,9 @@ void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key)
     /* A key that needs other modifiers or a binding cannot stay down as the same character. */
     bool is_tapped =
         key->bound_to || stroke.held != x11_keyboard_held(self) || stroke.locked != self->locked;
-    if (!is_tapped && !x11_is_modifier(keysym))
+    if (action->repeats)
+        x11_repeat_resume(&self->repeat);
+    else if (!is_tapped && !x11_is_modifier(keysym))
         x11_repeat_suspend(&self->repeat);
     adjust(self, stroke, true);
     x11_xtest_key(self->xtest, stroke.code, true);
@@ -308,7 +381,8 @@ void x11_keyboard_give_back(struct x11_keyboard *self)
 void x11_keyboard_destroy(struct x11_keyboard *self)
 {
     x11_keyboard_give_back(self);
-    x11_repeat_destroy(&self->repeat);
+    x11_repeat_resume(&self->repeat);
+    x11_ping_destroy(&self->ping);
     x11_leftovers_destroy(&self->leftovers);
     x11_keymap_destroy(&self->map);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "display/input_action.h"
 #include "x11/input/leftovers.h"
 #include "x11/input/ping.h"
 #include "x11/input/repeat.h"
@@ -18,6 +19,7 @@ struct x11_keyboard {
     struct x11_keymap map;
     uint8_t group;
     uint8_t locked;
+    uint8_t latched;
     bool map_is_outdated;
     bool state_is_outdated;
     int awaited;
@@ -25,12 +27,15 @@ struct x11_keyboard {
     struct x11_leftovers leftovers;
     struct x11_repeat repeat;
     uint64_t clicked_us; /* when a button was last pressed; kept by the owner */
-    uint64_t bound_us;   /* when a key was last given a keysym */
+    uint64_t bound_us;   /* when a key was given a keysym that its program may not know of; or 0 */
 
     struct x11_key {
         uint32_t pressed_for; /* the keysym that we hold it down for, or 0 */
         uint32_t bound_to;    /* the keysym that we gave it, or 0 */
         uint64_t used_us;
+        bool was_ours;  /* down, when the server was last asked which keys are */
+        bool is_others; /* another program holds it down */
+        bool was_lifted;
     } keys[X11_KEYCODES];
 };
 
@@ -53,10 +58,11 @@ void x11_keyboard_on_event(struct x11_keyboard *self, const xcb_generic_event_t 
 bool x11_keyboard_refresh(struct x11_keyboard *self);
 
 /*
- * Whether the keysym can be pressed now. If not, ask again after the next reply from the server, or
- * after `*wait_us` if that was set. The caller flushes.
+ * Whether the keysym can be pressed now. If not yet, ask again after the next reply from the
+ * server, or after `*wait_us` if that was set. The caller flushes.
  */
-bool x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym, uint64_t *wait_us);
+enum x11_readiness x11_keyboard_prepare(struct x11_keyboard *self, uint32_t keysym,
+                                        uint64_t *wait_us);
 
 /*
  * How much longer to wait for the program to handle what it was sent until `sent_us`, and every key
@@ -75,10 +81,11 @@ struct x11_stroke x11_keyboard_stroke(const struct x11_keyboard *self, uint32_t 
 unsigned x11_keyboard_held(const struct x11_keyboard *self);
 
 /*
- * Presses the key that gives the keysym. With `as_key` the keysym only names the key, as in
- * shift+1, and no held modifier is lifted. The caller flushes.
+ * Presses the key that gives the action's keysym. With `as_key` the keysym only names the key, as
+ * in shift+1, and no modifier that we hold is lifted. The caller
+ * flushes.
  */
-void x11_keyboard_press(struct x11_keyboard *self, uint32_t keysym, bool as_key);
+void x11_keyboard_press(struct x11_keyboard *self, const struct input_action *action);
 /* Releases the key that was pressed for the keysym. The caller flushes. */
 void x11_keyboard_release(struct x11_keyboard *self, uint32_t keysym);
 /* Releases every key that we hold down. The caller flushes. */

@@ -13,6 +13,12 @@ void x11_ping_init(struct x11_ping *self, struct x11_connection *connection)
                               .hidden = x11_make_hidden_window(connection, 0),
                               .protocols = x11_intern(connection, "WM_PROTOCOLS"),
                               .ping = x11_intern(connection, "_NET_WM_PING")};
+    x11_rest_init(&self->rest, connection);
+}
+
+void x11_ping_destroy(struct x11_ping *self)
+{
+    x11_rest_destroy(&self->rest);
 }
 
 static bool is_held_up(const struct x11_ping *self)
@@ -112,20 +118,65 @@ static void send_ping(struct x11_ping *self)
     x11_await(self->connection, xcb_get_input_focus(xcb).sequence, on_focus, self);
 }
 
-uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us)
+/* Sends a ping, unless one has been sent since then. */
+static void ask_since(struct x11_ping *self, uint64_t sent_us)
 {
     uint64_t now_us = clock_now_us();
-    if (sent_us < self->handled_until_us || now_us - sent_us > BUSY_PROGRAM_US)
-        return 0;
     bool looks_again = self->grabbed_since_us &&
                        self->asked_us < self->grabbed_since_us + GRAB_TIMEOUT_US &&
                        now_us - self->asked_us >= GRAB_POLL_US;
     if (self->awaited == 0 && (self->asked_us <= sent_us || looks_again))
         send_ping(self);
+}
+
+uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us)
+{
+    uint64_t now_us = clock_now_us();
+    if (sent_us < self->handled_until_us || now_us - sent_us > BUSY_PROGRAM_US)
+        return 0;
+    ask_since(self, sent_us);
     if (self->awaited > 0 || is_held_up(self))
         return GRAB_POLL_US;
     uint64_t due_us = sent_us + (self->window != XCB_NONE ? BUSY_PROGRAM_US : guess_us);
     return due_us - MIN(due_us, now_us);
+}
+
+static bool has_handled(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us, bool must_rest)
+{
+    if (sent_us < self->handled_until_us)
+        return true;
+    ask_since(self, MAX(sent_us, self->insisting_since_us - 1));
+    return self->awaited == 0 && !is_held_up(self) && self->window == XCB_NONE &&
+           clock_now_us() >= sent_us + guess_us &&
+           (!must_rest ||
+            x11_rest_seen_since(&self->rest, sent_us, self->candidate, X11_REST_OF_PROGRAM));
+}
+
+enum x11_readiness x11_ping_insist(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us,
+                                   bool must_rest)
+{
+    /* Whoever stopped asking has given up, and the focus may be elsewhere by now. */
+    uint64_t now_us = clock_now_us();
+    if (!self->insisting_since_us || now_us - self->insisted_us > SECOND_US)
+        self->insisting_since_us = now_us;
+    self->insisted_us = now_us;
+    bool is_ready = has_handled(self, sent_us, guess_us, must_rest);
+    if (!is_ready && now_us - self->insisting_since_us < BUSY_PROGRAM_US)
+        return X11_NOT_YET;
+    self->insisting_since_us = 0;
+    return is_ready ? X11_READY : X11_IMPOSSIBLE;
+}
+
+/* A terminal takes no pings, and its children are whatever runs in it, so they are left out. */
+bool x11_ping_is_at_rest(struct x11_ping *self, uint64_t sent_us)
+{
+    if (self->asked_us <= sent_us)
+        ask_since(self, sent_us);
+    bool takes_pings = self->window != XCB_NONE;
+    bool is_unanswered = takes_pings && !is_held_up(self) && self->handled_until_us <= sent_us;
+    return self->awaited == 0 && !is_unanswered &&
+           x11_rest_seen_since(&self->rest, sent_us, self->candidate,
+                               takes_pings ? X11_REST_OF_CHILDREN : X11_REST_OF_PROGRAM);
 }
 
 /* Looks for the answer to the last ping. It goes to the root window, whose events we get. */

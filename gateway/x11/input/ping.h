@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "x11/core/connection.h"
+#include "x11/input/rest.h"
 
 struct x11_ping {
     struct x11_connection *connection;
@@ -20,11 +20,21 @@ struct x11_ping {
     xcb_window_t candidate; /* being looked at, on the way up from the focus */
     xcb_window_t window;    /* that was asked last; XCB_NONE if the program takes no pings */
     uint64_t asked_us;
-    uint64_t handled_until_us; /* what was sent before this has been handled */
+    uint64_t handled_until_us;   /* what was sent before this has been handled */
+    uint64_t insisting_since_us; /* see x11_ping_insist; 0 while nothing does */
+    uint64_t insisted_us;
+    struct x11_rest rest;
+};
+
+enum x11_readiness {
+    X11_READY,
+    X11_NOT_YET,
+    X11_IMPOSSIBLE,
 };
 
 /* Makes the hidden window and looks up the atoms that pings need. Blocks. */
 void x11_ping_init(struct x11_ping *self, struct x11_connection *connection);
+void x11_ping_destroy(struct x11_ping *self);
 void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event);
 
 /*
@@ -32,3 +42,14 @@ void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event);
  * takes no pings is given `guess_us`. Ask again after any reply or event. The caller flushes.
  */
 uint64_t x11_ping_wait_us(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us);
+
+/*
+ * The same, where going on too early would make a wrong character. A program that takes no pings is
+ * given `guess_us`, and with `must_rest` has to be at rest too. One that is not done within 10 s
+ * makes it impossible. Ask again after any reply or event, and every few milliseconds.
+ */
+enum x11_readiness x11_ping_insist(struct x11_ping *self, uint64_t sent_us, uint64_t guess_us,
+                                   bool must_rest);
+
+/* Whether the program has done all that follows from what it was sent until then. Ask as above. */
+bool x11_ping_is_at_rest(struct x11_ping *self, uint64_t sent_us);

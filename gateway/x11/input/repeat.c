@@ -5,7 +5,7 @@ static void set_mode(const struct x11_repeat *self, uint32_t mode)
     xcb_change_keyboard_control(self->connection->xcb, XCB_KB_AUTO_REPEAT_MODE, &mode);
 }
 
-static void resume(struct x11_repeat *self)
+void x11_repeat_resume(struct x11_repeat *self)
 {
     if (self->is_suspended && self->was_on)
         set_mode(self, XCB_AUTO_REPEAT_MODE_ON);
@@ -17,7 +17,7 @@ static void on_control(void *context, const void *reply)
     struct x11_repeat *self = context;
     const xcb_get_keyboard_control_reply_t *control = reply;
     self->was_on = control && control->global_auto_repeat == XCB_AUTO_REPEAT_MODE_ON;
-    resume(self);
+    x11_repeat_resume(self);
     x11_flush(self->connection);
 }
 
@@ -29,9 +29,4 @@ void x11_repeat_suspend(struct x11_repeat *self)
     x11_await(self->connection, xcb_get_keyboard_control(self->connection->xcb).sequence,
               on_control, self);
     set_mode(self, XCB_AUTO_REPEAT_MODE_OFF);
-}
-
-void x11_repeat_destroy(struct x11_repeat *self)
-{
-    resume(self);
 }

@@ -19,4 +19,4 @@ struct x11_repeat {
 void x11_repeat_suspend(struct x11_repeat *self);
 
 /* Turns repeating back on, if the answer that would have done so is still to come. */
-void x11_repeat_destroy(struct x11_repeat *self);
+void x11_repeat_resume(struct x11_repeat *self);

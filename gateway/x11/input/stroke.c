@@ -29,6 +29,8 @@ unsigned x11_modifier_of(uint32_t keysym)
         return XCB_MOD_MASK_CONTROL;
     if (keysym >= XK_Meta_L && keysym <= XK_Alt_R)
         return X11_ALT;
+    if (keysym == XK_Super_L || keysym == XK_Super_R)
+        return X11_SUPER;
     return keysym == XK_ISO_Level3_Shift ? X11_ALT_GR : 0;
 }
 
@@ -117,6 +119,22 @@ static struct x11_stroke find_for_text(const struct x11_keymap *map, struct x11_
 }
 
 /*
+ * Finds the stroke for a letter in a shortcut, or none. Its case may come from the viewer's Caps
+ * Lock, so only the Shift that is held counts.
+ */
+static struct x11_stroke find_for_shortcut(const struct x11_keymap *map, struct x11_stroke now,
+                                           uint32_t keysym)
+{
+    uint32_t lower = xkb_keysym_to_lower(keysym);
+    if (!(now.held & X11_SHORTCUT_MODIFIERS) || lower == xkb_keysym_to_upper(keysym))
+        return (struct x11_stroke){0};
+    unsigned shift = now.held & XCB_MOD_MASK_SHIFT;
+    struct x11_stroke stroke = find_for_text(map, toggled(now, shift, 0), lower);
+    stroke.held |= (uint8_t)shift;
+    return stroke;
+}
+
+/*
  * Finds the stroke for a key such as Tab, an arrow or a function key. The modifiers that the person
  * holds are meant, and are left alone.
  */
@@ -141,8 +159,10 @@ struct x11_stroke x11_find_stroke(const struct x11_keymap *map, struct x11_strok
                                   uint32_t keysym)
 {
     bool is_dead_key = keysym >= XK_dead_grave && keysym <= XK_dead_longsolidusoverlay;
-    if (is_text(keysym) || is_dead_key)
-        return find_for_text(map, now, keysym);
+    if (is_text(keysym) || is_dead_key) {
+        struct x11_stroke shortcut = find_for_shortcut(map, now, keysym);
+        return shortcut.code ? shortcut : find_for_text(map, now, keysym);
+    }
     struct x11_stroke stroke = find_for_function(map, now, keysym);
     /* Where the right-hand one is AltGr, the left will do. */
     return !stroke.code && keysym == XK_Alt_R ? find_for_function(map, now, XK_Alt_L) : stroke;

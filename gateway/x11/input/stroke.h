@@ -3,11 +3,13 @@
 
 #include "x11/input/keymap.h"
 
-/* The masks of three modifiers, as every map that xkeyboard-config makes has them. */
+/* The masks of four modifiers, as every map that xkeyboard-config makes has them. */
 enum {
     X11_ALT = XCB_MOD_MASK_1,
     X11_NUM_LOCK = XCB_MOD_MASK_2,
+    X11_SUPER = XCB_MOD_MASK_4,
     X11_ALT_GR = XCB_MOD_MASK_5,
+    X11_SHORTCUT_MODIFIERS = XCB_MOD_MASK_CONTROL | X11_ALT | X11_SUPER,
 };
 
 struct x11_stroke {

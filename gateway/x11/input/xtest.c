@@ -140,6 +140,12 @@ void x11_xtest_move(struct x11_xtest *self, int16_t x, int16_t y)
     give_back(self, self->pointer);
 }
 
+void x11_xtest_nudge(const struct x11_xtest *self, int16_t dx)
+{
+    struct x11_xtest beside = *self;
+    x11_xtest_move(&beside, (int16_t)abs(self->x + dx), self->y);
+}
+
 void x11_xtest_bind(const struct x11_xtest *self, int code, uint32_t keysym)
 {
     borrow(self, self->keyboard); /* a grabbed device would keep the old map */

@@ -34,5 +34,8 @@ void x11_xtest_key(const struct x11_xtest *self, int code, bool down);
 void x11_xtest_button(const struct x11_xtest *self, unsigned button, bool down);
 void x11_xtest_move(struct x11_xtest *self, int16_t x, int16_t y);
 
+/* Moves sideways from where x11_xtest_move went. At the screen's edge it goes the other way. */
+void x11_xtest_nudge(const struct x11_xtest *self, int16_t dx);
+
 /* Gives the key this keysym in both columns, so that Shift makes no difference. */
 void x11_xtest_bind(const struct x11_xtest *self, int code, uint32_t keysym);

@@ -144,6 +144,7 @@ struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t win
         .opened_us = clock_now_us(),
     };
     x11_capture_init_like(&snapshot->capture, self->model, on_frame, context);
+    snapshot->capture.pool.spares = &self->spares;
     TAILQ_INSERT_TAIL(&self->all, snapshot, entry);
     return &snapshot->base;
 }
@@ -151,13 +152,15 @@ struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t win
 void x11_snapshots_init(struct x11_snapshots *self, const struct x11_capture *model,
                         const struct x11_window_group *group, struct x11_cursor *cursor)
 {
-    *self = (struct x11_snapshots){.model = model, .watcher = group->watcher, .cursor = cursor};
+    *self = (struct x11_snapshots){
+        .model = model, .watcher = group->watcher, .cursor = cursor, .spares = {group->connection}};
     TAILQ_INIT(&self->all);
     x11_backing_cache_init(&self->backings, group);
 }
 
 void x11_snapshots_destroy(struct x11_snapshots *self)
 {
+    x11_spares_clear(&self->spares);
     x11_backing_cache_destroy(&self->backings);
 }
 

@@ -15,6 +15,7 @@ struct x11_snapshots {
     const struct x11_capture *model; /* whose connection and pixel format they share */
     struct x11_tree_watcher *watcher;
     struct x11_backing_cache backings;
+    struct x11_spares spares;
     struct x11_cursor *cursor;
     TAILQ_HEAD(, x11_snapshot) all;
 };

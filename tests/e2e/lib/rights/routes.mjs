@@ -256,6 +256,15 @@ const rows = {
       agent, app  | 400    400    400     423+0/0  423+0/0  423+0/0  423+0/0`,
   },
 
+  'POST /computer': {
+    body: { dialect: 'openai', action: { type: 'screenshot' } },
+    detail: progress,
+    grid: `
+                  | agent  asked  pasted  casual   held     private  away
+      nobody, key | 401    401    401     401      401      401      401
+      agent, app  | 200    200    200     423+0/0  423+0/0  423+0/0  423+0/0`,
+  },
+
   // The detail is `pointer`.
   'GET /screen': {
     detail: ({ pointer }) => (pointer === null ? 'null' : pointer && 'xy'),
