@@ -57,7 +57,17 @@ export class Porthole extends Hands {
   /** A screenshot, and what is known of it. */
   async capture(
     format: 'png' | 'jpeg' = 'png',
-    { windowId, pointer, quality, settleMs, timeoutMs, since }: CaptureOptions = {},
+    {
+      windowId,
+      pointer,
+      quality,
+      settleMs,
+      timeoutMs,
+      width,
+      height,
+      region,
+      since,
+    }: CaptureOptions = {},
   ): Promise<Screenshot> {
     const fields = {
       format,
@@ -66,6 +76,9 @@ export class Porthole extends Hands {
       quality,
       settle_ms: settleMs,
       timeout_ms: timeoutMs,
+      width,
+      height,
+      region: region?.join(),
     };
     const extras = { takesS: SCREENSHOT_S, headers: since && { 'If-None-Match': since.etag } };
     const { status, headers, body } = await this.turns.look(() =>
@@ -74,6 +87,7 @@ export class Porthole extends Hands {
     return {
       data: since && status === 304 ? since.data : body,
       etag: headers.get('ETag') ?? '',
+      epoch: Number(headers.get('Porthole-Epoch')),
       changed: status !== 304,
       settled: headers.get('Porthole-Settled') === 'true',
     };

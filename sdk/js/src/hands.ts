@@ -1,5 +1,15 @@
 /** Mouse, keyboard and programs: all that has to wait while a person drives. */
-import type { Action, ActionOptions, Button, Direction, Launched, Point } from './models.js';
+import type {
+  Action,
+  ActionOptions,
+  Button,
+  Dialect,
+  Direction,
+  Launched,
+  Observation,
+  PlanOptions,
+  Point,
+} from './models.js';
 import type { Transport } from './transport.js';
 import type { Turns } from './turns.js';
 
@@ -27,7 +37,7 @@ export class Hands {
   /** Runs a batch of the API's actions. A retry leaves out what had already run. */
   async act(
     actions: Action[],
-    { windowId, retry = this.retry }: ActionOptions = {},
+    { windowId, size, epoch, retry = this.retry }: ActionOptions = {},
   ): Promise<void> {
     const left = [...actions];
     await this.turns.act(
@@ -35,7 +45,7 @@ export class Hands {
         this.transport.call(
           'POST',
           '/input',
-          { actions: left, window: windowId },
+          { actions: left, window: windowId, size, epoch },
           { takesS: BATCH_S },
         ),
       ({ completed, typed }) => {
@@ -44,6 +54,19 @@ export class Hands {
           left[0] = { type: 'type', text: Array.from(left[0].text).slice(typed).join('') };
         return retry;
       },
+    );
+  }
+
+  /** Runs an action as the model wrote it. It is never retried, since the model has to look again. */
+  computer(
+    dialect: Dialect,
+    action: object,
+    { size, epoch, settleMs }: PlanOptions & { settleMs?: number } = {},
+  ): Promise<Observation> {
+    const fields = { dialect, action, size, epoch, settle_ms: settleMs };
+    return this.turns.act(
+      () => this.transport.call('POST', '/computer', fields, { takesS: BATCH_S }),
+      () => false,
     );
   }
 

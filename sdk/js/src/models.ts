@@ -6,16 +6,45 @@ export type Button = 'left' | 'middle' | 'right' | 'back' | 'forward';
 export type Direction = 'up' | 'down' | 'left' | 'right';
 export type Point = [x: number, y: number];
 
-export type Action =
+export type Dialect = 'anthropic' | 'openai' | 'gemini';
+export type Size = [width: number, height: number];
+
+type MouseAction =
   | { type: 'move'; x: number; y: number }
   | { type: 'click'; x?: number; y?: number; button?: Button; count?: number }
   | { type: 'mouse_down' | 'mouse_up'; x?: number; y?: number; button?: Button }
   | { type: 'drag'; from: Point; to: Point; button?: Button }
+  | { type: 'drag'; path: Point[]; button?: Button }
   | { type: 'scroll'; amount: number; horizontal?: boolean; x?: number; y?: number }
-  | { type: 'type'; text: string }
-  | { type: 'key'; keys: string };
+  | { type: 'scroll'; dx?: number; dy?: number; x?: number; y?: number };
 
-export interface ActionOptions {
+/** As the API takes it, and so with `hold_ms` in its own spelling. */
+export type Action =
+  | (MouseAction & { modifiers?: string })
+  | { type: 'type'; text: string }
+  | { type: 'key'; keys: string; repeat?: number; hold_ms?: number }
+  | { type: 'key_down' | 'key_up'; keys: string }
+  | { type: 'wait'; ms: number };
+
+/** Of the screenshot by which an action was planned. */
+export interface PlanOptions {
+  /** The points are in a picture of this size. */
+  size?: Size;
+  /** Nothing is done if a person has driven since. */
+  epoch?: number;
+}
+
+/** What a model is to be shown after its action. */
+export interface Observation {
+  /** A PNG, in base64. */
+  image: string;
+  text: string;
+  epoch: number;
+  settled: boolean;
+  changed: boolean;
+}
+
+export interface ActionOptions extends PlanOptions {
   /** After a person's turn, go on instead of throwing HumanInControl. */
   retry?: boolean;
   /** It is brought forward first, and points are relative to it. */
@@ -74,6 +103,10 @@ export interface CaptureOptions {
   quality?: number;
   settleMs?: number;
   timeoutMs?: number;
+  /** The picture is scaled to fit these. */
+  width?: number;
+  height?: number;
+  region?: [x: number, y: number, width: number, height: number];
   /** A picture that equals this one is not sent again. */
   since?: Screenshot;
 }
@@ -81,6 +114,7 @@ export interface CaptureOptions {
 export interface Screenshot {
   data: Uint8Array;
   etag: string;
+  epoch: number;
   /** False if it is the picture that was passed as `since`. */
   changed: boolean;
   /** False if the screen was still changing when the time ran out. */

@@ -2,7 +2,7 @@
 
 from .client import Porthole
 from .errors import HumanInControl, PortholeError
-from .models import Event, Launched, Link, Screenshot, StreamStatus, Turn, Window
+from .models import Event, Launched, Link, Observation, Screenshot, StreamStatus, Turn, Window
 from .signing import SignedLink, derive_link_secret, sign_link
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "HumanInControl",
     "Launched",
     "Link",
+    "Observation",
     "Porthole",
     "PortholeError",
     "Screenshot",

@@ -61,6 +61,9 @@ class Porthole(Hands):
         settle_ms: Optional[float] = None,
         timeout_ms: Optional[float] = None,
         since: Optional[Screenshot] = None,
+        width: Optional[int] = None,
+        height: Optional[int] = None,
+        region: Optional[Tuple[int, int, int, int]] = None,
     ) -> Screenshot:
         """A screenshot, and what is known of it. One that equals `since` is not sent again."""
         fields = {
@@ -70,6 +73,9 @@ class Porthole(Hands):
             "quality": quality,
             "settle_ms": settle_ms,
             "timeout_ms": timeout_ms,
+            "width": width,
+            "height": height,
+            "region": region and ",".join(map(str, region)),
         }
         known = {"If-None-Match": since.etag} if since else None
         status, headers, body = self._turns.look(
@@ -82,6 +88,7 @@ class Porthole(Hands):
             etag=headers["ETag"],
             changed=status != 304,
             settled=headers["Porthole-Settled"] == "true",
+            epoch=int(headers.get("Porthole-Epoch", 0)),
         )
 
     def screenshot(

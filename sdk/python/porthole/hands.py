@@ -2,10 +2,10 @@
 
 import time
 from functools import partial
-from typing import Literal, Optional, Sequence, Tuple, Union
+from typing import Any, Literal, Optional, Sequence, Tuple, Union
 
 from .errors import HumanInControl
-from .models import Action, Button, Launched, WindowId
+from .models import Action, Button, Dialect, Launched, Observation, WindowId
 from .transport import Transport
 from .turns import Turns
 
@@ -15,6 +15,11 @@ Coordinate = Optional[float]
 
 #: Long text in a slow program takes its time. The gateway ends a batch that is stuck.
 BATCH_S = 3600
+
+
+def given(**fields: Any) -> Action:
+    """The fields that are not None. A gateway of an earlier release refuses the others."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 class Hands:
@@ -33,13 +38,18 @@ class Hands:
         actions: Sequence[Action],
         *,
         window_id: Optional[WindowId] = None,
+        size: Optional[Tuple[int, int]] = None,
+        epoch: Optional[int] = None,
         retry: Optional[bool] = None,
     ) -> None:
-        """Runs a batch of the API's actions. A retry leaves out what had already run."""
+        """Runs a batch of the API's actions. A retry leaves out what had already run.
+
+        `size` and `epoch` are those of the screenshot by which the actions were planned.
+        """
         left = list(actions)
 
         def send() -> None:
-            fields = {"actions": left, "window": window_id}
+            fields = {"actions": left, "window": window_id, **given(size=size, epoch=epoch)}
             self._transport.call("POST", "/input", fields, takes_s=BATCH_S)
 
         def resumes(refusal: HumanInControl) -> bool:
@@ -49,6 +59,28 @@ class Hands:
             return self._retries(retry)
 
         self._turns.act(send, resumes)
+
+    def computer(
+        self,
+        dialect: Dialect,
+        action: Any,
+        *,
+        size: Optional[Tuple[int, int]] = None,
+        epoch: Optional[int] = None,
+        settle_ms: Optional[float] = None,
+    ) -> Observation:
+        """Runs an action as the model wrote it: JSON, or an object of the vendor's library.
+
+        It is never retried after a person's turn, since the model has to look again.
+        """
+        if hasattr(action, "model_dump"):
+            action = action.model_dump(mode="json")
+        fields = given(dialect=dialect, action=action, size=size, epoch=epoch, settle_ms=settle_ms)
+        answer = self._turns.act(
+            partial(self._transport.call, "POST", "/computer", fields, takes_s=BATCH_S),
+            lambda refusal: False,
+        )
+        return Observation.read(answer)
 
     def click(
         self,

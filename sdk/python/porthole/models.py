@@ -1,12 +1,13 @@
 """The API's answers. Later gateways may add fields."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Dict, Literal, Mapping, Optional, Type, TypeVar, Union
 
 WindowId = Union[int, str]
 Role = Literal["view", "control"]
 Button = Literal["left", "middle", "right", "back", "forward"]
 Action = Mapping[str, Any]
+Dialect = Literal["anthropic", "openai", "gemini"]
 
 #: Has `seq`, `time` and `type`, and the fields of that type.
 Event = Dict[str, Any]
@@ -18,7 +19,7 @@ Self = TypeVar("Self", bound="Model")
 class Model:
     @classmethod
     def read(cls: Type[Self], answer: Mapping[str, Any]) -> Self:
-        return cls(**{field.name: answer[field.name] for field in fields(cls)})
+        return cls(**{each.name: answer[each.name] for each in fields(cls)})
 
 
 @dataclass(frozen=True, repr=False)  # a repr would put the key into logs
@@ -80,3 +81,17 @@ class Screenshot:
     changed: bool
     #: False if the screen was still changing when the time ran out.
     settled: bool
+    #: For `act` and `computer`, which do nothing if a person has driven since.
+    epoch: int = 0
+
+
+@dataclass(frozen=True)
+class Observation(Model):
+    """What a model is to be shown after its action."""
+
+    #: A PNG, in base64.
+    image: str = field(repr=False)
+    text: str
+    epoch: int
+    settled: bool
+    changed: bool
