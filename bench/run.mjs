@@ -9,6 +9,7 @@ import { basics } from './suites/basics.mjs';
 import { browser } from './suites/browser.mjs';
 import { crowd } from './suites/crowd.mjs';
 import { motion } from './suites/motion.mjs';
+import { screenshots } from './suites/screenshots.mjs';
 import { sizes, viewers } from './suites/scale.mjs';
 
 /** Each has `columns`, `rows`, `measure(scope, column)` and perhaps `finish(rounds)`. */
@@ -19,6 +20,7 @@ const SUITES = {
   crowd,
   browser,
   agent,
+  screenshots,
   viewers,
   sizes,
 };

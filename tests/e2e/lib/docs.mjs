@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 
-/** The first block of code in that language on a page of the docs. */
-export function example(page, language) {
+/** The first block of code in that language on a page of the docs, or the first after a heading. */
+export function example(page, language, heading = '') {
+  const text = readFileSync(`docs/${page}`, 'utf8');
   return new RegExp(`\`\`\`${language}\n(.+?)\`\`\``, 's').exec(
-    readFileSync(`docs/${page}`, 'utf8'),
+    text.slice(text.indexOf(`# ${heading}`)),
   )[1];
 }
