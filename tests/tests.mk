@@ -2,6 +2,8 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_te
 TEST_SUPPORT := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/support/*.c))
 TEST_TOOLS := build/tests/painter build/tests/vncclient
 E2E ?= $(wildcard tests/e2e/*.test.mjs)
+# It keeps every core busy, which would slow down whatever ran beside it.
+ALONE := tests/e2e/busy-typing.test.mjs
 
 THREAD_TESTS ?= video agent signed webhook
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -44,7 +46,8 @@ test-web: $(NPM_STAMP)
 	$(NODE_TEST) $(wildcard tests/web/*.test.mjs)
 
 test-e2e: $(E2E_NEEDS) build/sanitized/porthole $(WHEEL) $(TARBALL) $(DEB)
-	$(NODE_TEST) $(E2E)
+	$(if $(filter-out $(ALONE),$(E2E)),$(NODE_TEST) $(filter-out $(ALONE),$(E2E)))
+	$(if $(filter $(ALONE),$(E2E)),$(NODE_TEST) $(ALONE))
 
 # These use every kind of worker. gcc 12's ThreadSanitizer needs addresses that are not randomised.
 test-threads: $(E2E_NEEDS) build/threads/porthole

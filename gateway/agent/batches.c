@@ -73,6 +73,8 @@ static void prepare_window(struct batches *self, struct batch *batch)
     } else {
         box_t content = window_content(window);
         for (struct step *step = first; step < end; step++) {
+            if (step->action.type != INPUT_MOTION)
+                continue;
             step->action.x = (int16_t)(step->action.x + content.x1);
             step->action.y = (int16_t)(step->action.y + content.y1);
         }

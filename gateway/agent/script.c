@@ -155,3 +155,11 @@ void script_await_rest(struct script *self, unsigned timeout_ms)
 {
     add(self, (struct input_action){.type = INPUT_REST, .code = timeout_ms});
 }
+
+uint64_t script_pauses_ms(const struct script *self)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < script_length(self); i++)
+        sum += script_step(self, i)->pause_ms;
+    return sum;
+}

@@ -56,6 +56,9 @@ void script_wait(struct script *self, unsigned duration_ms);
 /* Waits until the focused program has acted on the steps so far. */
 void script_await_rest(struct script *self, unsigned timeout_ms);
 
+/* The sum of its pauses. */
+uint64_t script_pauses_ms(const struct script *self);
+
 static inline size_t script_length(const struct script *self)
 {
     return self->steps.length / sizeof(struct step);

@@ -54,6 +54,36 @@ test("the agent's actions", async (t) => {
   });
 
   await t.test(
+    'a drag along a path in a window ends on its last point, and endless waits are refused',
+    async () => {
+      const window = await painter.openApp(1, [300, 200, 200, 200]);
+      const path = [
+        [10, 10],
+        [90, 20],
+        [50, 150],
+      ];
+      await gateway.api('POST', '/input', { window, actions: [{ type: 'drag', path }] });
+      assert.deepEqual((await gateway.api('GET', '/screen')).pointer, { x: 350, y: 350 });
+      await painter.ask('close', 1);
+      await painter.ask('focus', 0);
+      const actions = [{ type: 'key', keys: 'a', hold_ms: 300_000, repeat: 7 }];
+      await gateway.expectError([413, 'batch_too_large', /30 minutes/], 'POST', '/input', {
+        actions,
+      });
+    },
+  );
+
+  await t.test('the commands take an epoch and a size', async () => {
+    const [epoch, { presses, expectPresses }] = [await epochNow(), painter.followPresses()];
+    const click = (at) =>
+      gateway.command(['click', 40, 30, '--picture-size', '80x60', '--epoch', at]);
+    assert.match((await click(epoch - 1)).stderr, /a person has driven/);
+    assert.equal((await click(epoch)).status, 0);
+    await expectPresses(1);
+    assert.deepEqual([presses()[0].x, presses()[0].y], [405, 305]);
+  });
+
+  await t.test(
     "what the agent holds outlasts the stream's start, switch and stop, but not a takeover",
     async (t) => {
       await gateway.act({ type: 'key_down', keys: 'shift' }, { type: 'mouse_down', x: 9, y: 9 });

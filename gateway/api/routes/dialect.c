@@ -52,6 +52,13 @@ bool translation_add(struct translation *self, const char *format, ...)
     return true;
 }
 
+bool translation_add_text(struct translation *self, const struct model_action *row)
+{
+    (void)row;
+    json_t *text = translation_require(self, "text", JSON_STRING);
+    return text && translation_add(self, "{ss sO}", "type", "type", "text", text);
+}
+
 bool translation_add_wait(struct translation *self, const struct model_action *row)
 {
     double seconds = row->number;

@@ -45,6 +45,9 @@ json_t *translation_require(struct translation *self, const char *name, json_typ
 /* Adds an action, which is given as for json_pack. Always returns true. */
 bool translation_add(struct translation *self, const char *format, ...);
 
+/* Adds typing the argument `text`. */
+bool translation_add_text(struct translation *self, const struct model_action *row);
+
 /* Adds a wait of as many seconds as the argument says, or else of the row's `number`. */
 bool translation_add_wait(struct translation *self, const struct model_action *row);
 

@@ -72,13 +72,6 @@ static bool hold_key(struct translation *self, const struct model_action *row)
                                       1000 * CLAMP(json_number_value(seconds), -1, 1e9));
 }
 
-static bool type(struct translation *self, const struct model_action *row)
-{
-    (void)row;
-    json_t *text = translation_require(self, "text", JSON_STRING);
-    return text && translation_add(self, "{ss sO}", "type", "type", "text", text);
-}
-
 static bool zoom(struct translation *self, const struct model_action *row)
 {
     (void)row;
@@ -110,7 +103,7 @@ static const struct model_action table[] = {
     {"scroll",          scroll,               NULL,         0},
     {"key",             key,                  NULL,         0},
     {"hold_key",        hold_key,             NULL,         0},
-    {"type",            type,                 NULL,         0},
+    {"type",            translation_add_text, NULL,         0},
     {"wait",            translation_add_wait, "duration",   1},
     {0},
 };

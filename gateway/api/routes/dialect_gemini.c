@@ -75,9 +75,7 @@ static bool scroll_document(struct translation *self, const struct model_action 
 
 static bool type(struct translation *self, const struct model_action *row)
 {
-    (void)row;
-    json_t *text = translation_require(self, "text", JSON_STRING);
-    return text && translation_add(self, "{ss sO}", "type", "type", "text", text) &&
+    return translation_add_text(self, row) &&
            (!json_is_true(translation_argument(self, "press_enter")) || add_keys(self, "Enter"));
 }
 

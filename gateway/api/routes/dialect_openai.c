@@ -59,13 +59,6 @@ static bool keypress(struct translation *self, const struct model_action *row)
            translation_add(self, "{ss so*}", "type", "key", "keys", translation_join_keys(keys));
 }
 
-static bool type(struct translation *self, const struct model_action *row)
-{
-    (void)row;
-    json_t *text = translation_require(self, "text", JSON_STRING);
-    return text && translation_add(self, "{ss sO}", "type", "type", "text", text);
-}
-
 /* clang-format off */
 static const struct model_action table[] = {
     {"screenshot",   NULL,                 NULL, 0},
@@ -75,7 +68,7 @@ static const struct model_action table[] = {
     {"drag",         drag,                 NULL, 0},
     {"scroll",       scroll,               NULL, 0},
     {"keypress",     keypress,             NULL, 0},
-    {"type",         type,                 NULL, 0},
+    {"type",         translation_add_text, NULL, 0},
     {"wait",         translation_add_wait, NULL, 1},
     {0},
 };

@@ -42,6 +42,9 @@ static bool check_script(struct api_call *call, const json_t *actions, struct ac
                         "the batch is over the limit of %d presses, releases and motions, which is "
                         "%d characters; split it, or paste long text from the clipboard",
                         BATCH_MAX_STEPS, BATCH_MAX_STEPS / 2);
+    if (script_pauses_ms(script) * MILLISECOND_US > BATCH_TIMEOUT_US / 2)
+        return api_fail(call, 413, "batch_too_large",
+                        "the batch waits and holds keys for over 30 minutes; split it");
     if (!batches_have_room(call->parts->batches, script))
         return api_fail(call, 429, "too_many_waiting",
                         "too much input is waiting; let earlier batches finish");
