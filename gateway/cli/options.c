@@ -138,7 +138,7 @@ static const struct option table[] = {
     {"picture-size", "WxH", OPTIONS_MOUSE | OPTIONS_COMPUTER, parse_size, FIELD(picture_size), NULL,
      "the points are in a screenshot of this size"},
     {"epoch", "N", OPTIONS_INPUT | OPTIONS_COMPUTER, parse_count, FIELD(epoch), NULL,
-     "do nothing if a person has driven since the screenshot that had this epoch"},
+     "do nothing if a person has driven since `porthole computer` gave this epoch"},
     {"repeat", "N", OPTIONS_KEY, parse_count, FIELD(repeat), "1",
      "press each this many times"},
     {"hold", "DURATION", OPTIONS_KEY, parse_duration, FIELD(hold_us), NULL,

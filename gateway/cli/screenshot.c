@@ -1,6 +1,5 @@
 /* cli/screenshot.c: `porthole screenshot`. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,9 +34,7 @@ static void report(const struct options *options, const char *file,
 {
     bool has_settled = !strcasestr(buffer_text(&response->head), "\r\nPorthole-Settled: false");
     if (options->json) {
-        const char *epoch = strcasestr(buffer_text(&response->head), "\r\nPorthole-Epoch:");
-        json_t *facts = json_pack("{so sb sI}", "file", api_string(file), "settled", has_settled,
-                                  "epoch", epoch ? strtoll(strchr(epoch, ':') + 1, NULL, 10) : 0);
+        json_t *facts = json_pack("{so sb}", "file", api_string(file), "settled", has_settled);
         print_json(facts);
         json_decref(facts);
     } else if (!has_settled) {
