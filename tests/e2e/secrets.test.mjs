@@ -324,8 +324,9 @@ test('a slow Chromium', async (t) => {
 
   await t.test('copies after the app has released the turn, and the copy goes', async (t) => {
     const turn = await begin(t, SECRET);
+    await field.selectText(); // after Ctrl+A, the next key would wait for the program
     const thaw = freeze(t, pid);
-    copyAll(turn.viewer);
+    turn.viewer.chord(KEY.control, 0x63);
     await turn.release();
     thaw();
     await expectCopyWiped();
