@@ -39,7 +39,7 @@ build/tests/step_clock.so: tests/tools/step_clock.c
 test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
-NODE_TEST := node --test --test-concurrency=2 --test-reporter=spec
+NODE_TEST := node --test --test-concurrency=3 --test-reporter=spec
 E2E_NEEDS := build/porthole $(TEST_TOOLS) build/tests/relay build/tests/step_clock.so
 
 test-web: $(NPM_STAMP)
