@@ -62,6 +62,7 @@ test("a model's actions", async (t) => {
   // No name but localhost resolves, so that `search` reaches nobody.
   const flags = [
     '--window-size=900,800',
+    '--disable-smooth-scrolling',
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost',
   ];
   const page = await (

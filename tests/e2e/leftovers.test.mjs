@@ -106,7 +106,10 @@ test("a start after an orderly exit leaves other programs' keys alone", async (t
   const next = await startGateway(t, x.display);
   const { presses } = painter.followPresses();
   await next.act({ type: 'click', button: 'middle' });
-  await until('only those two to be down', () => presses().at(-1)?.code === 2 && painter.heldDown() === 2);
+  await until(
+    'only those two to be down',
+    () => presses().at(-1)?.code === 2 && painter.heldDown() === 2,
+  );
   assert.equal(painter.events().findLast(({ code }) => code === KEY.shift).down, true);
   await type(next, painter, '密');
   assert.deepEqual(await readKeymap(x), keymap);
