@@ -67,7 +67,10 @@ void script_move(struct script *self, struct point to)
 {
     bool is_first = begin_drag(self);
     add_motion(self, to);
-    for (int i = 0; is_first && i < DRAG_NUDGES; i++)
+    if (!is_first)
+        return;
+    script_await_rest(self, DRAG_REST_MS); /* by then the program has begun its drag */
+    for (int i = 0; i < DRAG_NUDGES; i++)
         nudge(self, DRAG_PAUSE_MS);
 }
 
@@ -85,7 +88,7 @@ static void drop(struct script *self, unsigned button)
     /* A target accepts only on a motion after the one that entered it. */
     for (int i = 0; i < 2; i++) {
         script_await_rest(self, DRAG_REST_MS);
-        nudge(self, DRAG_PAUSE_MS);
+        nudge(self, DROP_PAUSE_MS);
     }
     script_await_rest(self, DRAG_REST_MS);
     add_button(self, button, false)->pause_ms = DROP_PAUSE_MS;
