@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,11 @@
 #include "util/clock.h"
 
 #define STOP_POLL_US (10 * MILLISECOND_US)
+
+/* glibc has this flag, and a function for its system call, only from 2.34. */
+#ifndef CLOSE_RANGE_CLOEXEC
+#define CLOSE_RANGE_CLOEXEC (1U << 2)
+#endif
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -57,7 +63,7 @@ static void become(const struct process_spec *spec, char **environment, int *rep
     dup2(spec->input_fd ? spec->input_fd : nothing, STDIN_FILENO);
     dup2(spec->quiet ? nothing : STDERR_FILENO, STDOUT_FILENO);
     dup2(spec->error_fd ? spec->error_fd : STDOUT_FILENO, STDERR_FILENO);
-    close_range(PROCESS_EXTRA_FD, ~0U, CLOSE_RANGE_CLOEXEC);
+    syscall(SYS_close_range, PROCESS_EXTRA_FD, ~0U, CLOSE_RANGE_CLOEXEC);
     if (spec->extra_fd) {
         dup2(spec->extra_fd, PROCESS_EXTRA_FD);
         fcntl(PROCESS_EXTRA_FD, F_SETFD, 0);
