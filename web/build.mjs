@@ -81,16 +81,22 @@ function row({ name, bytes, immutable }) {
   return `{${fields.join(', ')},\n ${literal(bytes)},\n ${literal(gzipSync(bytes, { level: 9 }))}},`;
 }
 
-const output = process.argv[2];
-if (!output) throw new Error('usage: node web/build.mjs OUTPUT.c');
-writeFileSync(
-  output,
-  `/* Written by web/build.mjs. */
+/** @param {Asset[]} assets */
+const table = (assets) => `/* Written by web/build.mjs. */
 #include "net/assets.h"
 
 const struct asset assets[] = {
-${(await collectAssets()).map(row).join('\n')}
+${assets.map(row).join('\n')}
 };
 const size_t asset_count = ARRAY_LENGTH(assets);
-`,
-);
+`;
+
+const output = process.argv[2];
+if (!output) throw new Error('usage: node web/build.mjs OUTPUT.c');
+// Ubuntu 22.04 has Node.js 12, which knows no top-level await and outlives an unhandled rejection.
+collectAssets()
+  .then((assets) => writeFileSync(output, table(assets)))
+  .catch((error) => {
+    console.error(error);
+    process.exitCode = 1;
+  });
