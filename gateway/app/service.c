@@ -20,7 +20,7 @@
 
 /* Room for every limit at once. libwebsockets sizes tables by it: 16 MB at a million. */
 enum {
-    MAX_DESCRIPTORS = 4096
+    MAX_DESCRIPTORS = 4608
 };
 
 struct service {

@@ -84,6 +84,8 @@ static enum exit_status interpret(const struct options *options, int status, str
         print_json(parsed);
     if (message)
         error_set(error, "%s", message);
+    else if (status == 400 && strcasestr(buffer_text(body), "https")) /* as proxies also say it */
+        error_set(error, "that port speaks TLS; use https://");
     else if (status)
         error_set(error, "the answer (HTTP %d) is not a gateway's; is the URL right?", status);
     json_decref(parsed);

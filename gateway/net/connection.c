@@ -1,19 +1,31 @@
 #include "net/connection.h"
 
 #include <fcntl.h>
+#include <sys/eventfd.h>
 
+#include "net/listener.h"
 #include "util/clock.h"
 
 #define REQUEST_DEADLINE_US (10 * SECOND_US)
 
-static void on_deadline(void *context)
+static void end(struct connection *self, enum connection_end cause)
 {
-    connection_drop(context);
+    if (self->is_pending)
+        self->owner->before_end(self, cause);
+    connection_drop(self);
 }
 
-void connections_init(struct connections *self, struct loop *loop)
+static void on_deadline(void *context)
+{
+    end(context, CONNECTION_TIMED_OUT);
+}
+
+void connections_init(struct connections *self, struct loop *loop, bool uses_tls,
+                      connection_end_callback *before_end)
 {
     *self = (struct connections){.loop = loop,
+                                 .uses_tls = uses_tls,
+                                 .before_end = before_end,
                                  .write_buffer = must_calloc(LWS_PRE + CONNECTION_WRITE_SIZE, 1)};
     TAILQ_INIT(&self->all);
     TAILQ_INIT(&self->pending);
@@ -62,21 +74,69 @@ static void count_among_older(const struct connection *self, bool is_in)
             older->newer_of_peer = is_in ? older->newer_of_peer + 1 : older->newer_of_peer - 1;
 }
 
-struct connection *connections_find_surplus(const struct connections *self)
+void connections_push_out(struct connections *self)
 {
     struct connection *found = TAILQ_FIRST(&self->pending);
     struct connection *connection;
     TAILQ_FOREACH (connection, &self->pending, pending_entry)
         if (connection->newer_of_peer > found->newer_of_peer)
             found = connection;
-    return found;
+    end(found, CONNECTION_PUSHED_OUT);
+}
+
+/* Without a spare descriptor there is none, and a malformed request then gets no answer. */
+static void set_tripwire(struct connection *self, struct lws_vhost *vhost)
+{
+    lws_sock_file_fd_type idle = {.filefd = eventfd(0, EFD_CLOEXEC)};
+    if (idle.filefd >= 0)
+        self->tripwire = lws_adopt_descriptor_vhost(vhost, LWS_ADOPT_RAW_FILE_DESC, idle,
+                                                    CONNECTION_PROTOCOL, self->wsi);
+    if (self->tripwire)
+        lws_set_opaque_user_data(self->tripwire, self);
+}
+
+static void remove_tripwire(struct connection *self)
+{
+    if (!self->tripwire)
+        return;
+    lws_set_opaque_user_data(self->tripwire, NULL);
+    lws_set_timeout(self->tripwire, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    self->tripwire = NULL;
+}
+
+void connection_on_tripwire(struct connection *self)
+{
+    lws_set_opaque_user_data(self->tripwire, NULL);
+    self->tripwire = NULL;
+    self->owner->before_end(self, CONNECTION_GIVEN_UP);
+    if (self->response_pending)
+        connection_finish(self);
+}
+
+uint64_t connection_request_size(const struct connection *self)
+{
+    return socket_received(lws_get_socket_fd(self->wsi)) - self->answered_size;
+}
+
+bool connection_owes_answer(const struct connection *self)
+{
+    const SSL *tls = lws_get_ssl(self->wsi);
+    if (self->dropped || self->linger_fd >= 0 || self->response_pending || self->is_upgraded ||
+        (tls && !SSL_is_init_finished(tls)))
+        return false;
+    /* The kernel counts a hang-up as one byte, and TLS announces one in at most 31 more. */
+    return self->answered_size == 0 || connection_request_size(self) > (tls ? 32 : 1);
 }
 
 void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd,
                        const struct endpoint *peer)
 {
+    /* libwebsockets 4.0 never reads a socket that may use TLS on a port that has none. */
+    lws_adoption_type type =
+        LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | (self->uses_tls ? LWS_ADOPT_ALLOW_SSL : 0);
     /* If this fails the socket is closed, and no callback has seen the connection yet. */
-    struct lws *wsi = lws_adopt_socket_vhost(vhost, fd);
+    struct lws *wsi =
+        lws_adopt_descriptor_vhost(vhost, type, (lws_sock_file_fd_type){.sockfd = fd}, NULL, NULL);
     if (!wsi)
         return;
 
@@ -91,7 +151,8 @@ void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd
     self->pending_count++;
     count_among_older(connection, true);
     lws_set_opaque_user_data(wsi, connection);
-    connection_await_request(connection);
+    set_tripwire(connection, vhost);
+    timer_start(&connection->deadline, REQUEST_DEADLINE_US);
 }
 
 void connection_free(struct connection *self)
@@ -126,6 +187,8 @@ int connection_finish(struct connection *self)
 
 void connection_await_request(struct connection *self)
 {
+    self->is_head = false;
+    self->answered_size = socket_received(lws_get_socket_fd(self->wsi));
     timer_start(&self->deadline, REQUEST_DEADLINE_US);
 }
 
@@ -135,6 +198,7 @@ void connection_settle(struct connection *self)
     if (!self->is_pending)
         return;
     self->is_pending = false;
+    remove_tripwire(self);
     count_among_older(self, false);
     TAILQ_REMOVE(&self->owner->pending, self, pending_entry);
     self->owner->pending_count--;

@@ -7,9 +7,36 @@
 #include "stream/transport.h"
 #include "util/url.h"
 
+/* 4.0 is the oldest whose source we have read, and that tests/release/ tries. */
+#if LWS_LIBRARY_VERSION_MAJOR < 4
+#error "Porthole needs libwebsockets 4.0 or newer. `make dist` brings its own."
+#endif
+#if !defined(LWS_WITH_SERVER) || !defined(LWS_WITH_TLS) || defined(LWS_WITH_MBEDTLS) ||            \
+    !defined(LWS_ROLE_WS) || !defined(LWS_ROLE_RAW_FILE) ||                                        \
+    !defined(LWS_WITH_HTTP_UNCOMMON_HEADERS)
+#error                                                                                             \
+    "Porthole needs a libwebsockets with its server, OpenSSL, ws, raw files and uncommon headers."
+#endif
+
+#define CONNECTION_PROTOCOL "binary" /* the WebSocket subprotocol, as noVNC names it */
+
+struct connection;
+
+/* Why a connection that has shown no key is closed. */
+enum connection_end {
+    CONNECTION_TIMED_OUT,
+    CONNECTION_PUSHED_OUT,
+    CONNECTION_GIVEN_UP, /* by libwebsockets, which cannot parse the request or saw its end */
+};
+
+/* May write a last response, just before a pending connection is closed. */
+typedef void connection_end_callback(struct connection *connection, enum connection_end cause);
+
 /* All the connections of one port. */
 struct connections {
     struct loop *loop;
+    bool uses_tls;
+    connection_end_callback *before_end;
     TAILQ_HEAD(, connection) all;
     TAILQ_HEAD(, connection) pending; /* those that have shown no key or token, the oldest first */
     unsigned pending_count;
@@ -30,10 +57,13 @@ struct open_request {
 struct connection {
     struct connections *owner;
     struct lws *wsi;
+    struct lws *tripwire;   /* while it is pending; see connection_on_tripwire */
+    uint64_t answered_size; /* the bytes that had arrived when the last response left */
     struct peer peer;
     struct timer deadline; /* drops the connection */
     bool dropped;
-    int linger_fd; /* a copy of the socket, once it is being closed in good order; or -1 */
+    bool is_upgraded; /* libwebsockets has finished the handshake of a WebSocket */
+    int linger_fd;    /* a copy of the socket, once it is being closed in good order; or -1 */
     bool is_pending;
     unsigned newer_of_peer; /* how many pending connections its peer has opened since */
     TAILQ_ENTRY(connection) entry;
@@ -54,7 +84,8 @@ struct connection {
     struct websocket *websocket;
 };
 
-void connections_init(struct connections *self, struct loop *loop);
+void connections_init(struct connections *self, struct loop *loop, bool uses_tls,
+                      connection_end_callback *before_end);
 
 /* Frees what the connections share. Call it only once every connection has been freed. */
 void connections_destroy(struct connections *self);
@@ -63,8 +94,21 @@ void connections_destroy(struct connections *self);
 void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd,
                        const struct endpoint *peer);
 
-/* The oldest pending connection of the peer that has the most. There must be one. */
-struct connection *connections_find_surplus(const struct connections *self);
+/* Drops the oldest pending connection of the peer that has the most. There must be one. */
+void connections_push_out(struct connections *self);
+
+/*
+ * Call it when a connection's tripwire closes. libwebsockets shuts a socket whose request it cannot
+ * parse before it tells us, but it closes the socket's children first. The tripwire is such a
+ * child, an idle descriptor, and its close is our moment to answer.
+ */
+void connection_on_tripwire(struct connection *self);
+
+/* About how many bytes of the present request have arrived. 0 if the kernel does not tell. */
+uint64_t connection_request_size(const struct connection *self);
+
+/* Whether the client may be waiting for an HTTP response, and one can still be written. */
+bool connection_owes_answer(const struct connection *self);
 
 /* Frees a connection that libwebsockets is done with. */
 void connection_free(struct connection *self);
@@ -75,7 +119,7 @@ void connection_drop(struct connection *self);
 /* Closes the connection in good order. The result is for the libwebsockets callback to return. */
 int connection_finish(struct connection *self);
 
-/* Starts the time within which a whole request must arrive, or the connection is dropped. */
+/* Once a response has left, starts the time within which the whole next request must arrive. */
 void connection_await_request(struct connection *self);
 
 /*

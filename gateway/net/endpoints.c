@@ -7,7 +7,8 @@
 #include "net/rest.h"
 #include "net/rfb_socket.h"
 
-/* An endpoint's options. Without any, it is for GET and HEAD from a permitted origin. */
+/* The options of an endpoint's plain requests. Without any, it is for GET and HEAD from a permitted
+ * origin. */
 enum {
     ANY_METHOD = 1 << 0,
     ANY_ORIGIN = 1 << 1, /* it needs a token, which no foreign page has, or it tells nothing */
@@ -19,7 +20,7 @@ struct http_endpoint {
     unsigned options;
     void (*on_request)(struct site *site, struct connection *connection, const char *path);
 
-    /* Accepts a WebSocket, or writes a refusal and returns NULL. NULL if it is no WebSocket. */
+    /* Accepts a WebSocket, or writes a refusal and returns NULL. */
     struct websocket *(*on_upgrade)(struct site *site, struct connection *connection);
 };
 
@@ -30,15 +31,28 @@ static void demand_upgrade(struct site *site, struct connection *connection, con
                     "this is a WebSocket; a proxy must pass on the Upgrade and Connection headers");
 }
 
+/* Takes a viewer at any other path, as websockify does, unless it could not get in without a key.
+ */
+static struct websocket *accept_stray(struct site *site, struct connection *connection)
+{
+    if (rfb_socket_has_key(connection) || site->vnc_auth ||
+        !stream_status(site->stream).rules.require_auth)
+        return rfb_socket_accept(site, connection);
+    http_write_text(
+        connection, 404,
+        "the WebSocket is at /websockify?key=KEY; a proxy must take its own prefix off");
+    return NULL;
+}
+
 /* clang-format off */
 static const struct http_endpoint endpoints[] = {
-    {API_PREFIX,    ANY_METHOD | ANY_ORIGIN | WITH_SUBPATHS, rest_begin,          NULL},
-    {"/metrics",    ANY_METHOD | ANY_ORIGIN,                 rest_begin,          NULL},
-    {"/healthz",    ANY_ORIGIN,                              pages_write_health,  NULL},
-    {"/origins",    0,                                       pages_write_origins, NULL},
+    {API_PREFIX,    ANY_METHOD | ANY_ORIGIN | WITH_SUBPATHS, rest_begin,          accept_stray},
+    {"/metrics",    ANY_METHOD | ANY_ORIGIN,                 rest_begin,          accept_stray},
+    {"/healthz",    ANY_ORIGIN,                              pages_write_health,  accept_stray},
+    {"/origins",    0,                                       pages_write_origins, accept_stray},
     {"/websockify", 0,                                       demand_upgrade,      rfb_socket_accept},
     {"/channel",    0,                                       demand_upgrade,      channel_socket_accept},
-    {"",            WITH_SUBPATHS,                           pages_write_asset,   NULL},
+    {"",            WITH_SUBPATHS,                           pages_write_asset,   accept_stray},
 };
 /* clang-format on */
 
@@ -59,11 +73,8 @@ static const struct http_endpoint *find_endpoint(const char *path)
 }
 
 /* Holds the request's Origin and Host against the settings, and answers 403 if they are foreign. */
-static bool check_origin(const struct site *site, const struct http_endpoint *endpoint,
-                         struct connection *connection)
+static bool check_origin(const struct site *site, struct connection *connection)
 {
-    if (endpoint->options & ANY_ORIGIN)
-        return true;
     char origin[512];
     char host[512];
     struct endpoint local = socket_local_endpoint(lws_get_socket_fd(connection->wsi));
@@ -87,19 +98,14 @@ void endpoints_on_request(struct site *site, struct connection *connection)
     bool only_reads = strcmp(http_method(connection), "GET") == 0 || connection->is_head;
     if (!only_reads && !(endpoint->options & ANY_METHOD))
         http_write_text(connection, 405, "only GET and HEAD work here");
-    else if (check_origin(site, endpoint, connection))
+    else if (endpoint->options & ANY_ORIGIN || check_origin(site, connection))
         endpoint->on_request(site, connection, path);
 }
 
-void endpoints_on_upgrade(struct site *site, struct connection *connection, const char *upgrade)
+void endpoints_on_upgrade(struct site *site, struct connection *connection)
 {
     char path[256];
     const struct http_endpoint *endpoint = find_endpoint(http_path(connection, path, sizeof path));
-    if (strcasecmp(upgrade, "websocket") != 0)
-        http_write_text(connection, 400, "only HTTP/1.1 is spoken here");
-    else if (!endpoint->on_upgrade)
-        http_write_text(connection, 404,
-                        "the WebSocket is at /websockify; a proxy must take its own prefix off");
-    else if (check_origin(site, endpoint, connection))
+    if (check_origin(site, connection))
         connection->websocket = endpoint->on_upgrade(site, connection);
 }

@@ -8,4 +8,4 @@
 void endpoints_on_request(struct site *site, struct connection *connection);
 
 /* Sets the connection's `websocket`, or else answers the upgrade with a refusal. */
-void endpoints_on_upgrade(struct site *site, struct connection *connection, const char *upgrade);
+void endpoints_on_upgrade(struct site *site, struct connection *connection);

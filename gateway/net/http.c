@@ -34,7 +34,8 @@ void http_each_parameter(const struct connection *connection,
     char *pair = must_calloc((size_t)room, 1);
     for (int i = 0;
          lws_hdr_copy_fragment(connection->wsi, pair, room, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++)
-        visit(context, pair);
+        if (*pair && strcmp(pair, "/") != 0) /* libwebsockets' name for an empty one at the end */
+            visit(context, pair);
     free(pair);
 }
 
@@ -108,6 +109,7 @@ static const char *reason_phrase(int status)
         {403, "Forbidden"},
         {404, "Not Found"},
         {405, "Method Not Allowed"},
+        {408, "Request Timeout"},
         {409, "Conflict"},
         {410, "Gone"},
         {413, "Content Too Large"},
@@ -116,6 +118,7 @@ static const char *reason_phrase(int status)
         {426, "Upgrade Required"},
         {429, "Too Many Requests"},
         {431, "Request Header Fields Too Large"},
+        {501, "Not Implemented"},
         {503, "Service Unavailable"},
         {504, "Gateway Timeout"},
         {507, "Insufficient Storage"},

@@ -1,8 +1,8 @@
 #include "net/listener.h"
 
 #include <errno.h>
+#include <linux/tcp.h>
 #include <netdb.h>
-#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,4 +141,11 @@ size_t socket_unacknowledged(int fd)
     int count = 0;
     ioctl(fd, TIOCOUTQ, &count);
     return (size_t)count;
+}
+
+uint64_t socket_received(int fd)
+{
+    struct tcp_info info = {0};
+    getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    return info.tcpi_bytes_received;
 }

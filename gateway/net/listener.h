@@ -29,3 +29,7 @@ struct endpoint socket_local_endpoint(int fd);
 
 /* How many bytes written to the socket the other end has not acknowledged. */
 size_t socket_unacknowledged(int fd);
+
+/* How many bytes have arrived on the socket, read or not. 0 where the kernel does not count them.
+ */
+uint64_t socket_received(int fd);

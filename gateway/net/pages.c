@@ -7,8 +7,11 @@
 
 static const struct asset *find_asset(const char *path)
 {
-    if (strcmp(path, "/") == 0 || strcmp(path, "/vnc.html") == 0)
-        path = "/index.html";
+    /* Our page also stands in for each entry page that noVNC has had. */
+    static const char *const aliases[] = {"/", "/vnc.html", "/vnc_lite.html", "/vnc_auto.html"};
+    for (size_t i = 0; i < ARRAY_LENGTH(aliases); i++)
+        if (strcmp(path, aliases[i]) == 0)
+            path = "/index.html";
     for (size_t i = 0; i < asset_count; i++)
         if (strcmp(assets[i].path, path) == 0)
             return &assets[i];

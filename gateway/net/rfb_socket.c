@@ -74,6 +74,12 @@ static const char *find_key(const struct connection *connection, char *key, size
     return key;
 }
 
+bool rfb_socket_has_key(const struct connection *connection)
+{
+    char start[2];
+    return find_key(connection, start, sizeof start) != NULL;
+}
+
 /* Reads the last address in X-Forwarded-For, the only one that the nearest proxy has written. */
 static uint64_t find_proxied_network(const struct connection *connection)
 {

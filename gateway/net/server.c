@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <sched.h>
 
+#include "net/bad_requests.h"
 #include "net/endpoints.h"
 #include "net/http.h"
 #include "net/websocket.h"
@@ -16,9 +17,7 @@
 
 enum {
     MAX_PENDING = 512, /* connections that have shown no key; a new one pushes an old one out */
-    MAX_HEAD_SIZE = 32 * 1024,
-    HEAD_BUFFER_SIZE = 65000, /* its lengths have 16 bits; past this it hangs up without a word */
-    NEVER_S = 1 << 30,        /* to libwebsockets, a timeout of 0 means its default */
+    NEVER_S = 1 << 30, /* to libwebsockets, a timeout of 0 means its default */
 };
 
 static bool check_head(struct connection *connection)
@@ -32,10 +31,7 @@ static bool check_head(struct connection *connection)
         *http_header(connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text, sizeof text) ||
         *http_header(connection, WSI_TOKEN_HTTP_TRANSFER_ENCODING, text, sizeof text) ||
         *http_header(connection, WSI_TOKEN_UPGRADE, text, sizeof text);
-    if (http_head_size(connection) <= MAX_HEAD_SIZE)
-        return true;
-    http_write_text(connection, 431, "the request's headers are over the limit of 32 kB");
-    return false;
+    return bad_requests_check_head(connection);
 }
 
 static void free_connection(struct server *self, struct connection *connection)
@@ -62,8 +58,9 @@ static int on_upgrade(struct server *self, struct connection *connection, char *
         upgrade[0] = '-';
         return 0;
     }
-    if (!connection->request && !connection->websocket && check_head(connection))
-        endpoints_on_upgrade(&self->site, connection, upgrade);
+    if (!connection->request && !connection->websocket && check_head(connection) &&
+        bad_requests_check_upgrade(connection))
+        endpoints_on_upgrade(&self->site, connection);
     return connection->websocket ? 0 : connection_finish(connection);
 }
 
@@ -83,12 +80,17 @@ static int on_connection_event(struct server *self, struct connection *connectio
         return http_on_writable(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return on_upgrade(self, connection, in);
-    case LWS_CALLBACK_RAW_ADOPT: /* what libwebsockets makes of CONNECT */
-        return -1;
+    case LWS_CALLBACK_RAW_RX: /* what libwebsockets makes of CONNECT, and of unknown methods */
+        bad_requests_refuse_method(connection, in, length);
+        return connection_finish(connection);
+    case LWS_CALLBACK_RAW_CLOSE_FILE:
+        connection_on_tripwire(connection);
+        return 0;
     case LWS_CALLBACK_ESTABLISHED:
         /* Over HTTP/2, which we do not offer, an upgrade comes without on_upgrade. */
         if (!connection->websocket)
             return -1;
+        connection->is_upgraded = true;
         websocket_on_established(connection->websocket);
         return 0;
     case LWS_CALLBACK_RECEIVE:
@@ -126,7 +128,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
 /* Our one protocol. Being first, it also serves plain HTTP, and clients with no subprotocol. */
 static const struct lws_protocols protocols[] = {
     /* Without a packet size, each pass sends about 4 kB. */
-    {.name = "binary", .callback = on_event, .tx_packet_size = 4 * MIB},
+    {.name = CONNECTION_PROTOCOL, .callback = on_event, .tx_packet_size = 4 * MIB},
     {0},
 };
 
@@ -145,22 +147,12 @@ static void keep_alive(void *context)
         timer_start_tick(&self->keep_alive, KEEP_ALIVE_US);
 }
 
-/* Drops an old pending connection. Refusing the newest would let idle sockets shut all out. */
-static void push_out_oldest(struct server *self)
-{
-    struct connection *oldest = connections_find_surplus(&self->connections);
-    if (!oldest->websocket && !oldest->response_pending && !self->tls.certificate) {
-        oldest->is_last_request = true;
-        http_write_text(oldest, 503, "too many connections are waiting to send their request");
-    }
-    connection_drop(oldest);
-}
-
 static void on_accept(void *context, int fd, const struct endpoint *peer)
 {
     struct server *self = context;
+    /* Refusing the newest would let idle sockets shut everyone out. */
     if (self->connections.pending_count == MAX_PENDING)
-        push_out_oldest(self);
+        connections_push_out(&self->connections);
     connections_adopt(&self->connections, self->vhost, fd, peer);
     if (!timer_is_running(&self->keep_alive))
         timer_start_tick(&self->keep_alive, KEEP_ALIVE_US);
@@ -175,9 +167,6 @@ static bool start_library(struct server *self)
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = protocols,
         .user = self,
-        .uid = -1,
-        .gid = -1,
-        .max_http_header_data2 = HEAD_BUFFER_SIZE,
         .alpn = "http/1.1",
         .retry_and_idle_policy = &no_pings,
         /* Its timers run on while the sandbox is paused, so connections have ours instead. */
@@ -185,6 +174,7 @@ static bool start_library(struct server *self)
         .timeout_secs_ah_idle = NEVER_S,
         .keepalive_timeout = NEVER_S,
     };
+    bad_requests_configure(&info);
     if (self->tls.certificate)
         info.options |=
             LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
@@ -231,7 +221,8 @@ bool server_init(struct server *self, struct loop *loop, struct api *api, struct
                             .site = {api, stream, display, &self->settings.origins, &self->answers,
                                      settings->vnc_auth}};
     answers_init(&self->answers, api);
-    connections_init(&self->connections, loop);
+    connections_init(&self->connections, loop, settings->certificate_path != NULL,
+                     bad_requests_explain_close);
     timer_init(&self->keep_alive, loop, keep_alive, self);
 
     if ((settings->certificate_path &&

@@ -182,7 +182,6 @@ test('HTTP', async (t) => {
     assert.equal((await gateway.request('/', { method: 'POST', body: 'x' })).status, 405);
     assert.match((await gateway.request('/websockify')).text, /Upgrade/);
     await assert.rejects(openSocket(t, `ws://127.0.0.1:${gateway.port}/other`), { status: 404 });
-    assert.equal(await rawRequest('CONNECT 127.0.0.1:1 HTTP/1.1\r\nHost: localhost\r\n\r\n'), '');
     const h2c =
       'GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: h2c\r\nHTTP2-Settings: AA\r\n\r\n';
     assert.match(await rawRequest(h2c), /^HTTP\/1.1 200 /);

@@ -52,6 +52,21 @@ test('the page', async (t) => {
     },
   );
 
+  await t.test("takes links to noVNC's entry pages, with websockify's token", async (t) => {
+    const token = gateway.keys.control;
+    for (const path of [
+      `/vnc_auto.html?view_only=yes&token=${token}`,
+      `/vnc_lite.html?view_only=True&path=${encodeURIComponent(`?token=${token}`)}`,
+      `/vnc.html?view_only=1&path=vnc/websockify?token=${token}`,
+      `/vnc.html?view_only=1#path=websockify%3Ftoken%3D${token}&autoconnect=1`,
+    ]) {
+      const view = await openView(t, browser, gateway.url + path);
+      assert.ok(!view.page.url().includes(token));
+      await view.says('View only');
+      await view.page.close();
+    }
+  });
+
   await t.test('takes a link in the style of E2B Desktop', async (t) => {
     const query = 'autoconnect=true&view_only=true&resize=off';
     const view = await openView(

@@ -1,5 +1,5 @@
 /** The gateway's own page: a host for the element, as large as the window. */
-import { KEY_NAMES, findKey, parameter } from '../connection/link';
+import { findKey, parameter, withoutKey } from '../connection/link';
 import type { PortholeView } from '../porthole-view';
 import { SETTINGS, openBridge } from './bridge';
 
@@ -7,13 +7,7 @@ import { SETTINGS, openBridge } from './bridge';
 function takeKey(): string | null {
   const url = new URL(location.href);
   const key = findKey(url) ?? (history.state as { key: string | null } | null)?.key ?? null;
-  const fragment = new URLSearchParams(url.hash.slice(1));
-  for (const name of KEY_NAMES) {
-    fragment.delete(name);
-    url.searchParams.delete(name);
-  }
-  url.hash = fragment.toString();
-  history.replaceState({ key }, '', url);
+  history.replaceState({ key }, '', withoutKey(url));
   return key;
 }
 
