@@ -63,7 +63,7 @@ static void become(const struct process_spec *spec, char **environment, int *rep
     dup2(spec->input_fd ? spec->input_fd : nothing, STDIN_FILENO);
     dup2(spec->quiet ? nothing : STDERR_FILENO, STDOUT_FILENO);
     dup2(spec->error_fd ? spec->error_fd : STDOUT_FILENO, STDERR_FILENO);
-    syscall(SYS_close_range, PROCESS_EXTRA_FD, ~0U, CLOSE_RANGE_CLOEXEC);
+    syscall(__NR_close_range, PROCESS_EXTRA_FD, ~0U, CLOSE_RANGE_CLOEXEC);
     if (spec->extra_fd) {
         dup2(spec->extra_fd, PROCESS_EXTRA_FD);
         fcntl(PROCESS_EXTRA_FD, F_SETFD, 0);
