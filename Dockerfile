@@ -3,7 +3,7 @@ ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS build
 WORKDIR /src
-COPY scripts/deps.sh scripts/packages.txt scripts/
+COPY scripts/deps.sh scripts/substitute.sh scripts/packages.txt scripts/
 RUN scripts/deps.sh install build video deb
 COPY . .
 # The optional secret is a certificate authority, for a network that has its own.

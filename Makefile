@@ -1,6 +1,7 @@
 # make            build/porthole
 # make run        a desktop with a terminal on it, and its links
 # make install    the binary and its man page, under DESTDIR and PREFIX
+# make dist       tarballs of one executable that needs only glibc 2.31, in build/dist
 # make test       unit and end-to-end tests under the sanitizers, and short passes of fuzzing and simulation
 # make lint       formatters, linters and type checkers
 # make deps       install what those need
@@ -26,10 +27,14 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection \
 	-fPIE -pie -Wl,-z,relro,-z,now,-z,noexecstack
 
+# Tools that the system lacks, or would install as a service. scripts/deps.sh puts them there.
+export PATH := $(CURDIR)/build/tools/bin:$(PATH)
+
 # Expanded late, since `make deps` may install pkg-config first. Libraries' warnings are theirs.
+LIBRARY_CFLAGS = $(shell pkg-config --cflags $(LIBRARIES))
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -DHAVE_X264=$(H264) \
 	-iquote gateway -pthread \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(WARNINGS) $(CPPFLAGS)
+	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) $(WARNINGS) $(CPPFLAGS)
 LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) $(VIDEO_LIBRARIES) -lm
 
 SOURCES := $(wildcard gateway/*/*.c gateway/*/*/*.c)
@@ -71,7 +76,7 @@ build/assets.c: $(wildcard web/*.* web/*/*) $(NPM_STAMP)
 	node web/build.mjs $@
 
 $(NPM_STAMP): package-lock.json | check-libraries
-	npm ci --ignore-scripts --no-audit --no-fund
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	@touch $@
 
 check-libraries:
@@ -90,5 +95,6 @@ run:
 clean:
 	rm -rf build
 
-include packaging/packaging.mk sdk/sdk.mk tests/tests.mk tests/fuzz/fuzz.mk tests/sim/sim.mk bench/bench.mk scripts/lint.mk
+include packaging/packaging.mk packaging/dist/dist.mk sdk/sdk.mk
+include tests/tests.mk tests/fuzz/fuzz.mk tests/sim/sim.mk bench/bench.mk scripts/lint.mk
 -include $(wildcard build/*/gateway/*/*.d build/*/gateway/*/*/*.d build/*/tests/*/*.d)

@@ -11,4 +11,5 @@ build/bench/probe: $(PROBE_SOURCES) $(wildcard bench/*.h tests/support/*.h)
 bench:
 	@$(MAKE) deps DEPS='build video run sdk test lint bench'
 	@$(MAKE) all build/bench/probe build/tests/relay build/tests/painter $(WHEEL)
+	@$(MAKE) dist ARCHES=$(HOST_ARCH)
 	node bench/run.mjs

@@ -11,6 +11,7 @@ import { crowd } from './suites/crowd.mjs';
 import { motion } from './suites/motion.mjs';
 import { screenshots } from './suites/screenshots.mjs';
 import { sizes, viewers } from './suites/scale.mjs';
+import { startup } from './suites/startup.mjs';
 
 /** Each has `columns`, `rows`, `measure(scope, column)` and perhaps `finish(rounds)`. */
 const SUITES = {
@@ -20,6 +21,7 @@ const SUITES = {
   crowd,
   browser,
   agent,
+  startup,
   screenshots,
   viewers,
   sizes,

@@ -1,10 +1,9 @@
 PREFIX ?= /usr/local
 DEB := build/porthole_$(VERSION)_$(shell dpkg --print-architecture 2>/dev/null).deb
-SYSROOT := $(CURDIR)/build/arm64-sysroot
 
-.PHONY: install uninstall deb image arm64 test-release
+.PHONY: install uninstall deb image test-release
 
-build/porthole.1: build/porthole
+%/porthole.1: %/porthole
 	@$< --manual >$@
 
 install: build/porthole build/porthole.1
@@ -31,25 +30,8 @@ image:
 	packaging/build-images.sh
 	$(NODE_TEST) tests/release/image.test.mjs
 
-# Debian's arm64 libraries, unpacked and not installed.
-$(SYSROOT):
-	mmdebstrap --quiet --variant=extract --architectures=arm64 \
-		--include=$(shell awk '($$1 == "build" || $$1 == "video") && $$2 ~ /-dev$$/ { printf "%s,", $$2 }' scripts/packages.txt) \
-		bookworm $@.part
-	find $@.part -type l -lname '/*' -exec sh -c 'ln -sfn "$@$$(readlink "$$0")" "$$0"' {} \;
-	mv $@.part $@
-
-$(eval $(call variant,arm64,build/arm64/porthole,aarch64-linux-gnu-gcc --sysroot=$$(SYSROOT) $$(CFLAGS) $$(HARDENING) -Werror))
-
-arm64:
-	@$(MAKE) deps DEPS='build video arm64'
-	@$(MAKE) $(SYSROOT)
-	@PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
-		PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig:$(SYSROOT)/usr/share/pkgconfig \
-		$(MAKE) H264=1 build/arm64/porthole
-
 # What is too slow for CI, or needs kustomize.
 test-release:
 	@$(MAKE) deps DEPS='build video run test'
-	@$(MAKE) arm64 build/tests/painter
+	@$(MAKE) build/tests/painter
 	$(NODE_TEST) tests/release/release.test.mjs

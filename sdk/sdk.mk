@@ -1,5 +1,7 @@
 # Debian's own, which has the packages of scripts/packages.txt.
 PYTHON ?= /usr/bin/python3
+# Where its setuptools is too old, scripts/substitute.sh brings another.
+WHEEL_PYTHON := $(firstword $(wildcard build/tools/setuptools/bin/python3) $(PYTHON))
 
 WHEEL := build/sdk/porthole_client-$(VERSION)-py3-none-any.whl
 TARBALL := build/sdk/porthole-client-$(VERSION).tgz
@@ -14,7 +16,7 @@ sdk:
 $(WHEEL): sdk/python/pyproject.toml $(wildcard sdk/python/porthole/*.py)
 	@echo PACK $@
 	@rm -rf $(@D)/python && mkdir -p $(@D) && cp -r sdk/python $(@D)/python && cp LICENSE $(@D)/python
-	@$(PYTHON) -m build --wheel --no-isolation --outdir $(@D) $(@D)/python >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(WHEEL_PYTHON) -m build --wheel --no-isolation --outdir $(@D) $(@D)/python >$@.log 2>&1 || { cat $@.log; exit 1; }
 
 $(TARBALL): $(wildcard sdk/js/*.json sdk/js/src/*) $(NPM_STAMP)
 	@echo PACK $@

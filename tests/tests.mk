@@ -56,9 +56,10 @@ test-threads: $(E2E_NEEDS) build/threads/porthole
 
 # The last release's own end-to-end tests, with its two clients, against this gateway and its commands.
 RELEASED := 0027b3d
-# One of these allows no new field, and the other reads the screen's size during a private turn.
+# One of these allows no new field, and another reads the screen's size during a private turn.
+# A third needs man, and does not use this gateway.
 # That release's harness also signals a gateway as it exits, which hangs the check for leaks.
-OUTDATED_TESTS := openapi.yaml has exactly|the driver fits the desktop
+OUTDATED_TESTS := openapi.yaml has exactly|the driver fits the desktop|make install gives
 test-compatibility: build/sanitized/porthole
 	@$(MAKE) deps DEPS='build video run sdk deb test'
 	mkdir -p build/$(RELEASED) && git archive $(RELEASED) | tar -x -C build/$(RELEASED)

@@ -29,12 +29,10 @@ test('make install gives a hardened binary that streams from anywhere, and a man
   ])
     assert.match(facts, mark);
 
-  const manual = await output(
-    t,
-    'man',
-    ['--nh', '-l', join(folder, 'opt/p/share/man/man1/porthole.1')],
-    { MANWIDTH: '200', LC_ALL: 'C' },
-  );
+  const manual = await output(t, 'groff', [
+    ...['-man', '-Tascii', '-P-cbou', '-rHY=0', '-rLL=200n'],
+    join(folder, 'opt/p/share/man/man1/porthole.1'),
+  ]);
   const help = await output(t, binary, ['--help']);
   for (const name of help.match(/(?<=^ {2})(--)?[a-z-]+( [a-z]+)?/gm))
     assert.ok(manual.includes(name), name);

@@ -21,12 +21,6 @@ test('a fresh clone builds without x264 too, installs, and streams once the clon
   await expectToStream(t, { binary: join(root, 'bin/porthole') });
 });
 
-test('the arm64 build streams, under QEMU', (t) =>
-  expectToStream(t, {
-    binary: 'build/arm64/porthole',
-    wrapper: ['qemu-aarch64-static', '-L', 'build/arm64-sysroot'],
-  }));
-
 test('kustomize renders a sandbox whose parts find each other', async (t) => {
   const folder = temporaryFolder(t);
   cpSync('docs/deploy/kubernetes', folder, { recursive: true });

@@ -5,12 +5,15 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve as resolvePath } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 
 /** Generous, for a busy machine. WAIT_TIMEOUT_MS=5000 makes a failing test fail sooner. */
 const WAIT_TIMEOUT_MS = Number(process.env.WAIT_TIMEOUT_MS ?? 30_000);
+
+// `make deps` puts programs there that the system lacks, or would install as a service.
+process.env.PATH = `${resolvePath('build/tools/bin')}:${process.env.PATH}`;
 
 const cleanUps = new WeakMap();
 

@@ -27,7 +27,7 @@ export async function startNginx(scope, certificate, gateways, idleSeconds) {
   );
   writeFileSync(
     join(folder, 'nginx.conf'),
-    `daemon off; master_process off; pid ${folder}/pid; events {}
+    `daemon off; master_process off; error_log stderr; pid ${folder}/pid; events {}
      http {
        access_log ${folder}/access.log; ${temporaryPaths.join(' ')}
        proxy_read_timeout ${idleSeconds}s;
@@ -38,7 +38,7 @@ export async function startNginx(scope, certificate, gateways, idleSeconds) {
        }
      }`,
   );
-  new Child(scope, 'nginx', ['-e', 'stderr', '-c', join(folder, 'nginx.conf')], {
+  new Child(scope, 'nginx', ['-c', join(folder, 'nginx.conf')], {
     PATH: `${process.env.PATH}:/usr/sbin`,
   });
   await untilListening(port);
