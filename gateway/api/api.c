@@ -233,9 +233,12 @@ bool api_begin(struct api *self, struct api_call *call, const char *method, cons
 void api_add_parameter(struct api_call *call, const char *pair)
 {
     size_t length = strcspn(pair, "=");
-    if (length > 0)
-        json_object_setn_new_nocheck(call->input, pair, length,
-                                     api_string(pair + length + (pair[length] == '=')));
+    if (length == 0)
+        return;
+    char *name = must_have(strndup(pair, length));
+    json_object_set_new_nocheck(call->input, name,
+                                api_string(pair + length + (pair[length] == '=')));
+    free(name);
 }
 
 bool api_refuse_body(struct api_call *call)
