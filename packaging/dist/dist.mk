@@ -56,10 +56,11 @@ build/chroots/%-$(HOST_ARCH).tar:
 	@mkdir -p $(@D)
 	unshare --mount mmdebstrap --quiet --variant=apt $* $@
 
+build/chroots/%.tar: SUITE = $(firstword $(subst -, ,$*))
 build/chroots/%.tar:
 	@mkdir -p $(@D)
-	unshare --mount mmdebstrap --quiet --variant=extract --include=libc6,base-files \
-		--architectures=$(if $(filter %-x86_64,$*),amd64,arm64) $(firstword $(subst -, ,$*)) $@
+	unshare --mount mmdebstrap --quiet --variant=extract --include=libc6/$(SUITE),base-files \
+		--architectures=$(if $(filter %-x86_64,$*),amd64,arm64) $(SUITE) $@
 
 # Runs each tarball on Debian 11, 12 and 13. It needs root.
 test-dist:

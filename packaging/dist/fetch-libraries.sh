@@ -22,8 +22,8 @@ fetch() {
         --extract-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get '"${*:2}" "$1" /dev/null
 }
 
-# Debian 11 has glibc 2.31.
-fetch bullseye download libc6 libc6-dev linux-libc-dev
+# Debian 11 has glibc 2.31. Its updates do not matter, since the binary runs with the system's own.
+fetch bullseye download {libc6,libc6-dev,linux-libc-dev}/bullseye
 
 # Debian 12's static archives link against that glibc, whereas Debian 13's call newer functions.
 mapfile -t archives < <(
