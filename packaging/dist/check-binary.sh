@@ -13,7 +13,7 @@ find_faults() {
     for mark in 'Flags: NOW PIE' GNU_RELRO 'GNU_STACK.* RW '; do
         grep -q "$mark" <<<"$facts" || echo "lacks $mark"
     done
-    grep -oE 'TEXTREL|RPATH|RUNPATH' <<<"$facts" | sed 's/^/has /' || true
+    grep -oE 'TEXTREL|RPATH|RUNPATH' <<<"$facts" | sort -u | sed 's/^/has /' || true
 }
 
 faults=$(find_faults)

@@ -1,5 +1,5 @@
 # One executable that needs only glibc 2.31, for each of ARCHES. Its libraries are fetched and built
-# once, under build/dist-ARCH. Remove that folder to take up Debian's newest security updates.
+# once, under build/dist-ARCH. Remove that folder to take up Debian's security updates, or a new library.
 ARCHES ?= x86_64 aarch64
 HOST_ARCH := $(shell uname -m)
 DIST_MANUAL := build/dist-$(HOST_ARCH)/porthole.1

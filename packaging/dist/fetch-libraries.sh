@@ -28,10 +28,10 @@ fetch bullseye download {libc6,libc6-dev,linux-libc-dev}/bullseye
 # Debian 12's static archives link against that glibc, whereas Debian 13's call newer functions.
 mapfile -t archives < <(
     awk '$1 ~ /^(build|video)$/ && $2 ~ /-dev$/ { print $2 }' "$packages" |
-        grep -vE '^lib(c6|isal|vncserver|websockets|xcb-imdkit|xkbcommon)-dev$'
+        grep -vE '^lib(c6|isal|vncserver|websockets|x264|xcb-imdkit|xkbcommon)-dev$'
 )
 fetch bookworm download "${archives[@]}" libxau-dev libxcb-render0-dev libxdmcp-dev zlib1g-dev
 
-# These have no static archive, or one that needs libraries of no use here.
-fetch bookworm source --download-only libvncserver
+# These have no static archive, or one that needs libraries of no use here, or is not relocatable.
+fetch bookworm source --download-only libvncserver x264
 fetch trixie source --download-only libisal libwebsockets libxkbcommon xcb-imdkit

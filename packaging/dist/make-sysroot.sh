@@ -12,11 +12,8 @@ unpack_packages() {
     mkdir -p "$archives" "$sysroot/src"
     for package in "$downloads"/*.deb; do
         dpkg-deb --extract "$package" "$sysroot"
-        case ${package##*/} in libc6*) ;; *)
-            dpkg-deb --fsys-tarfile "$package" | tar -t | sed -n '/\.a$/p' |
-                xargs -I{} cp "$sysroot/{}" "$archives"
-            ;;
-        esac
+        [[ ${package##*/} != libc6* ]] || continue
+        dpkg-deb --fsys-tarfile "$package" | tar -t | sed -n '/\.a$/p' | xargs -I{} cp "$sysroot/{}" "$archives"
     done
     # Absolute links would lead to this machine's own libraries, and broken ones to shared libraries.
     find "$sysroot" -type l -lname '/*' | while read -r link; do
@@ -71,6 +68,13 @@ build_libxkbcommon() {
     compile_files xkbcommon -DHAVE_{UNISTD_H,STRNDUP,ASPRINTF,VASPRINTF,MMAP} -I. -Iinclude \
         src/{keysym,keysym-utf,utf8,utils}.c
     cp -r include/xkbcommon "$include"
+}
+
+build_x264() {
+    ./configure --host="$arch-linux-gnu" --enable-static --enable-pic --bit-depth=8 --disable-{cli,opencl}
+    make -j "$jobs" libx264.a
+    cp libx264.a "$archives"
+    cp x264.h x264_config.h "$include"
 }
 
 # Its converter of compound text, without its input methods.

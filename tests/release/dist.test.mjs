@@ -119,6 +119,7 @@ for (const tarball of TARBALLS) {
       const { root, wrapper } = await install(t, tarball, suite, arch);
       const [ours, theirs] = [await makeCertificate(t), await makeCertificate(t)];
       writeFile(join(root, 'etc/hosts'), '127.0.0.1 localhost\n');
+      writeFile(join(root, 'etc/nsswitch.conf'), 'hosts: files\n');
       const authorities = join(root, 'etc/ssl/certs/ca-certificates.crt');
       writeFile(authorities, theirs.pem);
       const receiver = await startReceiver(t, theirs);

@@ -78,7 +78,7 @@ export class Child {
   constructor(scope, command, args, environment = {}) {
     this.name = command;
     this.process = spawn(command, args.map(String), {
-      env: { ...cleanEnvironment(), ...environment },
+      env: { LANG: 'C.UTF-8', ...cleanEnvironment(), ...environment },
     });
     this.pid = this.process.pid;
     this.process.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));

@@ -32,7 +32,7 @@ export async function startNginx(scope, certificate, gateways, idleSeconds) {
        access_log ${folder}/access.log; ${temporaryPaths.join(' ')}
        proxy_read_timeout ${idleSeconds}s;
        server {
-         listen 127.0.0.1:${port} ssl;
+         listen 127.0.0.1:${port} ssl; ssl_protocols TLSv1.2 TLSv1.3;
          ssl_certificate ${certificate.cert}; ssl_certificate_key ${certificate.key};
          ${locations.join('')}
        }
