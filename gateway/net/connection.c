@@ -109,8 +109,6 @@ void connection_on_tripwire(struct connection *self)
     lws_set_opaque_user_data(self->tripwire, NULL);
     self->tripwire = NULL;
     self->owner->before_end(self, CONNECTION_GIVEN_UP);
-    if (self->response_pending)
-        connection_finish(self);
 }
 
 uint64_t connection_request_size(const struct connection *self)
@@ -121,7 +119,7 @@ uint64_t connection_request_size(const struct connection *self)
 bool connection_owes_answer(const struct connection *self)
 {
     const SSL *tls = lws_get_ssl(self->wsi);
-    if (self->dropped || self->linger_fd >= 0 || self->response_pending || self->is_upgraded ||
+    if (self->dropped || self->is_finished || self->response_pending || self->is_upgraded ||
         (tls && !SSL_is_init_finished(tls)))
         return false;
     /* The kernel counts a hang-up as one byte, and TLS announces one in at most 31 more. */
@@ -152,7 +150,7 @@ void connections_adopt(struct connections *self, struct lws_vhost *vhost, int fd
     count_among_older(connection, true);
     lws_set_opaque_user_data(wsi, connection);
     set_tripwire(connection, vhost);
-    timer_start(&connection->deadline, REQUEST_DEADLINE_US);
+    connection_await_request(connection);
 }
 
 void connection_free(struct connection *self)
@@ -180,6 +178,7 @@ void connection_drop(struct connection *self)
 
 int connection_finish(struct connection *self)
 {
+    self->is_finished = true;
     if (self->linger_fd < 0)
         self->linger_fd = fcntl(lws_get_socket_fd(self->wsi), F_DUPFD_CLOEXEC, 0);
     return -1;
@@ -188,7 +187,6 @@ int connection_finish(struct connection *self)
 void connection_await_request(struct connection *self)
 {
     self->is_head = false;
-    self->answered_size = socket_received(lws_get_socket_fd(self->wsi));
     timer_start(&self->deadline, REQUEST_DEADLINE_US);
 }
 

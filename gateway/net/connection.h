@@ -58,12 +58,13 @@ struct connection {
     struct connections *owner;
     struct lws *wsi;
     struct lws *tripwire;   /* while it is pending; see connection_on_tripwire */
-    uint64_t answered_size; /* the bytes that had arrived when the last response left */
+    uint64_t answered_size; /* the bytes that had arrived when the last response was written */
     struct peer peer;
     struct timer deadline; /* drops the connection */
     bool dropped;
     bool is_upgraded; /* libwebsockets has finished the handshake of a WebSocket */
-    int linger_fd;    /* a copy of the socket, once it is being closed in good order; or -1 */
+    bool is_finished; /* it is being closed in good order */
+    int linger_fd;    /* a copy of the socket from then on; or -1 */
     bool is_pending;
     unsigned newer_of_peer; /* how many pending connections its peer has opened since */
     TAILQ_ENTRY(connection) entry;
@@ -119,7 +120,7 @@ void connection_drop(struct connection *self);
 /* Closes the connection in good order. The result is for the libwebsockets callback to return. */
 int connection_finish(struct connection *self);
 
-/* Once a response has left, starts the time within which the whole next request must arrive. */
+/* Starts the time within which a whole request must arrive, or the connection is dropped. */
 void connection_await_request(struct connection *self);
 
 /*

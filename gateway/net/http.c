@@ -1,5 +1,6 @@
 #include "net/http.h"
 
+#include "net/listener.h"
 #include "util/clock.h"
 
 #define RESPONSE_DEADLINE_US (60 * SECOND_US)
@@ -166,6 +167,20 @@ static void write_body(struct connection *connection)
     }
 }
 
+/*
+ * Goes on once the kernel has the whole response. This cannot wait for a callback:
+ * libwebsockets 4.3 hangs up on any byte that it finds before it is told that the request is over.
+ */
+static void end_request(struct connection *connection)
+{
+    connection->response_pending = false;
+    connection_await_request(connection);
+    if (!connection->is_last_request && lws_http_transaction_completed(connection->wsi) == 0)
+        return;
+    connection_finish(connection);
+    lws_callback_on_writable(connection->wsi);
+}
+
 /* Sends more of a partly sent response: given no bytes, lws_write sends on what it has kept. */
 static void send_rest(void *context)
 {
@@ -177,7 +192,7 @@ static void send_rest(void *context)
     if (connection->dropped || awaits_room(connection))
         return;
     connection_unpark(connection);
-    lws_callback_on_writable(connection->wsi);
+    end_request(connection);
 }
 
 static void on_hang_up(void *context)
@@ -201,6 +216,8 @@ void http_promise_response(struct connection *connection)
 void http_write(struct connection *connection, const struct http_response *response)
 {
     connection_unpark(connection);
+    if (!connection->is_last_request)
+        connection->answered_size = socket_received(lws_get_socket_fd(connection->wsi));
     struct buffer out = {0};
     buffer_extend(&out, LWS_PRE);
     buffer_printf(&out, "HTTP/1.1 %d %s\r\n", response->status, reason_phrase(response->status));
@@ -227,7 +244,7 @@ void http_write(struct connection *connection, const struct http_response *respo
     if (awaits_room(connection))
         connection_park(connection, EPOLLOUT, send_rest);
     else
-        lws_callback_on_writable(connection->wsi);
+        end_request(connection);
 }
 
 void http_write_continue(struct connection *connection)
@@ -249,13 +266,5 @@ void http_write_text(struct connection *connection, int status, const char *text
 
 int http_on_writable(struct connection *connection)
 {
-    if (connection->dropped)
-        return -1;
-    if (!connection->response_pending || has_unsent(connection))
-        return 0;
-    connection->response_pending = false;
-    connection_await_request(connection);
-    if (connection->is_last_request)
-        return connection_finish(connection);
-    return lws_http_transaction_completed(connection->wsi) ? -1 : 0;
+    return connection->dropped || connection->is_finished ? -1 : 0;
 }

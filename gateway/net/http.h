@@ -40,7 +40,8 @@ void http_hold(struct connection *connection);
 /* As http_hold, for a response that follows in a moment. */
 void http_promise_response(struct connection *connection);
 
-/* Writes a response. Once that has left, the connection closes or awaits the next request. */
+/* Writes a response. Once that has left, the connection closes or awaits the next request, so the
+ * request's head must not be read after this. */
 void http_write(struct connection *connection, const struct http_response *response);
 
 /* Writes a response of one line of plain text. */
@@ -49,5 +50,6 @@ void http_write_text(struct connection *connection, int status, const char *text
 /* Writes "100 Continue", for a client that waits to be asked for its body. */
 void http_write_continue(struct connection *connection);
 
-/* Ends the request once its response has left. The result is the libwebsockets callback's. */
+/* Closes the connection once its last response has left. The result is the libwebsockets
+ * callback's. */
 int http_on_writable(struct connection *connection);

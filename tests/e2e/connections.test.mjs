@@ -1,6 +1,5 @@
 // Viewers that misbehave, and the HTTP side of the port.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
@@ -116,26 +115,6 @@ test('a frozen X server blocks neither the port nor the input that waits for it'
   await painter.untilShownBy(viewer);
 });
 
-test('a still screen wakes the gateway only to ping', async (t) => {
-  const { painter, gateway } = await startSandbox(t);
-  await painter.open(0, [0, 0, 800, 600]);
-  const viewer = await Viewer.connect(t, gateway.socketUrl());
-  await painter.untilShownBy(viewer);
-  let pings = 0;
-  viewer.socket.on('ping', () => pings++);
-  const wakeUps = () =>
-    Number(
-      /^voluntary_ctxt_switches:\s+(\d+)/m.exec(
-        readFileSync(`/proc/${gateway.child.pid}/status`, 'utf8'),
-      )[1],
-    );
-
-  await until('a ping', () => pings === 1);
-  const before = wakeUps();
-  await until('another', () => pings === 2);
-  assert.ok(wakeUps() - before <= 6, `it woke ${wakeUps() - before} times`);
-});
-
 test('HTTP', async (t) => {
   const { painter, gateway } = await startSandbox(t);
   const rawRequest = async (text) => {
@@ -191,5 +170,10 @@ test('HTTP', async (t) => {
     const get = 'GET /healthz HTTP/1.1\r\nHost: localhost\r\n';
     const answers = await rawRequest(`${get}\r\n${get}\r\n${get}Connection: close\r\n\r\n`);
     assert.equal(answers.match(/200 OK/g).length, 3);
+  });
+
+  await t.test('bytes after the last request do not cost the answer', async () => {
+    const call = `GET /api/v1/screenshot HTTP/1.1\r\nAuthorization: Bearer ${gateway.token}\r\n\r\n`;
+    assert.match(await rawRequest(call + '\r\n'.repeat(50_000)), /^HTTP\/1.1 200 .*IEND/s);
   });
 });

@@ -1,9 +1,10 @@
 // A screen on which nothing moves, watched for longer than the gateway's silence deadline.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startChromium } from './lib/browser.mjs';
 import { openPage } from './lib/channel.mjs';
-import { startInputSandbox } from './lib/gateway.mjs';
+import { startInputSandbox, startSandbox } from './lib/gateway.mjs';
 import { until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
 import { openView } from './lib/view.mjs';
@@ -41,4 +42,24 @@ test('viewers that only answer pings stay, and a quiet driver keeps a private tu
   await sharer.sync();
   driver.type('b');
   await painter.expectTyped('ab');
+});
+
+test('a still screen wakes the gateway only to ping', async (t) => {
+  const { painter, gateway } = await startSandbox(t);
+  await painter.open(0, [0, 0, 800, 600]);
+  const viewer = await Viewer.connect(t, gateway.socketUrl());
+  await painter.untilShownBy(viewer);
+  let pings = 0;
+  viewer.socket.on('ping', () => pings++);
+  const wakeUps = () =>
+    Number(
+      /^voluntary_ctxt_switches:\s+(\d+)/m.exec(
+        readFileSync(`/proc/${gateway.child.pid}/status`, 'utf8'),
+      )[1],
+    );
+
+  await until('a ping', () => pings === 1);
+  const before = wakeUps();
+  await until('another', () => pings === 2);
+  assert.ok(wakeUps() - before <= 6, `it woke ${wakeUps() - before} times`);
 });
