@@ -31,11 +31,26 @@ static const struct command *find_command(char **words, struct spelling *spellin
     return found;
 }
 
+/* Whether some command of two words starts with this one. */
+static bool is_first_word(const char *word)
+{
+    size_t length = strlen(word);
+    for (const struct command *command = commands; command->name; command++)
+        if (strncmp(command->name, word, length) == 0 && command->name[length] == ' ')
+            return true;
+    return false;
+}
+
 static enum exit_status explain_unknown(char **words, const char *nearest)
 {
     if (asks_for_help(words[1]) && help_list_commands(words[0], stdout) > 0)
         return EXIT_DONE;
     bool has_second = words[1] && words[1][0] != '-';
+    if (!has_second && is_first_word(words[0])) {
+        fprintf(stderr, "porthole: `%s` needs a second word\n", words[0]);
+        help_list_commands(words[0], stderr);
+        return EXIT_WRONG_USAGE;
+    }
     fprintf(stderr, "porthole: unknown command '%s%s%s'; ", words[0], has_second ? " " : "",
             has_second ? words[1] : "");
     if (nearest && (has_second || !strchr(nearest, ' ')))

@@ -87,21 +87,57 @@ enum exit_status command_link_list(const struct options *options, struct error *
     return remote_run(options, (struct remote_call){"GET", "/links", NULL, show_links}, error);
 }
 
-static enum exit_status delete_operand(const struct options *options, const char *collection,
-                                       struct error *error)
+static enum exit_status delete_by_id(const struct options *options, const char *collection,
+                                     const char *id, struct error *error)
 {
     struct buffer path = {0};
     buffer_printf(&path, "%s/", collection);
-    url_put_escaped(&path, options->operands[0]);
+    url_put_escaped(&path, id);
     enum exit_status status = remote_run(
         options, (struct remote_call){.method = "DELETE", .path = buffer_text(&path)}, error);
     buffer_destroy(&path);
     return status;
 }
 
+/* Returns the id of the link that has this URL, or NULL. The id belongs to `links`. */
+static const char *find_link_id(const json_t *links, const char *url)
+{
+    for (size_t i = 0; i < json_array_size(links); i++) {
+        const json_t *link = json_array_get(links, i);
+        const char *its_url = json_string_value(json_object_get(link, "url"));
+        if (its_url && strcmp(its_url, url) == 0)
+            return json_string_value(json_object_get(link, "id"));
+    }
+    return NULL;
+}
+
+/* Looks the URL up here, so that its key is in no request's path, where a proxy would log it. */
+static enum exit_status revoke_by_url(const struct options *options, const char *url,
+                                      struct error *error)
+{
+    json_t *answer;
+    enum exit_status status = remote_ask(
+        options, (struct remote_call){.method = "GET", .path = "/links"}, &answer, error);
+    if (status != EXIT_DONE)
+        return status;
+    const char *id = find_link_id(json_object_get(answer, "links"), url);
+    if (id) {
+        status = delete_by_id(options, "/links", id, error);
+    } else {
+        error_set(error, "no link in `porthole link list` has that URL; it may have ended already, "
+                         "or be a signed link, which is revoked by its id");
+        status = EXIT_FAILED;
+    }
+    json_decref(answer);
+    return status;
+}
+
 enum exit_status command_link_revoke(const struct options *options, struct error *error)
 {
-    return delete_operand(options, "/links", error);
+    const char *link = options->operands[0];
+    if (strchr(link, '/')) /* no id has one */
+        return revoke_by_url(options, link, error);
+    return delete_by_id(options, "/links", link, error);
 }
 
 static void show_viewers(const json_t *answer)
@@ -118,7 +154,7 @@ enum exit_status command_viewers(const struct options *options, struct error *er
 
 enum exit_status command_viewers_remove(const struct options *options, struct error *error)
 {
-    return delete_operand(options, "/viewers", error);
+    return delete_by_id(options, "/viewers", options->operands[0], error);
 }
 
 static void show_windows(const json_t *answer)

@@ -28,7 +28,7 @@ test('wrong usage is status 2, and names the cause', async (t) => {
     ['serve --listen=localhost:70000', /port must be a number/],
     ['serve --allow-origin app.example', /must start with http/],
     ['serve --allow-origin https://app.example/page', /has no path/],
-    ['link', /link new .*\n.*link list/],
+    ['link', /`link` needs a second word\n[^]*link new .*\n.*link list/],
     ['stream stat', /did you mean 'stream sta/],
     ['stream switch', /name a window/],
     ['serve --window 12x', /--window '12x': it must be a window's id/],

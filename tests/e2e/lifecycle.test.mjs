@@ -138,6 +138,16 @@ test('the commands find the gateway by its display, and run the stream', async (
     [1, 2, 3, 4, 5, 6],
   );
 
+  await porthole('stream start');
+  const [kept, shared] = [await porthole('link new'), await porthole('link new')];
+  await porthole('link revoke', shared.trim());
+  const left = await porthole('link list');
+  assert.deepEqual([left.includes(kept), left.includes(shared)], [true, false]);
+  const twice = await gateway.command(['link', 'revoke', shared.trim()]);
+  assert.equal(twice.status, 1);
+  assert.match(twice.stderr, /no link in `porthole link list` has that URL/);
+  assert.doesNotMatch(twice.stderr, /key=/);
+
   const elsewhere = (environment) =>
     run(t, BINARY, ['viewers', '--url', gateway.url], {
       XDG_RUNTIME_DIR: temporaryFolder(t),
