@@ -20,6 +20,22 @@ for (const [language, install] of Object.entries(INSTALLERS)) {
     const sdk = await install(t);
     const connect = (t, { url, token }, more) => sdk.connect(t, { url, token, ...more });
 
+    if (language === 'python')
+      await t.test('prints a link with its id, and without its key', async (t) => {
+        const { gateway } = await startInputSandbox(t);
+        const source = 'from porthole import Porthole; print(Porthole().links.list()[0])';
+        const program = sdk.start(t, source, {
+          PORTHOLE_URL: gateway.url,
+          PORTHOLE_TOKEN: gateway.token,
+        });
+        assert.equal(await program.exited, 0, program.stderr);
+        const { id, key } = (await gateway.api('GET', '/links')).links[0];
+        assert.deepEqual(
+          [program.stdout.includes(id), program.stdout.includes(key)],
+          [true, false],
+        );
+      });
+
     await t.test('acts and looks', async (t) => {
       const { painter, gateway } = await startInputSandbox(t);
       const call = connect(t, gateway);

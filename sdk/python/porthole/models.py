@@ -22,12 +22,14 @@ class Model:
         return cls(**{each.name: answer[each.name] for each in fields(cls)})
 
 
-@dataclass(frozen=True, repr=False)  # a repr would put the key into logs
+@dataclass(frozen=True)
 class Link(Model):
+    """A link. Its repr leaves out `key` and `url`, so that printing it puts no key into a log."""
+
     id: str
     role: Role
-    key: str
-    url: str
+    key: str = field(repr=False)
+    url: str = field(repr=False)
     expires_at: Optional[str]
     label: Optional[str]
     single_use: bool
