@@ -60,7 +60,7 @@ paths:
                   description: True by default, unless the gateway has --no-auth.
                 view_only:
                   type: boolean
-                  description: Caps every link. It cannot lift the gateway's --view-only.
+                  description: Makes every link a view link. False cannot lift the gateway's --view-only.
                 replace_unused:
                   type: boolean
                   description: First stop a stream that the gateway began by itself, if nobody is watching it.
@@ -96,7 +96,7 @@ paths:
         default: { $ref: '#/components/responses/Error' }
     delete:
       operationId: stopStream
-      summary: Stop the stream, closing its viewers with 4003 and killing its links
+      summary: Stop the stream, closing its viewers with 4003 and ending its links
       responses:
         '204': { description: No stream is running now. }
         default: { $ref: '#/components/responses/Error' }
@@ -107,7 +107,7 @@ paths:
       summary: The stream's links, the standing ones first
       responses:
         '200':
-          description: Empty with no stream.
+          description: The list is empty while no stream runs.
           content:
             application/json:
               schema:
@@ -157,7 +157,8 @@ paths:
       parameters:
         - { name: id, in: path, required: true, schema: { type: string } }
       responses:
-        '204': { description: 'It is dead. With signed links on, any id is taken for a `jti`.' }
+        '204':
+          { description: 'The link is revoked. With signed links on, any id is taken for a `jti`.' }
         '429':
           {
             $ref: '#/components/responses/Error',
@@ -190,7 +191,7 @@ paths:
       parameters:
         - { name: id, in: path, required: true, schema: { type: integer } }
       responses:
-        '204': { description: It is closed. }
+        '204': { description: The viewer is closed. }
         '404': { $ref: '#/components/responses/Error', description: '`viewer_not_found`' }
         default: { $ref: '#/components/responses/Error' }
 
@@ -247,7 +248,7 @@ paths:
           application/json:
             schema: { $ref: '#/components/schemas/Clipboard' }
       responses:
-        '204': { description: It is there. }
+        '204': { description: The text is on the clipboard. }
         '413': { $ref: '#/components/responses/Error', description: '`clipboard_too_large`' }
         '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
@@ -261,7 +262,7 @@ paths:
         - $ref: '#/components/parameters/Wait'
       responses:
         '200':
-          description: With `wait`, after the next change.
+          description: Who is driving. With `wait`, the answer comes after the next change.
           content:
             application/json:
               schema:
@@ -275,9 +276,9 @@ paths:
                   private: { type: boolean }
                   curtain_kept:
                     const: true
-                    description: There only while a turn that was broken off awaits its release.
+                    description: Present only while a turn that was broken off awaits its release.
                   request:
-                    description: The one that is pending or active.
+                    description: The request that is pending or active.
                     oneOf: [$ref: '#/components/schemas/Request', type: 'null']
         '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
         default: { $ref: '#/components/responses/Error' }
@@ -609,9 +610,14 @@ components:
                   code: { type: string }
                   message: { type: string, description: The cause and the remedy. }
                   completed:
-                    { type: integer, description: 'Of a batch that stopped, how many actions ran,' }
-                  typed: { type: integer, description: and how many characters of the next. }
-                  pid: { type: integer, description: Of a program that was launched all the same. }
+                    { type: integer, description: How many actions ran before a batch stopped. }
+                  typed:
+                    {
+                      type: integer,
+                      description: How many characters of the next action were typed.,
+                    }
+                  pid:
+                    { type: integer, description: The program that was launched despite the error. }
 
   schemas:
     Role: { enum: [view, control] }
@@ -635,7 +641,7 @@ components:
         view_only: { type: boolean }
         links:
           type: object
-          description: The standing links. Null once revoked, and `view` also without auth.
+          description: The standing links. Each is null once revoked, and `view` is null without auth.
           required: [control, view]
           properties:
             control: { oneOf: [$ref: '#/components/schemas/Link', type: 'null'] }
@@ -649,7 +655,8 @@ components:
         role: { $ref: '#/components/schemas/Role' }
         key: { type: [string, 'null'], description: Null for a signed link. }
         url: { type: [string, 'null'] }
-        signed: { type: boolean, description: Those are listed only once they have been used. }
+        signed:
+          { type: boolean, description: Signed links are listed only once they have been used. }
         expires_at: { oneOf: [$ref: '#/components/schemas/Time', type: 'null'] }
         label: { type: [string, 'null'] }
         single_use: { type: boolean }
@@ -676,7 +683,7 @@ components:
           {
             type: integer,
             minimum: 0,
-            description: 0 is the best quality. A link that is full gets a higher one.,
+            description: 0 is the best quality. A viewer whose connection is full gets a higher tier.,
           }
 
     Window:
@@ -703,7 +710,11 @@ components:
         state: { enum: [pending, active, done, declined, timed_out, cancelled] }
         reason: { type: string }
         private: { type: boolean }
-        cause: { type: [string, 'null'], description: Once it has ended. takeover.md lists them. }
+        cause:
+          {
+            type: [string, 'null'],
+            description: Why the request ended. takeover.md lists the causes.,
+          }
 
     Action:
       type: object

@@ -201,7 +201,7 @@ test('with real programs', async (t) => {
 
   await t.test("the docs' commands run", async (t) => {
     const folder = temporaryFolder(t);
-    const script = `cd ${folder}; porthole() { ${resolve(BINARY)} "$@"; }\n${example('agent.md', 'sh')}`;
+    const script = `cd ${folder}; porthole() { ${resolve(BINARY)} "$@"; }\n${example('agent.md', 'sh', 'Commands')}`;
     const { status, stderr } = await run(t, 'sh', ['-ec', script], {
       ...gateway.runtime,
       DISPLAY: gateway.display,

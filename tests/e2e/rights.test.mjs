@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
+import { section } from './lib/docs.mjs';
 import { startSandbox } from './lib/gateway.mjs';
 import { withScope } from './lib/process.mjs';
 import { CHANNEL_MESSAGES } from './lib/rights/channel-messages.mjs';
@@ -61,11 +62,9 @@ test('every RFB message has a row', () => {
 });
 
 test('every message of the channel has a row', () => {
-  // A message is named in code, before any "with". The first is an object, and goes by its field.
-  const lines = readFileSync('docs/protocol.md', 'utf8').matchAll(/^\| page +\|([^|]+)\|/gm);
-  const names = [...lines].flatMap(([, cell]) =>
-    [...cell.split(/\bwith\b/)[0].matchAll(/`\W*(\w+)[^`]*`/g)].map(([, name]) => name),
-  );
+  // Each item of the docs' list starts with its messages. The first goes by its two fields.
+  const items = section('protocol.md', 'From the page').matchAll(/^- `(\w+)`(?: and `(\w+)`)?/gm);
+  const names = [...items].flatMap(([, ...found]) => found.filter(Boolean));
   expectRowsFor(CHANNEL_MESSAGES, names);
   const table = readFileSync('gateway/api/channel.c', 'utf8').matchAll(/\{"(\w+)", +RIGHT_/g);
   expectRowsFor(CHANNEL_MESSAGES, ['key', 'resume', ...[...table].map(([, name]) => name)]);

@@ -1,8 +1,8 @@
 // The element's size in other people's layouts, and each part and property that the docs list.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startChromium } from './lib/browser.mjs';
+import { section } from './lib/docs.mjs';
 import { startInputSandbox } from './lib/gateway.mjs';
 import { until } from './lib/process.mjs';
 import { PHONE, openView, startSite } from './lib/view.mjs';
@@ -61,15 +61,9 @@ const PROPERTIES = {
   ],
 };
 
-/** The names in the first column of the docs' table that has this heading. */
-function documented(heading) {
-  const table = readFileSync('docs/embedding.md', 'utf8')
-    .split(`| ${heading} `)[1]
-    .split('\n\n')[0];
-  return [...table.matchAll(/^\|([^|]*)/gm)].flatMap(([, cell]) =>
-    [...cell.matchAll(/`(.*?)`/g)].map(([, name]) => name),
-  );
-}
+/** The names that the docs give in code under this heading. */
+const documented = (heading) =>
+  [...section('embedding.md', heading).matchAll(/`(.*?)`/g)].map(([, name]) => name);
 
 test('in other pages', async (t) => {
   const { painter, gateway } = await startInputSandbox(t);
@@ -115,7 +109,7 @@ test('in other pages', async (t) => {
   }
 
   await t.test('each documented property takes effect', async (t) => {
-    assert.deepEqual(documented('Property'), Object.keys(PROPERTIES));
+    assert.deepEqual(documented('Properties'), Object.keys(PROPERTIES));
     const view = await embed(t, 'VIEW');
     for (const [name, [value, ...places]] of Object.entries(PROPERTIES)) {
       await view.page.evaluate((style) => (document.body.style = style), `${name}: ${value}`);
@@ -129,7 +123,7 @@ test('in other pages', async (t) => {
   });
 
   await t.test('each documented part can be styled, and there is no other', async (t) => {
-    const names = documented('Part');
+    const names = documented('Parts');
     const view = await embed(t, 'VIEW');
     const parts = (selector, read) => view.element.locator(selector).evaluateAll(read);
     const found = await parts('[part]', (all) => all.flatMap((each) => [...each.part]));

@@ -7,3 +7,8 @@ export function example(page, language, heading = '') {
     text.slice(text.indexOf(`# ${heading}`)),
   )[1];
 }
+
+/** The text of a page of the docs from that heading to the next one. */
+export function section(page, heading) {
+  return readFileSync(`docs/${page}`, 'utf8').split(`# ${heading}\n`)[1].split(/^#+ /m)[0];
+}
