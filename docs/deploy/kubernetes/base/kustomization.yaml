@@ -1,1 +1,1 @@
-resources: [pod.yaml, service.yaml, ingress.yaml]
+resources: [pod.yaml, service.yaml]

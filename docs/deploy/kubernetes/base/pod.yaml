@@ -9,15 +9,22 @@ spec:
     # One user for both, so that they can share memory. Their files and processes stay apart.
     runAsNonRoot: true
     runAsUser: 1000
+    runAsGroup: 1000
     fsGroup: 1000
     seccompProfile: { type: RuntimeDefault }
   containers:
     - name: desktop # yours: Xvfb, and whatever the agent runs
       image: porthole
+      imagePullPolicy: IfNotPresent
       command: [sh, -c]
       args:
-        - Xvfb :0 -screen 0 1280x800x24 -nolisten tcp -noreset &
-          until [ -S /tmp/.X11-unix/X0 ]; do sleep 0.1; done; exec fluxbox
+        - |
+          trap 'exit 0' TERM # a container's first process ignores a signal that it does not catch
+          rm -f /tmp/.X11-unix/X0 # the volume still has it after a restart
+          Xvfb :0 -screen 0 1280x800x24 -nolisten tcp -noreset &
+          until [ -S /tmp/.X11-unix/X0 ]; do sleep 0.1; done
+          fluxbox &
+          wait $!
       resources:
         requests: { cpu: 500m, memory: 1Gi }
         limits: { cpu: '2', memory: 4Gi }
@@ -29,6 +36,7 @@ spec:
 
     - name: gateway
       image: porthole-gateway
+      imagePullPolicy: IfNotPresent
       args:
         - serve
         - --name=$(SANDBOX)
@@ -44,12 +52,16 @@ spec:
           valueFrom: { fieldRef: { fieldPath: "metadata.labels['sandbox']" } }
       ports:
         - { name: http, containerPort: 6080 }
+      startupProbe: # the gateway listens only once the display has first appeared
+        httpGet: { path: /, port: http }
+        periodSeconds: 1
+        failureThreshold: 600
       readinessProbe:
         httpGet: { path: /healthz, port: http }
         periodSeconds: 5
       livenessProbe: # not /healthz: while the display is away, a restart would not help
-        tcpSocket: { port: http }
-        initialDelaySeconds: 10
+        httpGet: { path: /, port: http }
+        timeoutSeconds: 5
       resources:
         requests: { cpu: 100m, memory: 64Mi }
         limits: { cpu: '1', memory: 512Mi }
