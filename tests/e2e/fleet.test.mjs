@@ -15,7 +15,7 @@ import { makeCertificate, startNginx } from './lib/proxies.mjs';
 import { Viewer, openSocket } from './lib/rfb.mjs';
 import { openView } from './lib/view.mjs';
 
-const GUIDE = 'deploy/README.md';
+const signingExample = (language) => example('deployment.md', language, 'Signed links');
 const derive = (master, name) =>
   createHmac('sha256', master).update(`porthole-link-secret:${name}`).digest('hex');
 
@@ -35,14 +35,14 @@ test("links that the docs' commands and both clients sign open their own sandbox
   const folder = temporaryFolder(t);
   const shell = await run(t, 'sh', [
     '-ec',
-    `cd ${folder}; porthole() { ${resolve(BINARY)} "$@"; }\n${example(GUIDE, 'sh')}`,
+    `cd ${folder}; porthole() { ${resolve(BINARY)} "$@"; }\n${signingExample('sh')}`,
   ]);
   const master = readFileSync(join(folder, 'master'), 'utf8');
   const secret = derive(master.trim(), 'alpha');
   assert.equal(readFileSync(join(folder, 'link-secret'), 'utf8'), `${secret}\n`, shell.stderr);
   const urls = [shell.stdout.trim()];
   for (const [language, install] of Object.entries(INSTALLERS)) {
-    const program = (await install(t)).start(t, example(GUIDE, language), { MASTER: master });
+    const program = (await install(t)).start(t, signingExample(language), { MASTER: master });
     assert.equal(await program.exited, 0, program.stderr);
     urls.push(program.stdout.trim());
   }
