@@ -79,3 +79,5 @@ soak:
 	@$(MAKE) $(E2E_NEEDS)
 	node --test-reporter=spec tests/release/soak.test.mjs
 	node --test-reporter=spec tests/release/endurance.test.mjs
+
+include tests/release/fleet.mk

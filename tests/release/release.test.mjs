@@ -1,9 +1,8 @@
 // What is checked before a release, and is too slow for CI or needs more than Debian has.
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { test } from 'node:test';
-import { parseAllDocuments } from 'yaml';
 import { expectToStream } from '../e2e/lib/gateway.mjs';
 import { output, run, temporaryFolder } from '../e2e/lib/process.mjs';
 
@@ -26,25 +25,6 @@ test('the arm64 build streams, under QEMU', (t) =>
     binary: 'build/arm64/porthole',
     wrapper: ['qemu-aarch64-static', '-L', 'build/arm64-sysroot'],
   }));
-
-test('kustomize renders a sandbox whose parts find each other', async (t) => {
-  const folder = temporaryFolder(t);
-  cpSync('docs/deploy/kubernetes', folder, { recursive: true });
-  for (const name of ['token', 'link-secret']) writeFileSync(join(folder, 'alpha', name), 'x');
-  const documents = parseAllDocuments(
-    await output(t, 'kustomize', ['build', join(folder, 'alpha')]),
-  );
-  const { Pod, Service, Ingress, Secret } = Object.fromEntries(
-    documents.map((each) => [each.get('kind'), each.toJS()]),
-  );
-  const [{ path, backend }] = Ingress.spec.rules[0].http.paths;
-  assert.deepEqual([path, backend.service.name], ['/s/alpha/(.*)', Service.metadata.name]);
-  assert.deepEqual(
-    [Service.spec.selector, Pod.metadata.labels],
-    [{ sandbox: 'alpha' }, { sandbox: 'alpha' }],
-  );
-  assert.equal(Pod.spec.volumes.at(-1).secret.secretName, Secret.metadata.name);
-});
 
 test('systemd finds nothing wrong with the unit', async (t) => {
   const file = join(temporaryFolder(t), 'porthole.service');

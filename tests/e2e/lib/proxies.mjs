@@ -1,6 +1,6 @@
 // What may stand between a viewer and the gateway, and the certificates for it.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { example } from './docs.mjs';
@@ -13,6 +13,14 @@ export async function makeCertificate(scope, ...names) {
   assert.equal(status, 0, stderr);
   const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(folder, name));
   return { cert, key, pem: readFileSync(cert) };
+}
+
+/** The path of the nginx that the tests run. */
+export function findNginx() {
+  const folders = [...process.env.PATH.split(':'), '/usr/sbin'];
+  const found = folders.map((folder) => join(folder, 'nginx')).find((path) => existsSync(path));
+  assert.ok(found, 'nginx is missing; run `make deps`');
+  return found;
 }
 
 /** nginx, ending TLS, with the location block of docs/deployment.md for each `{ prefix: port }`. */
