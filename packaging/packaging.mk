@@ -30,7 +30,7 @@ image:
 	packaging/build-images.sh
 	$(NODE_TEST) tests/release/image.test.mjs
 
-# What is too slow for CI, or needs kustomize.
+# What is too slow for CI.
 test-release:
 	@$(MAKE) deps DEPS='build video run test'
 	@$(MAKE) build/tests/painter
