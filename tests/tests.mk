@@ -81,3 +81,4 @@ soak:
 	node --test-reporter=spec tests/release/endurance.test.mjs
 
 include tests/release/fleet.mk
+include tests/release/libwebsockets.mk

@@ -258,6 +258,8 @@ enum exit_status command_health(const struct options *options, struct error *err
     int status = remote_get_page(options, "/healthz", error);
     if (status == 503)
         error_set(error, "the gateway is running, but its display is away");
+    else if (status == 400)
+        error_set(error, "the request was refused; if that port speaks TLS, use https://");
     else if (status && status != 200)
         error_set(error, "the answer (HTTP %d) is not a gateway's; is the URL right?", status);
 

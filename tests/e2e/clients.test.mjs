@@ -7,9 +7,10 @@ import { openPage } from './lib/channel.mjs';
 import { INSTALLERS } from './lib/clients.mjs';
 import { startDesk } from './lib/desks.mjs';
 import { example } from './lib/docs.mjs';
-import { startInputSandbox } from './lib/gateway.mjs';
+import { startInputSandbox, startSandbox } from './lib/gateway.mjs';
 import { readPng } from './lib/painter.mjs';
 import { freePort, temporaryFolder, until } from './lib/process.mjs';
+import { makeCertificate } from './lib/proxies.mjs';
 import { Viewer } from './lib/rfb.mjs';
 import { KEY } from './lib/wire.mjs';
 
@@ -152,6 +153,12 @@ for (const [language, install] of Object.entries(INSTALLERS)) {
       });
       await assert.rejects(connect(t, { ...gateway, url: `${gateway.url}/x` })('getScreenSize'), {
         code: 'bad_answer',
+      });
+      const { cert, key } = await makeCertificate(t);
+      const secure = await startSandbox(t, { flags: ['--tls-cert', cert, '--tls-key', key] });
+      const plainUrl = `http://127.0.0.1:${secure.gateway.port}`;
+      await assert.rejects(connect(t, { ...secure.gateway, url: plainUrl })('getScreenSize'), {
+        message: /use https:/,
       });
       await assert.rejects(
         connect(t, { ...gateway, url: `http://127.0.0.1:${await freePort()}` })('getScreenSize'),

@@ -7,7 +7,8 @@ import { startInputSandbox } from './lib/gateway.mjs';
 import { until } from './lib/process.mjs';
 import { PHONE, openView, startSite } from './lib/view.mjs';
 
-const TEXT = `<p>${'Some words beside the view. '.repeat(12)}</p>`;
+// The font is named, since a flex row shares its width by the length of this line.
+const TEXT = `<p style="font: 12px DejaVu Sans">${'Some words beside the view. '.repeat(12)}</p>`;
 
 /** VIEW stands for the element. A script may show it once it is live. */
 const LAYOUTS = {

@@ -9,6 +9,7 @@ import { startGateway, startInputSandbox } from './lib/gateway.mjs';
 import { freePort, temporaryFolder, until } from './lib/process.mjs';
 import { startFlakyNetwork } from './lib/proxies.mjs';
 import { Viewer } from './lib/rfb.mjs';
+import { newPage } from './lib/viewers.mjs';
 import { openView } from './lib/view.mjs';
 
 const HTML = '<img src=x onerror="window.ran=1"><b>&amp;</b>';
@@ -51,6 +52,12 @@ test('the page', async (t) => {
       assert.equal(view.page.url(), `${gateway.url}/`);
     },
   );
+
+  await t.test('says that an address without its key lacks one', async (t) => {
+    const page = await newPage(t, browser);
+    await page.goto(gateway.url);
+    await page.getByText('It has no key').waitFor();
+  });
 
   await t.test("takes links to noVNC's entry pages, with websockify's token", async (t) => {
     const token = gateway.keys.control;

@@ -165,7 +165,8 @@ function closeSockets(state: State): Step {
 }
 
 function loseConnection(state: State, code: number, env: Environment): Step {
-  const closed = closeSockets({ ...state, closedStatus: closedStatus(code, env.isOnline) });
+  const status = closedStatus(code, env.isOnline, Boolean(state.link?.key));
+  const closed = closeSockets({ ...state, closedStatus: status });
   return chain(closed, (next) => (isFinal(code) ? end(next) : scheduleRetry(next, env)));
 }
 

@@ -30,6 +30,9 @@ export const NOT_SECURE = status(
   'This page can only show a link that starts with https, so ask whoever shared it for one.',
 );
 
+const INVALID = status('invalid', 'This link is wrong, or no longer valid', ASK_AGAIN);
+const NO_KEY = 'It has no key. Open the whole link, with the part that begins with #key=.';
+
 /** The close codes after which another attempt cannot help, and what the view says of each. */
 const FINAL: Record<number, Status> = {
   4001: status('revoked', 'This link has been revoked', ASK_AGAIN),
@@ -45,7 +48,7 @@ const FINAL: Record<number, Status> = {
     'You have been removed from this stream',
     'Try again, or ask whoever shared it.',
   ),
-  4008: status('invalid', 'This link is wrong, or no longer valid', ASK_AGAIN),
+  4008: INVALID,
   4009: status(
     'ended',
     'This view is now open somewhere else',
@@ -69,7 +72,8 @@ const TEMPORARY: Record<number, Status> = {
 export const isFinal = (code: number): boolean => code in FINAL;
 
 /** What the view says after a socket has closed with this code. */
-export function closedStatus(code: number, isOnline: boolean): Status {
+export function closedStatus(code: number, isOnline: boolean, hasKey: boolean): Status {
+  if (code === 4008 && !hasKey) return { ...INVALID, detail: NO_KEY };
   const cause = isOnline ? 'The sandbox cannot be reached.' : 'You are offline.';
   return FINAL[code] ?? TEMPORARY[code] ?? reconnecting(cause);
 }

@@ -68,8 +68,10 @@ void handle_make_request(struct api_call *call)
                  "the last turn was broken off, and its curtain stays until the app calls POST "
                  "/control/release");
     else
-        api_fail(call, 409, "request_open", "request %s is still open; wait for it, or cancel it",
-                 open->id);
+        api_fail(
+            call, 409, "request_open",
+            "request %s is still open; wait for it, or cancel it with DELETE /control/requests/%s",
+            open->id, open->id);
 }
 
 static const struct request *require_request(struct api_call *call)

@@ -32,9 +32,12 @@ function withCamelNames(_: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([name, field]) => [camel(name), field]));
 }
 
-function notAGateway({ status }: Answer): PortholeError {
+function notAGateway({ status, body }: Answer): PortholeError {
+  const wantsTls = status === 400 && /https/i.test(new TextDecoder().decode(body));
   return new PortholeError(
-    `the answer (HTTP ${status}) is not a gateway's; is the URL right?`,
+    wantsTls
+      ? 'that port speaks TLS; use https://'
+      : `the answer (HTTP ${status}) is not a gateway's; is the URL right?`,
     'bad_answer',
     status,
   );

@@ -33,6 +33,8 @@ def read_error(answer: Answer) -> PortholeError:
 
 def not_a_gateway(answer: Answer) -> PortholeError:
     message = f"the answer (HTTP {answer.status}) is not a gateway's; is the URL right?"
+    if answer.status == 400 and b"https" in answer.body.lower():
+        message = "that port speaks TLS; use https://"
     return PortholeError(message, "bad_answer", answer.status)
 
 
