@@ -10,6 +10,7 @@ action=$1 groups=" ${*:2} "
 print_version() {
     case $1 in
     '(node)') node -p process.versions.node ;;
+    '(openssl)') pkg-config --modversion openssl ;;
     '(setuptools)')
         local python=build/tools/setuptools/bin/python3
         [[ -x $python ]] || python=${PYTHON:-/usr/bin/python3}

@@ -79,6 +79,10 @@ firefox-esr)
     fi
     ln -sf "$path" "$tools/bin/firefox-esr"
     ;;
+openssl)
+    stop "The gateway needs OpenSSL 3, and this system has $(pkg-config --modversion openssl)." \
+        "  Run 'make dist' on a newer system: the tarball that it makes runs here."
+    ;;
 libx264-dev | libyuv-dev)
     echo "This system offers no $name, so the gateway is built without H.264."
     ;;

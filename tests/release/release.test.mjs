@@ -1,4 +1,4 @@
-// What is checked before a release, and is too slow for CI or needs more than Debian has.
+// What is checked before a release, and is too slow for CI.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
