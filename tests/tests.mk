@@ -1,6 +1,6 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_test.c))
 TEST_SUPPORT := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/support/*.c))
-TEST_TOOLS := build/tests/painter build/tests/vncclient
+TEST_TOOLS := build/tests/painter build/tests/vncclient build/tests/old_owner
 E2E ?= $(wildcard tests/e2e/*.test.mjs)
 # It keeps every core busy, which would slow down whatever ran beside it.
 ALONE := tests/e2e/busy-typing.test.mjs

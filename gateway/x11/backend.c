@@ -4,6 +4,7 @@
 
 #include "util/log.h"
 #include "x11/clipboard_interface.h"
+#include "x11/core/compound_text.h"
 #include "x11/frames_interface.h"
 #include "x11/input_interface.h"
 #include "x11/resizer_interface.h"
@@ -76,6 +77,7 @@ bool x11_backend_init(struct x11_backend *self, struct loop *loop, struct displa
                                  .display = display,
                                  .failure = X11_NOT_THERE,
                                  .why_not_open = {"the X server does not answer"}};
+    x11_compound_text_init();
     self->reconnect =
         x11_reconnect_new(loop, display->name,
                           (struct x11_reconnect_listener){on_open, on_open_failure, self}, error);

@@ -4,6 +4,7 @@
 
 #include "util/clock.h"
 #include "util/text.h"
+#include "x11/core/compound_text.h"
 
 #define ANSWER_TIMEOUT_US (2 * SECOND_US) /* for each answer or piece */
 
@@ -63,13 +64,22 @@ static bool is_same_text(const struct blob *text, const struct blob *other)
            memcmp(text->data, other->data, text->length) == 0;
 }
 
+static void put_received(struct x11_clipboard *self, struct buffer *text)
+{
+    const char *bytes = buffer_text(&self->received);
+    if (self->type == self->atoms[ATOM_COMPOUND_TEXT])
+        x11_put_compound_text(text, bytes, self->received.length);
+    else if (self->type == XCB_ATOM_STRING)
+        text_put_latin1(text, bytes, self->received.length);
+    else
+        text_put_valid(text, bytes, self->received.length);
+}
+
 static void finish(struct x11_clipboard *self, enum clipboard_state state)
 {
     struct buffer text = {0};
-    if (state == CLIPBOARD_KNOWN && self->target == XCB_ATOM_STRING)
-        text_put_latin1(&text, buffer_text(&self->received), self->received.length);
-    else if (state == CLIPBOARD_KNOWN)
-        text_put_valid(&text, buffer_text(&self->received), self->received.length);
+    if (state == CLIPBOARD_KNOWN)
+        put_received(self, &text);
     forget(self);
     self->text = blob_from_buffer(&text);
     self->is_what_we_set = is_same_text(self->text, self->selection.text);
@@ -84,7 +94,10 @@ static void on_timeout(void *context)
 
 static void ask_owner(struct x11_clipboard *self, xcb_atom_t target)
 {
-    self->target = target;
+    self->target = self->type = target;
+    self->request = 0;
+    self->is_in_pieces = false;
+    buffer_destroy(&self->received);
     xcb_convert_selection(self->connection->xcb, self->requestor, self->atoms[ATOM_CLIPBOARD],
                           target, self->atoms[ATOM_CLIPBOARD], XCB_CURRENT_TIME);
     timer_start(&self->timeout, ANSWER_TIMEOUT_US);
@@ -100,6 +113,22 @@ void x11_clipboard_fetch(struct x11_clipboard *self)
     timer_init(&self->timeout, self->connection->watch.loop, on_timeout, self);
     ask_owner(self, self->atoms[ATOM_UTF8_STRING]);
     x11_flush(self->connection);
+}
+
+static bool is_text_type(const struct x11_clipboard *self, xcb_atom_t type)
+{
+    return type == self->atoms[ATOM_UTF8_STRING] || type == self->atoms[ATOM_COMPOUND_TEXT] ||
+           type == XCB_ATOM_STRING;
+}
+
+/* Ends the fetch, or asks for STRING in place of compound text that is too long to convert. */
+static void on_last_piece(struct x11_clipboard *self)
+{
+    if (self->type == self->atoms[ATOM_COMPOUND_TEXT] &&
+        self->received.length > X11_MAX_COMPOUND_TEXT && self->target != XCB_ATOM_STRING)
+        ask_owner(self, XCB_ATOM_STRING);
+    else
+        finish(self, CLIPBOARD_KNOWN);
 }
 
 static void on_piece(void *context, const void *reply)
@@ -121,8 +150,10 @@ static void on_piece(void *context, const void *reply)
         finish(self, CLIPBOARD_TOO_LONG);
     } else {
         buffer_put(&self->received, xcb_get_property_value(piece), length);
+        if (length > 0 && is_text_type(self, piece->type))
+            self->type = piece->type;
         if (!self->is_in_pieces || length == 0)
-            finish(self, CLIPBOARD_KNOWN);
+            on_last_piece(self);
     }
 }
 
@@ -142,6 +173,8 @@ static void on_answer(struct x11_clipboard *self, const xcb_selection_notify_eve
         return;
     if (answer->property != XCB_NONE)
         read_piece(self);
+    else if (self->target == self->atoms[ATOM_UTF8_STRING])
+        ask_owner(self, self->atoms[ATOM_COMPOUND_TEXT]);
     else if (self->target != XCB_ATOM_STRING)
         ask_owner(self, XCB_ATOM_STRING);
     else

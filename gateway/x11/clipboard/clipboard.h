@@ -25,7 +25,8 @@ struct x11_clipboard {
 
     xcb_window_t requestor; /* a new one for each fetch, so that a late answer goes nowhere */
     xcb_window_t retired;
-    xcb_atom_t target;
+    xcb_atom_t target; /* that was asked for: UTF8_STRING, then COMPOUND_TEXT, then STRING */
+    xcb_atom_t type;   /* of what was received, which some owners choose for themselves */
     unsigned request;
     bool is_in_pieces;
     struct buffer received;

@@ -17,6 +17,7 @@ enum x11_atom {
     ATOM_TARGETS,
     ATOM_TIMESTAMP,
     ATOM_UTF8_STRING,
+    ATOM_COMPOUND_TEXT,
     ATOM_INCR,
     ATOM_COUNT,
 };

@@ -5,6 +5,7 @@
 #include <xcb/shape.h>
 
 #include "util/text.h"
+#include "x11/core/compound_text.h"
 
 enum {
     NAME,
@@ -35,7 +36,7 @@ uint32_t x11_property_number(const xcb_get_property_reply_t *property, uint32_t 
 }
 
 /* A UTF-8 copy of the string at `index` among those that zeros separate; "" if there is none. */
-static char *text_of(const xcb_get_property_reply_t *property, int index)
+static char *text_of(const xcb_get_property_reply_t *property, int index, const xcb_atom_t *atoms)
 {
     size_t length = property && property->format == 8 ? property->value_len : 0;
     const char *bytes = length ? xcb_get_property_value(property) : "";
@@ -45,8 +46,9 @@ static char *text_of(const xcb_get_property_reply_t *property, int index)
         length -= skipped;
     }
     struct buffer text = {0};
-    if (length && property->type == XCB_ATOM_STRING)
-        text_put_latin1(&text, bytes, length);
+    if (length &&
+        (property->type == XCB_ATOM_STRING || property->type == atoms[ATOM_COMPOUND_TEXT]))
+        x11_put_compound_text(&text, bytes, length);
     else
         text_put_valid(&text, bytes, length);
     return buffer_text(&text);
@@ -84,15 +86,15 @@ static void take_answers(struct window *window, xcb_connection_t *xcb,
         replies[i] = xcb_get_property_reply(xcb, asked->properties[i], NULL);
 
     window->title =
-        text_of(replies[replies[NAME] && replies[NAME]->value_len ? NAME : OLD_NAME], 0);
-    window->instance_name = text_of(replies[CLASS], 0);
-    window->class_name = text_of(replies[CLASS], 1);
+        text_of(replies[replies[NAME] && replies[NAME]->value_len ? NAME : OLD_NAME], 0, atoms);
+    window->instance_name = text_of(replies[CLASS], 0, atoms);
+    window->class_name = text_of(replies[CLASS], 1, atoms);
     window->pid = x11_property_number(replies[PID], 0);
     window->transient_for = x11_property_number(replies[OWNER], 0);
     window->is_notification =
         x11_property_number(replies[TYPE], 0) == atoms[ATOM_NET_WM_WINDOW_TYPE_NOTIFICATION];
     window->content = content_of(window->box, replies[SHADOW]);
-    char *role = text_of(replies[ROLE], 0);
+    char *role = text_of(replies[ROLE], 0, atoms);
     window->has_pop_up_role = strcmp(role, "pop-up") == 0;
     free(role);
 
