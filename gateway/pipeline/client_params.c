@@ -44,6 +44,9 @@ static void on_features(struct client_params *self, const struct rfb_features *f
     if (features->continuous_updates && !self->features.continuous_updates)
         rfb_write_end_of_continuous_updates(delivery_message(delivery));
     self->needs_cursor |= features->cursor_encoding != self->features.cursor_encoding;
+    self->awaits_extended_buttons =
+        features->extended_mouse_buttons &&
+        (self->awaits_extended_buttons || !self->features.extended_mouse_buttons);
     self->features = *features;
 }
 

@@ -17,8 +17,9 @@ struct client_params {
         RESIZE_REFUSED,
         RESIZE_NEEDLESS,
         RESIZE_UNDER_WAY,
-    } resize;          /* set by whoever takes the request */
-    bool needs_cursor; /* it may have none, or one in an earlier format */
+    } resize;                     /* set by whoever takes the request */
+    bool needs_cursor;            /* it may have none, or one in an earlier format */
+    bool awaits_extended_buttons; /* it has offered them, and uses them once that is confirmed */
 
     bool has_waiting_fence;
     struct rfb_fence waiting_fence; /* answered along with the next message */

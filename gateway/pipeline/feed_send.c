@@ -78,6 +78,15 @@ static void add_cursor(struct feed *self, const struct cursor *cursor, struct re
     params->needs_cursor = false;
 }
 
+static void confirm_extended_buttons(struct client_params *params, struct rects *lead)
+{
+    if (!params->awaits_extended_buttons)
+        return;
+    rfb_write_rect_head(&lead->bytes, (box_t){0}, RFB_ENCODING_EXTENDED_MOUSE_BUTTONS);
+    lead->count++;
+    params->awaits_extended_buttons = false;
+}
+
 /* Adds the note as the desktop's name: the one way to tell a stock viewer why the picture stops. */
 static void add_note(struct feed *self, const char *note, struct rects *lead)
 {
@@ -148,6 +157,7 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
 
     box_t area = box_intersection(client_params_area(params), self->screen);
     struct pending_update pending = {0};
+    confirm_extended_buttons(params, &pending.lead);
     add_cursor(self, picture->cursor, &pending.lead);
     add_note(self, self->is_driving && !picture->note ? DRIVER_NAME : picture->note, &pending.lead);
     bool draws_own = self->is_driving && params->features.cursor_encoding != RFB_ENCODING_RAW;

@@ -7,6 +7,13 @@ enum {
     SCREEN_SIZE = 16
 };
 
+enum {
+    /* In a PointerEvent's mask, it is button 8, or with extended buttons says that a byte follows.
+     */
+    EXTENDED_MARKER = 0x80,
+    BACK_AND_FORWARD = 0x03, /* in that byte, whose other bits are reserved */
+};
+
 /* The size of a message's fixed part, with the type's byte; 0 for an unknown type. */
 static size_t head_size(uint8_t type)
 {
@@ -31,8 +38,14 @@ struct tail {
     size_t text; /* both together, where they are clipboard text */
 };
 
-static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *error)
+static bool is_extended_pointer(const struct rfb_parser *self)
 {
+    return self->has_extended_buttons && self->store[1] & EXTENDED_MARKER;
+}
+
+static bool measure_tail(const struct rfb_parser *self, struct tail *tail, struct error *error)
+{
+    const uint8_t *head = self->store;
     *tail = (struct tail){0};
     switch (head[0]) {
     case RFB_SET_ENCODINGS:
@@ -40,6 +53,9 @@ static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *e
         return read_u16(head + 2) <= RFB_MAX_ENCODINGS ||
                error_set(error, "%u encodings were offered; the limit is %d", read_u16(head + 2),
                          RFB_MAX_ENCODINGS);
+    case RFB_POINTER_EVENT:
+        tail->stored = is_extended_pointer(self);
+        return true;
     case RFB_CLIENT_FENCE:
         tail->stored = head[8];
         return head[8] <= RFB_MAX_FENCE_PAYLOAD ||
@@ -65,14 +81,16 @@ static box_t read_box(const uint8_t *bytes)
     return box_at(read_u16(bytes), read_u16(bytes + 2), read_u16(bytes + 4), read_u16(bytes + 6));
 }
 
-static bool decode(const uint8_t *bytes, struct rfb_message *message, struct error *error)
+static bool decode(struct rfb_parser *self, struct rfb_message *message, struct error *error)
 {
+    const uint8_t *bytes = self->store;
     message->type = bytes[0];
     switch (message->type) {
     case RFB_SET_PIXEL_FORMAT:
         return rfb_format_parse(&message->format, bytes + 4, error);
     case RFB_SET_ENCODINGS:
         message->features = rfb_features_parse(bytes + 4, read_u16(bytes + 2));
+        self->has_extended_buttons = message->features.extended_mouse_buttons;
         break;
     case RFB_UPDATE_REQUEST:
         message->request.incremental = bytes[1];
@@ -88,6 +106,9 @@ static bool decode(const uint8_t *bytes, struct rfb_message *message, struct err
         break;
     case RFB_POINTER_EVENT:
         message->pointer.buttons = bytes[1];
+        if (is_extended_pointer(self))
+            message->pointer.buttons =
+                (unsigned)((bytes[1] & ~EXTENDED_MARKER) | (bytes[6] & BACK_AND_FORWARD) << 7);
         message->pointer.x = read_u16(bytes + 2);
         message->pointer.y = read_u16(bytes + 4);
         break;
@@ -147,7 +168,7 @@ enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input
         return RFB_PARSER_NOT_YET;
 
     struct tail tail;
-    if (!measure_tail(self->store, &tail, error))
+    if (!measure_tail(self, &tail, error))
         return RFB_PARSER_FAILED;
     if (!rfb_input_gather(input, self->store, &self->stored, head + tail.stored))
         return RFB_PARSER_NOT_YET;
@@ -160,7 +181,7 @@ enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input
 
     self->stored = 0;
     self->to_skip = has_text ? 0 : tail.skipped;
-    if (!decode(self->store, message, error))
+    if (!decode(self, message, error))
         return RFB_PARSER_FAILED;
     if (has_text) {
         message->cut_text.bytes = (const uint8_t *)buffer_text(&self->text);

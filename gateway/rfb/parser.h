@@ -43,7 +43,7 @@ struct rfb_message {
             uint32_t keysym;
         } key;
         struct {
-            uint8_t buttons;
+            unsigned buttons; /* bit 0 is button 1 */
             int x;
             int y;
         } pointer;
@@ -58,6 +58,7 @@ struct rfb_parser {
     size_t to_skip;  /* the part of the last message that nothing needs */
     bool keeps_text; /* set by the owner; without it, clipboard text is passed over as it arrives */
     struct buffer text;
+    bool has_extended_buttons; /* the last SetEncodings offered them, which changes PointerEvent */
 };
 
 void rfb_parser_destroy(struct rfb_parser *self);

@@ -20,6 +20,8 @@ static void use_message(struct reader *self, const struct rfb_message *message)
     else if (message->type == RFB_SET_ENCODINGS)
         buffer_put_u32(&self->record,
                        (uint32_t)rfb_features_choose(&message->features, &rfb_native_format));
+    else if (message->type == RFB_POINTER_EVENT)
+        buffer_put_u16(&self->record, message->pointer.buttons);
     else if (message->type == RFB_CLIENT_FENCE)
         buffer_put(&self->record, message->fence.payload, message->fence.length);
     else if (message->type == RFB_CLIENT_CUT_TEXT && message->cut_text.bytes)

@@ -88,6 +88,27 @@ TEST(messages_come_out_the_same_wherever_the_bytes_are_cut)
     }
 }
 
+TEST(a_pointer_event_has_a_further_byte_only_while_extended_buttons_are_offered)
+{
+    struct rfb_input input = {BYTES("\5\x81\0\0\0\0"
+                                    "\2\0\0\1\xff\xff\xfe\xc4"
+                                    "\5\x81\0\0\0\0\2"
+                                    "\5\x80\0\0\0\0\xfd"
+                                    "\5\x04\0\0\0\0"
+                                    "\2\0\0\0"
+                                    "\5\x80\0\0\0\0")};
+    static const unsigned expected[] = {0x81, 0x101, 0x80, 0x04, 0x80};
+    struct rfb_parser parser = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(expected);) {
+        struct rfb_message message;
+        struct error error;
+        assert_int_equal(rfb_parser_read(&parser, &input, &message, &error), RFB_PARSER_MESSAGE);
+        if (message.type == RFB_POINTER_EVENT)
+            assert_int_equal(message.pointer.buttons, expected[i++]);
+    }
+    assert_int_equal(input.length, 0);
+}
+
 static void expect_refusal(const uint8_t *bytes, size_t length, const char *cause)
 {
     struct rfb_parser parser = {0};
@@ -154,10 +175,12 @@ TEST(the_cursor_keeps_its_alpha_where_the_encoding_has_one)
                        "\x80");
 }
 
-RUN_TESTS(cmocka_unit_test(each_version_gets_its_own_handshake),
-          cmocka_unit_test(a_wrong_handshake_fails),
-          cmocka_unit_test(messages_come_out_the_same_wherever_the_bytes_are_cut),
-          cmocka_unit_test(a_message_past_a_limit_is_refused_from_its_head_alone),
-          cmocka_unit_test(an_impossible_pixel_format_is_refused),
-          cmocka_unit_test(random_bytes_are_always_taken_or_refused),
-          cmocka_unit_test(the_cursor_keeps_its_alpha_where_the_encoding_has_one))
+RUN_TESTS(
+    cmocka_unit_test(each_version_gets_its_own_handshake),
+    cmocka_unit_test(a_wrong_handshake_fails),
+    cmocka_unit_test(messages_come_out_the_same_wherever_the_bytes_are_cut),
+    cmocka_unit_test(a_pointer_event_has_a_further_byte_only_while_extended_buttons_are_offered),
+    cmocka_unit_test(a_message_past_a_limit_is_refused_from_its_head_alone),
+    cmocka_unit_test(an_impossible_pixel_format_is_refused),
+    cmocka_unit_test(random_bytes_are_always_taken_or_refused),
+    cmocka_unit_test(the_cursor_keeps_its_alpha_where_the_encoding_has_one))

@@ -5,8 +5,8 @@ import { keysymsOf } from './keysyms';
 import type { Outbox } from './outbox';
 import type { Point } from './rfb-client';
 
-/** Bits of RFB's button mask. */
-export const BUTTON = { left: 1, middle: 2, right: 4, back: 128 };
+/** Bits of RFB's button mask, with its extended mouse buttons. */
+export const BUTTON = { left: 1, middle: 2, right: 4, back: 128, forward: 256 };
 const WHEEL = { up: 8, down: 16, left: 32, right: 64 };
 
 const KEY_EVENT = 4;
@@ -16,6 +16,16 @@ const keyEvent = (keysym: number, down: boolean): number[] => [
   ...[KEY_EVENT, Number(down), 0, 0],
   ...[...u16(keysym >>> 16), ...u16(keysym & 0xffff)],
 ];
+
+/**
+ * Back and forward go in a further byte, which the mask's top bit announces. noVNC has offered that
+ * form by the time that input may be sent, and the gateway reads it from then on.
+ */
+function pointerEvent({ x, y }: Point, buttons: number): Uint8Array {
+  const extended = buttons >> 7;
+  const mask = (buttons & 0x7f) | (extended ? 0x80 : 0);
+  return Uint8Array.of(POINTER_EVENT, mask, ...u16(x), ...u16(y), ...(extended ? [extended] : []));
+}
 
 export class RemoteInput {
   #modifiers: number[] = [];
@@ -103,7 +113,7 @@ export class RemoteInput {
   }
 
   sendPointer(point: Point, buttons: number): void {
-    const bytes = Uint8Array.of(POINTER_EVENT, buttons, ...u16(point.x), ...u16(point.y));
+    const bytes = pointerEvent(point, buttons);
     const before = this.#buttons;
     this.#point = point;
     this.#buttons = buttons;

@@ -15,9 +15,11 @@ const NOTCH_PX = 120;
 const MAX_NOTCHES = 30;
 /** The pixels in one unit of each WheelEvent.deltaMode: a pixel, a line and a page. */
 const PIXELS_PER_UNIT = [1, 40, 800];
+/** Back and forward, as values of MouseEvent.button. */
+const HISTORY_BUTTONS = [3, 4];
 
 function maskOf({ buttons }: MouseEvent): number {
-  const inBrowserOrder = [BUTTON.left, BUTTON.right, BUTTON.middle, BUTTON.back];
+  const inBrowserOrder = [BUTTON.left, BUTTON.right, BUTTON.middle, BUTTON.back, BUTTON.forward];
   return inBrowserOrder.reduce(
     (mask, button, bit) => ((buttons >> bit) & 1 ? mask | button : mask),
     0,
@@ -47,6 +49,8 @@ export function scrollsSandbox(
 
 export class Mouse {
   #scrolled: Point = { x: 0, y: 0 };
+  /** The back and forward buttons whose latest press was meant for the sandbox. */
+  readonly #claimed = new Set<number>();
 
   constructor(
     private readonly viewport: Viewport,
@@ -59,13 +63,29 @@ export class Mouse {
         if (event.pointerType !== 'touch') this.#onPointer(event);
       });
     }
-    // These would move the focus, open the browser's menu, or go back in its history.
+    // These would move the focus, paste, or open the browser's menu.
     for (const type of ['mousedown', 'mouseup', 'contextmenu']) {
       picture.addEventListener(type, (event) => {
         if (access.inputIfAllowed()) event.preventDefault();
       });
     }
+    for (const type of ['mousedown', 'mouseup', 'auxclick']) {
+      picture.getRootNode().addEventListener(type, (event) => this.#keepPage(event as MouseEvent));
+    }
     picture.addEventListener('wheel', (event) => this.#onWheel(event), { passive: false });
+  }
+
+  /**
+   * Keeps back and forward from leaving the page: anywhere in the view during a turn, and also when
+   * the turn has ended before the button comes up.
+   */
+  #keepPage(event: MouseEvent): void {
+    if (!HISTORY_BUTTONS.includes(event.button)) return;
+    if (event.type === 'mousedown') {
+      if (event.defaultPrevented || this.access.isDriving) this.#claimed.add(event.button);
+      else this.#claimed.delete(event.button);
+    }
+    if (this.#claimed.has(event.button)) event.preventDefault();
   }
 
   #onPointer(event: PointerEvent): void {

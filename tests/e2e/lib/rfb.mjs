@@ -218,6 +218,8 @@ export class Viewer {
         return String(await this.input.read(await this.input.u32()));
       case ENCODING.alphaCursor:
         return this.input.read(4 + 4 * area);
+      case ENCODING.extendedMouseButtons:
+        return undefined;
       default:
         assert.fail(`encoding ${rect.encoding} was not asked for`);
     }

@@ -15,6 +15,7 @@ export const ENCODING = {
   fence: -312,
   continuousUpdates: -313,
   alphaCursor: -314,
+  extendedMouseButtons: -316,
   extendedClipboard: -1063131698,
 };
 
@@ -39,6 +40,9 @@ export const MESSAGE = {
   request: (incremental, area) => bytes(3, incremental, area.map(u16)),
   key: (keysym, down) => bytes(4, down, 0, 0, u32(keysym)),
   pointer: (x, y, buttons = 0) => bytes(5, buttons, u16(x), u16(y)),
+  /** For a viewer that has offered extendedMouseButtons. */
+  extendedPointer: (x, y, buttons) =>
+    bytes(5, 0x80 | (buttons & 0x7f), u16(x), u16(y), buttons >> 7),
   cutText: (text) =>
     Buffer.concat([bytes(6, 0, 0, 0, u32(text.length)), Buffer.from(text, 'latin1')]),
   extendedCut(action, text) {
