@@ -57,12 +57,14 @@ test-threads: $(E2E_NEEDS) build/threads/porthole
 # The last release's own end-to-end tests, with its two clients, against this gateway and its commands.
 RELEASED := 0027b3d
 # One of these allows no new field, and the other reads the screen's size during a private turn.
-# That release's harness also signals a gateway as it exits, which hangs the check for leaks.
+# That release's harness also signals a gateway as it exits, which hangs the check for leaks,
+# and its scripted viewer must be told that a Tight stream is only flushed (2 is Z_SYNC_FLUSH).
 OUTDATED_TESTS := openapi.yaml has exactly|the driver fits the desktop
 test-compatibility: build/sanitized/porthole
 	@$(MAKE) deps DEPS='build video run sdk deb test'
 	mkdir -p build/$(RELEASED) && git archive $(RELEASED) | tar -x -C build/$(RELEASED)
 	sed -i -E "s/test\(('($(OUTDATED_TESTS))[^']*'),/test(\1, { skip: true },/" build/$(RELEASED)/tests/e2e/*.mjs
+	sed -i -E 's/(inflateSync\(await this.#readCompact\(\))/\1, { finishFlush: 2 }/' build/$(RELEASED)/tests/e2e/lib/rfb.mjs
 	ASAN_OPTIONS=detect_leaks=0 GATEWAY=$(abspath $<) $(MAKE) -C build/$(RELEASED) test-e2e
 
 test:
@@ -79,3 +81,10 @@ soak:
 	@$(MAKE) $(E2E_NEEDS)
 	node --test-reporter=spec tests/release/soak.test.mjs
 	node --test-reporter=spec tests/release/endurance.test.mjs
+
+# Every VNC client that Debian packages, beside x11vnc. CLIENTS=PATTERN chooses among them.
+.PHONY: test-vnc-clients
+test-vnc-clients:
+	@$(MAKE) deps DEPS='build video run test vnc'
+	@$(MAKE) $(E2E_NEEDS) build/sanitized/porthole
+	node --test-reporter=spec tests/release/vnc-clients.test.mjs

@@ -42,7 +42,7 @@ void cut_text_write_provide(struct buffer *out, const struct blob *text)
 
     struct buffer packed = {0};
     struct deflater *deflater = deflater_new();
-    packed.length = deflate_into(deflater, plain.data, plain.length,
+    packed.length = deflate_into(deflater, plain.data, plain.length, DEFLATE_FINISH,
                                  buffer_reserve(&packed, deflate_bound(plain.length)));
     deflater_free(deflater);
     write_head(out, -4 - (int64_t)packed.length);

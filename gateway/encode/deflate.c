@@ -32,12 +32,14 @@ static void configure(struct deflater *self)
     self->stream.level_buf_size = sizeof self->memory;
 }
 
-size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length, uint8_t *out)
+size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length,
+                    enum deflate_end end, uint8_t *out)
 {
     struct isal_zstream *stream = &self->stream;
     isal_deflate_stateless_init(stream);
     configure(self);
-    stream->end_of_stream = 1;
+    stream->end_of_stream = end == DEFLATE_FINISH;
+    stream->flush = end == DEFLATE_FINISH ? NO_FLUSH : FULL_FLUSH;
     stream->next_in = (uint8_t *)bytes;
     stream->avail_in = (uint32_t)length;
     stream->next_out = out;

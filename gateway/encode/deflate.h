@@ -12,8 +12,17 @@ void deflater_free(struct deflater *self);
 /* The most bytes that compressing `length` bytes can give. */
 size_t deflate_bound(size_t length);
 
-/* Compresses into `out`, which has room for deflate_bound(length). Returns the bytes written. */
-size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length, uint8_t *out);
+enum deflate_end {
+    DEFLATE_FINISH,
+    DEFLATE_FLUSH, /* every byte can be read back, but the stream is left open */
+};
+
+/*
+ * Compresses into a new stream at `out`, which has room for deflate_bound(length). Returns the
+ * bytes written.
+ */
+size_t deflate_into(struct deflater *self, const uint8_t *bytes, size_t length,
+                    enum deflate_end end, uint8_t *out);
 
 /* These two compress a stream in pieces, and add the result to `out`. */
 void deflate_begin(struct deflater *self);

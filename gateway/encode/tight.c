@@ -117,7 +117,8 @@ static void put_filtered(struct tight *self, size_t size, struct buffer *out)
         buffer_put(out, self->filtered, size);
         return;
     }
-    close_data(out, deflate_into(self->deflater, self->filtered, size,
+    /* Tight's streams never end, and gtk-vnc takes an end for damage. */
+    close_data(out, deflate_into(self->deflater, self->filtered, size, DEFLATE_FLUSH,
                                  open_data(out, deflate_bound(size))));
 }
 

@@ -119,6 +119,7 @@ static void on_accept(void *context, int fd, const struct endpoint *endpoint)
     struct admission admission =
         stream_admit(owner->stream, &(struct credentials){.may_use_password = true});
     self->viewer = stream_add_viewer(owner->stream, &self->transport, &admission, &peer);
+    viewer_allow_fixed_size(self->viewer);
     flush(&self->transport);
 }
 

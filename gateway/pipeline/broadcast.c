@@ -50,7 +50,8 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
         feed_send_curtain(feed, &self->curtains, &self->encoder, now_us);
         return;
     }
-    if (!self->frame)
+    if (!self->frame ||
+        feed_send_margin(feed, self->frame, &self->curtains, &self->encoder, now_us))
         return;
     notice_futile_resize(self, feed);
     bool is_playing = video_detector_is_playing(&self->detector, now_us);

@@ -31,6 +31,7 @@ struct feed {
 
     /* The picture that the viewer has, once it has read what was sent. */
     box_t screen;
+    box_t filled; /* the part of it that is not black margin; empty before the first picture */
     unsigned cursor_serial;
     const char *note;
     region_t lossy;
@@ -43,6 +44,7 @@ struct feed {
     bool is_driving;    /* and so sees its own pointer */
     bool is_paused;     /* nobody is looking */
     bool cannot_resize; /* the size has changed, and it knows no way to be told */
+    bool may_keep_size; /* in that case it goes on, with the picture cut or padded to its screen */
 
     void (*on_output)(struct feed *self); /* there may be bytes in the outbox */
     TAILQ_ENTRY(feed) entry;

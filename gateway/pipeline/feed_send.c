@@ -12,7 +12,10 @@ enum {
 
 static void send_pending(struct feed *self, struct pending_update pending, uint64_t now_us)
 {
-    pending.may_use_last_rect = self->params.features.last_rect;
+    /* vncsnapshot offers LastRect and hangs on it. Other servers use it only with Tight. */
+    pending.may_use_last_rect =
+        self->params.features.last_rect &&
+        rfb_features_choose(&self->params.features, &self->params.format) == RFB_ENCODING_TIGHT;
     pending.uses_fences = self->params.features.fence;
     delivery_start(&self->delivery, pending);
     delivery_advance(&self->delivery, &self->lossy, now_us);
@@ -29,10 +32,20 @@ static void send_size(struct feed *self, enum rfb_size_cause cause, uint64_t now
     send_pending(self, pending, now_us);
 }
 
+static bool can_be_resized(const struct feed *self)
+{
+    return self->params.features.desktop_size || self->params.features.extended_desktop_size;
+}
+
+static bool keeps_size(const struct feed *self)
+{
+    return self->may_keep_size && !can_be_resized(self);
+}
+
 static void resize(struct feed *self, box_t screen, uint64_t now_us)
 {
     struct client_params *params = &self->params;
-    if (!params->features.desktop_size && !params->features.extended_desktop_size) {
+    if (!can_be_resized(self)) {
         self->cannot_resize = true;
         return;
     }
@@ -98,10 +111,10 @@ static void add_note(struct feed *self, const char *note, struct rects *lead)
 }
 
 /* Adds the moves that are owed as copies, where it can. Afterwards only pixels are owed. */
-static void add_copies(struct feed *self, box_t area, struct rects *lead)
+static void add_copies(struct feed *self, const struct frame *frame, box_t area, struct rects *lead)
 {
     struct client_params *params = &self->params;
-    if (!params->features.copy_rect || !box_contains(area, self->screen) ||
+    if (!params->features.copy_rect || !box_contains(area, frame_box(frame)) ||
         !region_is_empty(&params->repaint))
         delta_drop_moves(&self->owed);
     region_add(&self->owed.dirty, &params->repaint);
@@ -155,7 +168,8 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
     if (!encoder_can_start(encoder, picture->frame, encoding))
         return false;
 
-    box_t area = box_intersection(client_params_area(params), self->screen);
+    self->filled = box_intersection(frame_box(picture->frame), self->screen);
+    box_t area = box_intersection(client_params_area(params), self->filled);
     struct pending_update pending = {0};
     confirm_extended_buttons(params, &pending.lead);
     add_cursor(self, picture->cursor, &pending.lead);
@@ -166,7 +180,7 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
         overlay.serial != self->overlay_serial || self->overlay_cursor != picture->cursor->serial;
     if (is_overlay_new || self->owed.move_count > 0)
         erase_overlay(self);
-    add_copies(self, area, &pending.lead);
+    add_copies(self, picture->frame, area, &pending.lead);
     paint_owed(self, picture, area, encoder, &pending, now_us);
     bool has_pixels = pending.pixels || pending.video;
     if (is_overlay_new || pending.lead.count > 0 || has_pixels)
@@ -183,7 +197,7 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
                uint64_t now_us)
 {
     box_t screen = frame_box(picture->frame);
-    bool sent = screen.x2 != self->screen.x2 || screen.y2 != self->screen.y2;
+    bool sent = !box_equal(screen, self->screen) && !keeps_size(self);
     if (sent)
         resize(self, screen, now_us);
     if (!self->cannot_resize && !box_is_empty(client_params_area(&self->params))) {
@@ -195,15 +209,46 @@ bool feed_send(struct feed *self, const struct picture *picture, struct encoder 
     return sent;
 }
 
+static struct frame *get_curtain(const struct feed *self, enum curtain curtain,
+                                 struct curtains *curtains, struct encoder *encoder)
+{
+    bool has_replaced = false;
+    struct frame *frame = curtains_get(curtains, curtain, self->screen, &has_replaced);
+    if (has_replaced) /* updates are told apart by their frame's address */
+        encoder_forget(encoder);
+    return frame;
+}
+
+bool feed_send_margin(struct feed *self, const struct frame *frame, struct curtains *curtains,
+                      struct encoder *encoder, uint64_t now_us)
+{
+    box_t kept = box_intersection(frame_box(frame), self->screen);
+    if (!keeps_size(self) || box_is_empty(self->filled) || box_contains(kept, self->filled))
+        return false;
+    region_t nothing = region_empty();
+    struct picture black = {.frame = get_curtain(self, CURTAIN_OTHER_WINDOW, curtains, encoder),
+                            .cursor = &(struct cursor){0},
+                            .moving = &nothing};
+    if (!encoder_can_start(encoder, black.frame,
+                           rfb_features_choose(&self->params.features, &self->params.format)))
+        return true;
+
+    region_clear(&self->lossy);
+    feed_on_new_picture(self);
+    region_subtract_box(&self->owed.dirty, kept);
+    bool sent = send_picture(self, &black, encoder, now_us);
+    self->filled = kept;
+    feed_on_new_picture(self);
+    if (sent)
+        self->on_output(self);
+    return sent;
+}
+
 void feed_send_curtain(struct feed *self, struct curtains *curtains, struct encoder *encoder,
                        uint64_t now_us)
 {
-    bool has_replaced = false;
-    struct frame *frame = curtains_get(curtains, self->curtain, self->screen, &has_replaced);
-    if (has_replaced) /* updates are told apart by their frame's address */
-        encoder_forget(encoder);
     region_t nothing = region_empty();
-    struct picture curtain = {.frame = frame,
+    struct picture curtain = {.frame = get_curtain(self, self->curtain, curtains, encoder),
                               .cursor = &(struct cursor){0},
                               .moving = &nothing,
                               .note = self->curtain == CURTAIN_PRIVATE ? PRIVATE_NAME : NULL};

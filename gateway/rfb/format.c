@@ -30,11 +30,12 @@ bool rfb_format_parse(struct rfb_format *self, const uint8_t bytes[static RFB_FO
         (struct rfb_format){.bits_per_pixel = bytes[0], .depth = bytes[1], .big_endian = bytes[2]};
     for (size_t i = 0; i < ARRAY_LENGTH(self->channels); i++) {
         struct rfb_channel channel = {read_u16(bytes + 4 + 2 * i), bytes[10 + i]};
-        bool is_whole_bits = channel.max > 0 && (channel.max & (channel.max + 1)) == 0;
-        if (!is_whole_bits || channel.shift >= bits ||
+        if (channel.max == 0 || channel.shift >= bits ||
             (uint64_t)channel.max << channel.shift >> bits)
             return error_set(error, "%s (maximum %u, shift %u) does not fit a %u-bit pixel",
                              names[i], channel.max, channel.shift, bits);
+        /* A maximum is one less than a power of two. SSVNC's 8 colours say 2, and mean 1. */
+        channel.max = (uint16_t)((1U << (31 - __builtin_clz(channel.max + 1U))) - 1);
         self->channels[i] = channel;
     }
     return true;

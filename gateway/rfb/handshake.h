@@ -20,7 +20,8 @@ struct rfb_handshake {
         RFB_AWAIT_RESPONSE,
         RFB_AWAIT_CLIENT_INIT,
     } state;
-    int minor_version;
+    int minor_version;   /* the handshake that is followed: 3, 7 or 8 */
+    bool is_apple;       /* the viewer of macOS */
     const char *refusal; /* if set, the viewer is told this and no more */
     enum rfb_security security;
     uint8_t challenge[RFB_CHALLENGE_SIZE];
@@ -34,8 +35,12 @@ struct rfb_handshake {
  */
 void rfb_handshake_init(struct rfb_handshake *self, struct buffer *out);
 
-/* Writes the result of the security check. `refusal` is NULL if the password was right. */
-void rfb_handshake_judge(struct rfb_handshake *self, const char *refusal, struct buffer *out);
+/*
+ * Writes the result of the security check. `reason` says why it failed, for the viewers that can be
+ * told in words.
+ */
+void rfb_handshake_judge(struct rfb_handshake *self, enum rfb_security_result result,
+                         const char *reason, struct buffer *out);
 
 /*
  * Advances the handshake with the viewer's bytes, and takes none beyond the handshake's own. The

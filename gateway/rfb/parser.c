@@ -27,8 +27,18 @@ static size_t head_size(uint8_t type)
         [RFB_ENABLE_CONTINUOUS_UPDATES] = 10,
         [RFB_CLIENT_FENCE] = 9,
         [RFB_SET_DESKTOP_SIZE] = 8,
+        [RFB_SET_SCALE] = 4,
+        [RFB_SET_SERVER_INPUT] = 4,
+        [RFB_SET_SINGLE_WINDOW] = 6,
+        [RFB_TEXT_CHAT] = 8,
+        [RFB_SET_SCALE_FACTOR] = 4,
     };
     return sizes[type];
+}
+
+static bool is_ignored(uint8_t type)
+{
+    return (type >= RFB_SET_SCALE && type <= RFB_TEXT_CHAT) || type == RFB_SET_SCALE_FACTOR;
 }
 
 /* How much follows the head: bytes to store, or bytes to skip. */
@@ -70,6 +80,9 @@ static bool measure_tail(const struct rfb_parser *self, struct tail *tail, struc
                          RFB_MAX_CUT_TEXT);
     case RFB_SET_DESKTOP_SIZE:
         tail->skipped = (size_t)SCREEN_SIZE * head[6];
+        return true;
+    case RFB_TEXT_CHAT: /* a negative length opens or closes the chat */
+        tail->skipped = head[4] & 0x80 ? 0 : read_u32(head + 4);
         return true;
     default:
         return true;
@@ -148,7 +161,7 @@ static bool gather_text(struct rfb_parser *self, struct rfb_input *input, size_t
     return self->text.length == tail.text;
 }
 
-enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
+static enum rfb_parser_result read_any(struct rfb_parser *self, struct rfb_input *input,
                                        struct rfb_message *message, struct error *error)
 {
     if (self->stored == 0)
@@ -188,4 +201,14 @@ enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input
         message->cut_text.length = self->text.length;
     }
     return RFB_PARSER_MESSAGE;
+}
+
+enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
+                                       struct rfb_message *message, struct error *error)
+{
+    enum rfb_parser_result result;
+    do
+        result = read_any(self, input, message, error);
+    while (result == RFB_PARSER_MESSAGE && is_ignored(self->store[0]));
+    return result;
 }

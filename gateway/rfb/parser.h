@@ -69,6 +69,6 @@ enum rfb_parser_result {
     RFB_PARSER_FAILED, /* for good: RFB has no way to find the start of the next message */
 };
 
-/* Parses the next message, and takes no bytes beyond its end. */
+/* Parses the next message that is not an ignored one, and takes no bytes beyond its end. */
 enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
                                        struct rfb_message *message, struct error *error);

@@ -6,6 +6,12 @@ enum rfb_security {
     RFB_SECURITY_PASSWORD = 2,
 };
 
+enum rfb_security_result {
+    RFB_SECURITY_OK = 0,
+    RFB_SECURITY_FAILED = 1,
+    RFB_SECURITY_TOO_MANY_TRIES = 2, /* only in RFB 3.3 */
+};
+
 enum rfb_client_message {
     RFB_SET_PIXEL_FORMAT = 0,
     RFB_SET_ENCODINGS = 2,
@@ -16,6 +22,15 @@ enum rfb_client_message {
     RFB_ENABLE_CONTINUOUS_UPDATES = 150,
     RFB_CLIENT_FENCE = 248,
     RFB_SET_DESKTOP_SIZE = 251,
+};
+
+/* Messages of UltraVNC and PalmVNC, which their viewers and SSVNC send without asking first. */
+enum rfb_ignored_message {
+    RFB_SET_SCALE = 8,
+    RFB_SET_SERVER_INPUT = 9,
+    RFB_SET_SINGLE_WINDOW = 10,
+    RFB_TEXT_CHAT = 11,
+    RFB_SET_SCALE_FACTOR = 15,
 };
 
 enum rfb_server_message {

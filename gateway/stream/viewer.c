@@ -123,6 +123,11 @@ struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
     return self;
 }
 
+void viewer_allow_fixed_size(struct viewer *self)
+{
+    self->feed.may_keep_size = true;
+}
+
 struct person viewer_person(const struct viewer *self)
 {
     return (struct person){self->person, self->link,

@@ -88,6 +88,12 @@ struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
  */
 void viewer_free(struct viewer *self);
 
+/*
+ * Keeps the viewer when the screen's size changes and it offers no way to be told. It is for a
+ * transport that could not say why it closed.
+ */
+void viewer_allow_fixed_size(struct viewer *self);
+
 /* Counts the viewer in, with the link and the session that it has shown. */
 void viewer_admit(struct viewer *self, const struct admission *admission);
 

@@ -11,7 +11,12 @@ static void check_password(const struct viewer_reader *self, struct viewer *view
         viewer->owner, admit_by_password(self->access, viewer->peer.source,
                                          viewer->handshake.challenge, viewer->handshake.store));
     const char *refusal = admission.verdict == ADMITTED ? NULL : verdict_text(admission.verdict);
-    rfb_handshake_judge(&viewer->handshake, refusal, delivery_message(&viewer->feed.delivery));
+    enum rfb_security_result result = !refusal ? RFB_SECURITY_OK
+                                      : admission.verdict == TOO_MANY_TRIES
+                                          ? RFB_SECURITY_TOO_MANY_TRIES
+                                          : RFB_SECURITY_FAILED;
+    rfb_handshake_judge(&viewer->handshake, result, refusal,
+                        delivery_message(&viewer->feed.delivery));
     if (refusal)
         viewer_close(viewer, verdict_close_code(admission.verdict), refusal);
     else

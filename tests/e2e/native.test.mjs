@@ -50,7 +50,13 @@ test('the password cannot be skipped, challenges differ, and guesses are throttl
   const skipping = await greet(t, gateway, '008', '\x01\x01');
   assert.deepEqual([...(await skipping.read(6))], [1, 2, 0, 0, 0, 1]);
   assert.match(await readReason(skipping), /not offered/);
-  assert.equal(await (await greet(t, gateway, '003')).u32(), 2);
+  for (const version of ['003', '005'])
+    assert.equal(await (await greet(t, gateway, version)).u32(), 2);
+  for (const version of ['007', '016', '889'])
+    assert.deepEqual([...(await (await greet(t, gateway, version)).read(2))], [1, 2]);
+  const garbled = await greet(t, gateway, 'xyz');
+  assert.equal(await garbled.u32(), 0);
+  assert.match(await readReason(garbled), /RFB 3.x version/);
 
   const challenges = [];
   await until('the throttle', async () => {

@@ -35,7 +35,7 @@ static void take_some(struct reader *self, struct rfb_input *input)
         enum rfb_handshake_result result =
             rfb_handshake_read(&self->handshake, input, &self->record, &error);
         if (result == RFB_HANDSHAKE_PASSWORD)
-            rfb_handshake_judge(&self->handshake, NULL, &self->record);
+            rfb_handshake_judge(&self->handshake, RFB_SECURITY_OK, NULL, &self->record);
         self->is_greeted = result == RFB_HANDSHAKE_DONE;
         self->has_failed = result == RFB_HANDSHAKE_FAILED;
         return;

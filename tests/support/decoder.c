@@ -106,8 +106,8 @@ static const uint8_t *read_filtered(struct decoder *self, z_stream *stream, size
     stream->next_out = buffer_reserve(&self->plain, size + 1);
     stream->avail_out = (uInt)size + 1;
     int status = inflate(stream, Z_SYNC_FLUSH);
-    require((status == Z_OK || status == Z_STREAM_END) && stream->avail_out == 1 &&
-                !stream->avail_in,
+    require(status != Z_STREAM_END, "the end of a zlib stream, which gtk-vnc refuses");
+    require(status == Z_OK && stream->avail_out == 1 && !stream->avail_in,
             "zlib data of the wrong size");
     return self->plain.data;
 }

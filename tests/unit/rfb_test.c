@@ -27,15 +27,20 @@ TEST(each_version_gets_its_own_handshake)
     assert_wrote(&out, "RFB 003.008\n\1\1");
     assert_int_equal(greet(BYTES("RFB 003.003\n\1"), &out), RFB_HANDSHAKE_DONE);
     assert_wrote(&out, "RFB 003.008\n\0\0\0\1");
-    assert_int_equal(greet(BYTES("RFB 003.889\n\1"), &out), RFB_HANDSHAKE_DONE);
+    assert_int_equal(greet(BYTES("RFB 003.005\n\1"), &out), RFB_HANDSHAKE_DONE);
     assert_wrote(&out, "RFB 003.008\n\0\0\0\1");
+    assert_int_equal(greet(BYTES("RFB 003.016\n\1\1"), &out), RFB_HANDSHAKE_DONE);
+    assert_wrote(&out, "RFB 003.008\n\1\1\0\0\0\0");
+    assert_int_equal(greet(BYTES("RFB 003.889\n\1"), &out), RFB_HANDSHAKE_DONE);
+    assert_wrote(&out, "RFB 003.008\n\1\1");
 }
 
 TEST(a_wrong_handshake_fails)
 {
     struct buffer out = {0};
     assert_int_equal(greet(BYTES("GET / HTTP/1"), &out), RFB_HANDSHAKE_FAILED);
-    assert_wrote(&out, "RFB 003.008\n");
+    assert_wrote(&out, "RFB 003.008\n\0\0\0\0\0\0\0\x31"
+                       "the viewer did not answer with an RFB 3.x version");
     assert_int_equal(greet(BYTES("RFB 003.008\n\2"), &out), RFB_HANDSHAKE_FAILED);
     assert_wrote(&out, "RFB 003.008\n\1\1\0\0\0\1\0\0\0\x1fsecurity type 2 was not offered");
 }
@@ -137,6 +142,34 @@ TEST(an_impossible_pixel_format_is_refused)
     expect_refusal(BYTES("\0\0\0\0\x10\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0"), "colour map");
 }
 
+TEST(the_messages_of_ultravnc_are_passed_over)
+{
+    struct rfb_input input = {BYTES("\x08\2\0\0"
+                                    "\x09\1\0\0"
+                                    "\x0a\0\0\1\0\1"
+                                    "\x0b\0\0\0\xff\xff\xff\xff"
+                                    "\x0b\0\0\0\0\0\0\5hello"
+                                    "\x0f\2\0\0"
+                                    "\4\1\0\0\0\0\xff\x0d")};
+    struct rfb_parser parser = {0};
+    struct rfb_message message;
+    struct error error;
+    assert_int_equal(rfb_parser_read(&parser, &input, &message, &error), RFB_PARSER_MESSAGE);
+    assert_true(message.type == RFB_KEY_EVENT && message.key.keysym == 0xff0d);
+    assert_int_equal(input.length, 0);
+}
+
+TEST(a_maximum_is_rounded_down_to_whole_bits)
+{
+    struct rfb_format format;
+    struct error error;
+    struct buffer out = {0};
+    assert_true(
+        rfb_format_parse(&format, (const uint8_t *)"\x08\3\0\1\0\2\0\2\0\2\0\1\2\0\0\0", &error));
+    rfb_format_put_pixel(&format, 0xff00ff, &out);
+    assert_wrote(&out, "\5");
+}
+
 TEST(random_bytes_are_always_taken_or_refused)
 {
     static const uint8_t likely[] = {0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 8, 16, 32, 150, 248, 251, 255};
@@ -182,5 +215,7 @@ RUN_TESTS(
     cmocka_unit_test(a_pointer_event_has_a_further_byte_only_while_extended_buttons_are_offered),
     cmocka_unit_test(a_message_past_a_limit_is_refused_from_its_head_alone),
     cmocka_unit_test(an_impossible_pixel_format_is_refused),
+    cmocka_unit_test(the_messages_of_ultravnc_are_passed_over),
+    cmocka_unit_test(a_maximum_is_rounded_down_to_whole_bits),
     cmocka_unit_test(random_bytes_are_always_taken_or_refused),
     cmocka_unit_test(the_cursor_keeps_its_alpha_where_the_encoding_has_one))

@@ -11,7 +11,7 @@ import { startXvfb } from './xserver.mjs';
 export const MARKER = 0xff00fe;
 export const MANAGERS = ['fluxbox', 'xfwm4', 'no window manager'];
 
-async function startManager(scope, x, manager, environment) {
+export async function startManager(scope, x, manager, environment) {
   if (manager === 'fluxbox') {
     mkdirSync(join(environment.HOME, '.fluxbox'));
     writeFileSync(join(environment.HOME, '.fluxbox/overlay'), 'background: unset\n');

@@ -1,7 +1,7 @@
 // A viewer that a test can script byte by byte. It paints neither JPEG nor H.264, but keeps their bytes.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { inflateSync } from 'node:zlib';
+import { constants, inflateSync } from 'node:zlib';
 import WebSocket from 'ws';
 import { defer, until } from './process.mjs';
 import { ByteQueue, ENCODING, FENCE, MESSAGE } from './wire.mjs';
@@ -251,7 +251,8 @@ export class Viewer {
   }
 
   async #readFiltered(size) {
-    return size < 12 ? this.input.read(size) : inflateSync(await this.#readCompact());
+    if (size < 12) return this.input.read(size);
+    return inflateSync(await this.#readCompact(), { finishFlush: constants.Z_SYNC_FLUSH });
   }
 
   async #readCompact() {
