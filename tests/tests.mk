@@ -1,6 +1,6 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_test.c))
 TEST_SUPPORT := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/support/*.c))
-TEST_TOOLS := build/tests/painter build/tests/vncclient
+TEST_TOOLS := build/tests/painter build/tests/vncclient build/tests/old_owner
 E2E ?= $(wildcard tests/e2e/*.test.mjs)
 # It keeps every core busy, which would slow down whatever ran beside it.
 ALONE := tests/e2e/busy-typing.test.mjs
@@ -59,11 +59,13 @@ RELEASED := 0027b3d
 # One of these allows no new field, and another reads the screen's size during a private turn.
 # A third needs man, and does not use this gateway.
 # That release's harness also signals a gateway as it exits, which hangs the check for leaks.
+# It expects no answer to CONNECT, which now gets 501.
 OUTDATED_TESTS := openapi.yaml has exactly|the driver fits the desktop|make install gives
 test-compatibility: build/sanitized/porthole
 	@$(MAKE) deps DEPS='build video run sdk deb test'
 	mkdir -p build/$(RELEASED) && git archive $(RELEASED) | tar -x -C build/$(RELEASED)
 	sed -i -E "s/test\(('($(OUTDATED_TESTS))[^']*'),/test(\1, { skip: true },/" build/$(RELEASED)/tests/e2e/*.mjs
+	sed -i "/rawRequest('CONNECT /d" build/$(RELEASED)/tests/e2e/connections.test.mjs
 	ASAN_OPTIONS=detect_leaks=0 GATEWAY=$(abspath $<) $(MAKE) -C build/$(RELEASED) test-e2e
 
 test:
@@ -80,6 +82,13 @@ soak:
 	@$(MAKE) $(E2E_NEEDS)
 	node --test-reporter=spec tests/release/soak.test.mjs
 	node --test-reporter=spec tests/release/endurance.test.mjs
+
+# Every VNC client that Debian packages, beside x11vnc. CLIENTS=PATTERN chooses among them.
+.PHONY: test-vnc-clients
+test-vnc-clients:
+	@$(MAKE) deps DEPS='build video run test vnc'
+	@$(MAKE) $(E2E_NEEDS) build/sanitized/porthole
+	node --test-reporter=spec tests/release/vnc-clients.test.mjs
 
 include tests/release/fleet.mk
 include tests/release/libwebsockets.mk

@@ -99,7 +99,7 @@ static struct update *find_shared(const struct encoder *self, const struct frame
     for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
         struct update *update = self->shared[i];
         if (update && update->source == frame && update->spec.encoding == spec->encoding &&
-            update->spec.quality == spec->quality &&
+            update->spec.quality == spec->quality && update->spec.stream_end == spec->stream_end &&
             region_equal(&update->spec.changed, &spec->changed) &&
             region_equal(&update->spec.refined, &spec->refined))
             return update;
@@ -145,7 +145,6 @@ struct update *encoder_share(struct update *update)
 
 static void cancel(struct encoder *self, struct update *update)
 {
-
     for (int i = 0; i < update->piece_count; i++)
         workers_cancel(update->spec.session ? &self->libvnc_worker : &self->workers,
                        &update->pieces[i].job);

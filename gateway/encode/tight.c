@@ -5,7 +5,6 @@
 #include <turbojpeg.h>
 
 #include "encode/boxes.h"
-#include "encode/deflate.h"
 #include "encode/palette.h"
 #include "rfb/messages.h"
 #include "screen/content.h"
@@ -48,6 +47,7 @@ struct tight {
     tjhandle jpeg;
     struct palette palette;
     struct deflater *deflater;
+    enum deflate_end stream_end;
     uint8_t filtered[3 * BOXES_MAX_AREA];
 };
 
@@ -74,6 +74,11 @@ void tight_free(struct tight *self)
     tjDestroy(self->jpeg);
     deflater_free(self->deflater);
     free(self);
+}
+
+void tight_set_stream_end(struct tight *self, enum deflate_end end)
+{
+    self->stream_end = end;
 }
 
 static void start_rect(struct rects *out, box_t box, unsigned control)
@@ -117,7 +122,7 @@ static void put_filtered(struct tight *self, size_t size, struct buffer *out)
         buffer_put(out, self->filtered, size);
         return;
     }
-    close_data(out, deflate_into(self->deflater, self->filtered, size,
+    close_data(out, deflate_into(self->deflater, self->filtered, size, self->stream_end,
                                  open_data(out, deflate_bound(size))));
 }
 

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "encode/deflate.h"
 #include "encode/rects.h"
 #include "screen/frame.h"
 #include "screen/kernels.h"
@@ -29,6 +30,9 @@ struct tight;
 
 struct tight *tight_new(const struct kernels *kernels);
 void tight_free(struct tight *self);
+
+/* Chooses how the zlib stream of each later rectangle ends. At first it is finished. */
+void tight_set_stream_end(struct tight *self, enum deflate_end end);
 
 /*
  * Encodes a box that is within the limits of encode/boxes.h. The quality applies to photographs,

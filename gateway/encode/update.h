@@ -13,6 +13,7 @@ struct update_spec {
     region_t refined; /* exactly */
     enum rfb_encoding encoding;
     enum tight_quality quality;
+    enum deflate_end stream_end;
     box_t video_box; /* where video is playing; may be empty */
 
     /* For H.264, where `changed` is the codec's box. */

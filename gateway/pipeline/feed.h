@@ -31,6 +31,7 @@ struct feed {
 
     /* The picture that the viewer has, once it has read what was sent. */
     box_t screen;
+    box_t filled; /* the part of it that is not black margin; empty before the first picture */
     unsigned cursor_serial;
     const char *note;
     region_t lossy;
@@ -40,6 +41,7 @@ struct feed {
 
     struct delta owed; /* from there to the newest frame */
     enum curtain curtain;
+    bool is_native; /* on the VNC port, rather than a WebSocket */
     bool is_driving;    /* and so sees its own pointer */
     bool is_paused;     /* nobody is looking */
     bool cannot_resize; /* the size has changed, and it knows no way to be told */

@@ -84,6 +84,8 @@ void paint_owed(struct feed *feed, const struct picture *picture, box_t area,
         .refined = choose_refined(feed, picture, area),
         .encoding = rfb_features_choose(&params->features, &params->format),
         .quality = choose_quality(feed),
+        /* gtk-vnc takes a finished stream for damage, and scripts on the WebSocket expect one. */
+        .stream_end = feed->is_native ? DEFLATE_FLUSH : DEFLATE_FINISH,
         .video_box = picture->video_box,
     };
     region_clip(&spec.changed, area);

@@ -7,6 +7,13 @@ enum {
     SCREEN_SIZE = 16
 };
 
+enum {
+    /* In a PointerEvent's mask, it is button 8, or with extended buttons says that a byte follows.
+     */
+    EXTENDED_MARKER = 0x80,
+    BACK_AND_FORWARD = 0x03, /* in that byte, whose other bits are reserved */
+};
+
 /* The size of a message's fixed part, with the type's byte; 0 for an unknown type. */
 static size_t head_size(uint8_t type)
 {
@@ -20,8 +27,18 @@ static size_t head_size(uint8_t type)
         [RFB_ENABLE_CONTINUOUS_UPDATES] = 10,
         [RFB_CLIENT_FENCE] = 9,
         [RFB_SET_DESKTOP_SIZE] = 8,
+        [RFB_SET_SCALE] = 4,
+        [RFB_SET_SERVER_INPUT] = 4,
+        [RFB_SET_SINGLE_WINDOW] = 6,
+        [RFB_TEXT_CHAT] = 8,
+        [RFB_SET_SCALE_FACTOR] = 4,
     };
     return sizes[type];
+}
+
+static bool is_ignored(uint8_t type)
+{
+    return (type >= RFB_SET_SCALE && type <= RFB_TEXT_CHAT) || type == RFB_SET_SCALE_FACTOR;
 }
 
 /* How much follows the head: bytes to store, or bytes to skip. */
@@ -31,8 +48,14 @@ struct tail {
     size_t text; /* both together, where they are clipboard text */
 };
 
-static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *error)
+static bool is_extended_pointer(const struct rfb_parser *self)
 {
+    return self->has_extended_buttons && self->store[1] & EXTENDED_MARKER;
+}
+
+static bool measure_tail(const struct rfb_parser *self, struct tail *tail, struct error *error)
+{
+    const uint8_t *head = self->store;
     *tail = (struct tail){0};
     switch (head[0]) {
     case RFB_SET_ENCODINGS:
@@ -40,6 +63,9 @@ static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *e
         return read_u16(head + 2) <= RFB_MAX_ENCODINGS ||
                error_set(error, "%u encodings were offered; the limit is %d", read_u16(head + 2),
                          RFB_MAX_ENCODINGS);
+    case RFB_POINTER_EVENT:
+        tail->stored = is_extended_pointer(self);
+        return true;
     case RFB_CLIENT_FENCE:
         tail->stored = head[8];
         return head[8] <= RFB_MAX_FENCE_PAYLOAD ||
@@ -55,6 +81,9 @@ static bool measure_tail(const uint8_t *head, struct tail *tail, struct error *e
     case RFB_SET_DESKTOP_SIZE:
         tail->skipped = (size_t)SCREEN_SIZE * head[6];
         return true;
+    case RFB_TEXT_CHAT: /* a negative length opens or closes the chat */
+        tail->skipped = head[4] & 0x80 ? 0 : read_u32(head + 4);
+        return true;
     default:
         return true;
     }
@@ -65,14 +94,16 @@ static box_t read_box(const uint8_t *bytes)
     return box_at(read_u16(bytes), read_u16(bytes + 2), read_u16(bytes + 4), read_u16(bytes + 6));
 }
 
-static bool decode(const uint8_t *bytes, struct rfb_message *message, struct error *error)
+static bool decode(struct rfb_parser *self, struct rfb_message *message, struct error *error)
 {
+    const uint8_t *bytes = self->store;
     message->type = bytes[0];
     switch (message->type) {
     case RFB_SET_PIXEL_FORMAT:
         return rfb_format_parse(&message->format, bytes + 4, error);
     case RFB_SET_ENCODINGS:
         message->features = rfb_features_parse(bytes + 4, read_u16(bytes + 2));
+        self->has_extended_buttons = message->features.extended_mouse_buttons;
         break;
     case RFB_UPDATE_REQUEST:
         message->request.incremental = bytes[1];
@@ -88,6 +119,9 @@ static bool decode(const uint8_t *bytes, struct rfb_message *message, struct err
         break;
     case RFB_POINTER_EVENT:
         message->pointer.buttons = bytes[1];
+        if (is_extended_pointer(self))
+            message->pointer.buttons =
+                (unsigned)((bytes[1] & ~EXTENDED_MARKER) | (bytes[6] & BACK_AND_FORWARD) << 7);
         message->pointer.x = read_u16(bytes + 2);
         message->pointer.y = read_u16(bytes + 4);
         break;
@@ -127,7 +161,7 @@ static bool gather_text(struct rfb_parser *self, struct rfb_input *input, size_t
     return self->text.length == tail.text;
 }
 
-enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
+static enum rfb_parser_result read_any(struct rfb_parser *self, struct rfb_input *input,
                                        struct rfb_message *message, struct error *error)
 {
     if (self->stored == 0)
@@ -147,7 +181,7 @@ enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input
         return RFB_PARSER_NOT_YET;
 
     struct tail tail;
-    if (!measure_tail(self->store, &tail, error))
+    if (!measure_tail(self, &tail, error))
         return RFB_PARSER_FAILED;
     if (!rfb_input_gather(input, self->store, &self->stored, head + tail.stored))
         return RFB_PARSER_NOT_YET;
@@ -160,11 +194,21 @@ enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input
 
     self->stored = 0;
     self->to_skip = has_text ? 0 : tail.skipped;
-    if (!decode(self->store, message, error))
+    if (!decode(self, message, error))
         return RFB_PARSER_FAILED;
     if (has_text) {
         message->cut_text.bytes = (const uint8_t *)buffer_text(&self->text);
         message->cut_text.length = self->text.length;
     }
     return RFB_PARSER_MESSAGE;
+}
+
+enum rfb_parser_result rfb_parser_read(struct rfb_parser *self, struct rfb_input *input,
+                                       struct rfb_message *message, struct error *error)
+{
+    enum rfb_parser_result result;
+    do
+        result = read_any(self, input, message, error);
+    while (result == RFB_PARSER_MESSAGE && is_ignored(self->store[0]));
+    return result;
 }

@@ -123,6 +123,11 @@ struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
     return self;
 }
 
+void viewer_mark_native(struct viewer *self)
+{
+    self->feed.is_native = true;
+}
+
 struct person viewer_person(const struct viewer *self)
 {
     return (struct person){self->person, self->link,

@@ -88,6 +88,9 @@ struct viewer *viewer_new(struct viewers *owner, struct transport *transport,
  */
 void viewer_free(struct viewer *self);
 
+/* Notes that the viewer came to the VNC port, where older programs are allowed for. */
+void viewer_mark_native(struct viewer *self);
+
 /* Counts the viewer in, with the link and the session that it has shown. */
 void viewer_admit(struct viewer *self, const struct admission *admission);
 

@@ -20,6 +20,8 @@ static void use_message(struct reader *self, const struct rfb_message *message)
     else if (message->type == RFB_SET_ENCODINGS)
         buffer_put_u32(&self->record,
                        (uint32_t)rfb_features_choose(&message->features, &rfb_native_format));
+    else if (message->type == RFB_POINTER_EVENT)
+        buffer_put_u16(&self->record, message->pointer.buttons);
     else if (message->type == RFB_CLIENT_FENCE)
         buffer_put(&self->record, message->fence.payload, message->fence.length);
     else if (message->type == RFB_CLIENT_CUT_TEXT && message->cut_text.bytes)
@@ -33,7 +35,7 @@ static void take_some(struct reader *self, struct rfb_input *input)
         enum rfb_handshake_result result =
             rfb_handshake_read(&self->handshake, input, &self->record, &error);
         if (result == RFB_HANDSHAKE_PASSWORD)
-            rfb_handshake_judge(&self->handshake, NULL, &self->record);
+            rfb_handshake_judge(&self->handshake, RFB_SECURITY_OK, NULL, &self->record);
         self->is_greeted = result == RFB_HANDSHAKE_DONE;
         self->has_failed = result == RFB_HANDSHAKE_FAILED;
         return;

@@ -14,8 +14,6 @@ $(FLEET_TOOLS)/installed: tests/release/fleet.mk
 test-fleet:
 	@test "$$(id -u)" = 0 || { echo "This test needs root, to make namespaces and change users." >&2; exit 1; }
 	@$(MAKE) $(FLEET_TOOLS)/installed
-	@$(MAKE) deps DEPS='build video run test'
-	@{ command -v ip && command -v iptables; } >/dev/null || \
-		{ apt-get update -qq && apt-get install -qq --no-install-recommends iproute2 iptables; }
+	@$(MAKE) deps DEPS='build video run test fleet'
 	@$(MAKE) build/porthole
 	PATH="$(abspath $(FLEET_TOOLS))/bin:$$PATH" unshare --net $(NODE_TEST) tests/release/fleet.test.mjs

@@ -27,15 +27,20 @@ TEST(each_version_gets_its_own_handshake)
     assert_wrote(&out, "RFB 003.008\n\1\1");
     assert_int_equal(greet(BYTES("RFB 003.003\n\1"), &out), RFB_HANDSHAKE_DONE);
     assert_wrote(&out, "RFB 003.008\n\0\0\0\1");
-    assert_int_equal(greet(BYTES("RFB 003.889\n\1"), &out), RFB_HANDSHAKE_DONE);
+    assert_int_equal(greet(BYTES("RFB 003.005\n\1"), &out), RFB_HANDSHAKE_DONE);
     assert_wrote(&out, "RFB 003.008\n\0\0\0\1");
+    assert_int_equal(greet(BYTES("RFB 003.016\n\1\1"), &out), RFB_HANDSHAKE_DONE);
+    assert_wrote(&out, "RFB 003.008\n\1\1\0\0\0\0");
+    assert_int_equal(greet(BYTES("RFB 003.889\n\1"), &out), RFB_HANDSHAKE_DONE);
+    assert_wrote(&out, "RFB 003.008\n\1\1");
 }
 
 TEST(a_wrong_handshake_fails)
 {
     struct buffer out = {0};
     assert_int_equal(greet(BYTES("GET / HTTP/1"), &out), RFB_HANDSHAKE_FAILED);
-    assert_wrote(&out, "RFB 003.008\n");
+    assert_wrote(&out, "RFB 003.008\n\0\0\0\0\0\0\0\x31"
+                       "the viewer did not answer with an RFB 3.x version");
     assert_int_equal(greet(BYTES("RFB 003.008\n\2"), &out), RFB_HANDSHAKE_FAILED);
     assert_wrote(&out, "RFB 003.008\n\1\1\0\0\0\1\0\0\0\x1fsecurity type 2 was not offered");
 }
@@ -88,6 +93,27 @@ TEST(messages_come_out_the_same_wherever_the_bytes_are_cut)
     }
 }
 
+TEST(a_pointer_event_has_a_further_byte_only_while_extended_buttons_are_offered)
+{
+    struct rfb_input input = {BYTES("\5\x81\0\0\0\0"
+                                    "\2\0\0\1\xff\xff\xfe\xc4"
+                                    "\5\x81\0\0\0\0\2"
+                                    "\5\x80\0\0\0\0\xfd"
+                                    "\5\x04\0\0\0\0"
+                                    "\2\0\0\0"
+                                    "\5\x80\0\0\0\0")};
+    static const unsigned expected[] = {0x81, 0x101, 0x80, 0x04, 0x80};
+    struct rfb_parser parser = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(expected);) {
+        struct rfb_message message;
+        struct error error;
+        assert_int_equal(rfb_parser_read(&parser, &input, &message, &error), RFB_PARSER_MESSAGE);
+        if (message.type == RFB_POINTER_EVENT)
+            assert_int_equal(message.pointer.buttons, expected[i++]);
+    }
+    assert_int_equal(input.length, 0);
+}
+
 static void expect_refusal(const uint8_t *bytes, size_t length, const char *cause)
 {
     struct rfb_parser parser = {0};
@@ -114,6 +140,34 @@ TEST(an_impossible_pixel_format_is_refused)
     expect_refusal(BYTES("\0\0\0\0\x10\x10\0\1\0\x1f\0\xff\0\x1f\0\x09\0\0\0\0"), "green");
     expect_refusal(BYTES("\0\0\0\0\x20\x18\0\1\0\xff\0\xff\0\0\x10\x08\0\0\0\0"), "blue");
     expect_refusal(BYTES("\0\0\0\0\x10\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0"), "colour map");
+}
+
+TEST(the_messages_of_ultravnc_are_passed_over)
+{
+    struct rfb_input input = {BYTES("\x08\2\0\0"
+                                    "\x09\1\0\0"
+                                    "\x0a\0\0\1\0\1"
+                                    "\x0b\0\0\0\xff\xff\xff\xff"
+                                    "\x0b\0\0\0\0\0\0\5hello"
+                                    "\x0f\2\0\0"
+                                    "\4\1\0\0\0\0\xff\x0d")};
+    struct rfb_parser parser = {0};
+    struct rfb_message message;
+    struct error error;
+    assert_int_equal(rfb_parser_read(&parser, &input, &message, &error), RFB_PARSER_MESSAGE);
+    assert_true(message.type == RFB_KEY_EVENT && message.key.keysym == 0xff0d);
+    assert_int_equal(input.length, 0);
+}
+
+TEST(a_maximum_is_rounded_down_to_whole_bits)
+{
+    struct rfb_format format;
+    struct error error;
+    struct buffer out = {0};
+    assert_true(
+        rfb_format_parse(&format, (const uint8_t *)"\x08\3\0\1\0\2\0\2\0\2\0\1\2\0\0\0", &error));
+    rfb_format_put_pixel(&format, 0xff00ff, &out);
+    assert_wrote(&out, "\5");
 }
 
 TEST(random_bytes_are_always_taken_or_refused)
@@ -154,10 +208,14 @@ TEST(the_cursor_keeps_its_alpha_where_the_encoding_has_one)
                        "\x80");
 }
 
-RUN_TESTS(cmocka_unit_test(each_version_gets_its_own_handshake),
-          cmocka_unit_test(a_wrong_handshake_fails),
-          cmocka_unit_test(messages_come_out_the_same_wherever_the_bytes_are_cut),
-          cmocka_unit_test(a_message_past_a_limit_is_refused_from_its_head_alone),
-          cmocka_unit_test(an_impossible_pixel_format_is_refused),
-          cmocka_unit_test(random_bytes_are_always_taken_or_refused),
-          cmocka_unit_test(the_cursor_keeps_its_alpha_where_the_encoding_has_one))
+RUN_TESTS(
+    cmocka_unit_test(each_version_gets_its_own_handshake),
+    cmocka_unit_test(a_wrong_handshake_fails),
+    cmocka_unit_test(messages_come_out_the_same_wherever_the_bytes_are_cut),
+    cmocka_unit_test(a_pointer_event_has_a_further_byte_only_while_extended_buttons_are_offered),
+    cmocka_unit_test(a_message_past_a_limit_is_refused_from_its_head_alone),
+    cmocka_unit_test(an_impossible_pixel_format_is_refused),
+    cmocka_unit_test(the_messages_of_ultravnc_are_passed_over),
+    cmocka_unit_test(a_maximum_is_rounded_down_to_whole_bits),
+    cmocka_unit_test(random_bytes_are_always_taken_or_refused),
+    cmocka_unit_test(the_cursor_keeps_its_alpha_where_the_encoding_has_one))
