@@ -93,7 +93,8 @@ void piece_encode(struct piece *self, struct tight *tight)
         h264_encode(spec->codec, update->frame, spec->is_key, &self->rects);
         return;
     }
-    tight_set_stream_end(tight, spec->stream_end);
+    if (!spec->session) /* libvncserver's thread has no `tight` of its own */
+        tight_set_stream_end(tight, spec->stream_end);
     for (int i = self->first_box; i < self->end_box; i++) {
         box_t box = update->boxes.items[i];
         size_t length_before = self->rects.bytes.length;

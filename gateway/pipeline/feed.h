@@ -41,7 +41,7 @@ struct feed {
 
     struct delta owed; /* from there to the newest frame */
     enum curtain curtain;
-    bool is_native; /* on the VNC port, rather than a WebSocket */
+    bool is_native;     /* on the VNC port, rather than a WebSocket */
     bool is_driving;    /* and so sees its own pointer */
     bool is_paused;     /* nobody is looking */
     bool cannot_resize; /* the size has changed, and it knows no way to be told */
