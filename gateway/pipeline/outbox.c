@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_COPIED_SIZE = 8 * 1024 /* copying this much is quicker than queueing it */
+};
+
 struct outbox_entry {
     struct blob *blob;
     STAILQ_ENTRY(outbox_entry) entry;
@@ -39,6 +43,10 @@ void outbox_clear(struct outbox *self)
 
 void outbox_add(struct outbox *self, struct blob *blob)
 {
+    if (self->tail.length + blob->length <= MAX_COPIED_SIZE) {
+        buffer_put(&self->tail, blob->data, blob->length);
+        return;
+    }
     if (self->tail.length > 0)
         push(self, blob_from_buffer(&self->tail));
     push(self, blob_ref(blob));
@@ -48,6 +56,12 @@ size_t outbox_take(struct outbox *self, uint8_t *out, size_t capacity)
 {
     size_t total = 0;
     while (total < capacity && !outbox_is_empty(self)) {
+        if (STAILQ_EMPTY(&self->entries) && self->tail.length <= capacity - total) {
+            memcpy(out + total, self->tail.data, self->tail.length);
+            total += self->tail.length;
+            buffer_destroy(&self->tail);
+            break;
+        }
         if (STAILQ_EMPTY(&self->entries))
             push(self, blob_from_buffer(&self->tail));
         const struct blob *blob = STAILQ_FIRST(&self->entries)->blob;

@@ -16,7 +16,7 @@ void outbox_init(struct outbox *self);
 /* Drops everything. The outbox can be used again, or forgotten. */
 void outbox_clear(struct outbox *self);
 
-/* Queues a blob after all that waits, and takes a reference of its own. */
+/* Queues a blob after all that waits, as a copy or with a reference of its own. */
 void outbox_add(struct outbox *self, struct blob *blob);
 
 /* Moves up to `capacity` bytes to `out`, and returns how many. */

@@ -46,6 +46,8 @@ bool congestion_on_sent(struct congestion *self, size_t bytes, uint64_t now_us)
     /* A fence times only the update before it, so each that takes any time gets its own. */
     bool is_due = bytes > SMALL_UPDATE || self->since_ping >= self->window / 4 ||
                   now_us - self->pinged_at_us >= PING_INTERVAL_US;
+    is_due &=
+        now_us - self->pinged_at_us >= self->ping_gap_us || self->since_ping >= self->window / 2;
     /* A size and a picture are sent after one check for room, so the pings may be full by now. */
     is_due &= self->count < CONGESTION_MAX_PINGS;
     if (is_due)

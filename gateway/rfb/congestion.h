@@ -32,6 +32,8 @@ struct congestion {
     size_t since_ping; /* the part of `in_flight` that no fence follows yet */
     size_t spare_since_ping;
     uint64_t pinged_at_us;
+    uint64_t
+        ping_gap_us; /* set by the owner: sooner than this, only a filling window gets a fence */
     uint64_t answered_us;
     uint64_t busy_us; /* in all, that the link has spent on bytes that could not wait */
 };

@@ -9,6 +9,8 @@
 enum {
     FULL_PERCENT = 85,
     FULL_IN_TURN_PERCENT = 55,
+    /* When a window holds only a frame or two, a full link still idles between them. */
+    FULL_WHILE_SKIPPING_PERCENT = 65,
     MAX_FAILURES = 5, /* half a minute */
 };
 
@@ -21,6 +23,12 @@ static void lower(struct tiering *self, uint64_t now_us)
     self->tier++;
 }
 
+void tiering_on_frame(struct tiering *self, bool has_skipped)
+{
+    self->frames++;
+    self->skipped_frames += has_skipped;
+}
+
 void tiering_update(struct tiering *self, uint64_t busy_us, bool asks_in_turn, uint64_t now_us)
 {
     uint64_t elapsed_us = now_us - self->period_start_us;
@@ -30,8 +38,10 @@ void tiering_update(struct tiering *self, uint64_t busy_us, bool asks_in_turn, u
     uint64_t full_percent = asks_in_turn ? FULL_IN_TURN_PERCENT : FULL_PERCENT;
     unsigned before = self->tier;
     bool has_waited = now_us - self->lowered_us >= FIRST_WAIT_US << self->failures;
+    bool is_full = percent >= full_percent || (percent >= FULL_WHILE_SKIPPING_PERCENT &&
+                                               3 * self->skipped_frames > self->frames);
 
-    if (!self->is_settling && percent >= full_percent && self->tier + 1 < TIER_COUNT) {
+    if (!self->is_settling && is_full && self->tier + 1 < TIER_COUNT) {
         lower(self, now_us);
     } else if (!self->is_settling && percent < full_percent * 2 / 5 && self->tier > 0 &&
                has_waited) {
@@ -40,5 +50,6 @@ void tiering_update(struct tiering *self, uint64_t busy_us, bool asks_in_turn, u
     }
     self->is_settling = self->tier != before;
     self->period_start_us = now_us;
+    self->frames = self->skipped_frames = 0;
     self->busy_before_us = busy_us;
 }

@@ -17,11 +17,16 @@ struct tiering {
     unsigned tier;
     uint64_t period_start_us;
     uint64_t busy_before_us; /* the link's total when the period began */
-    bool is_settling;        /* the period after a change has the old tier's bytes in it */
+    unsigned frames;         /* of the screen, in this period */
+    unsigned skipped_frames;
+    bool is_settling; /* the period after a change has the old tier's bytes in it */
     uint64_t raised_us;
     uint64_t lowered_us;
     unsigned failures; /* raises that did not hold; each doubles the wait for the next */
 };
+
+/* Counts a new frame of the screen, and whether the one before it is still owed. */
+void tiering_on_frame(struct tiering *self, bool has_skipped);
 
 /*
  * Raises or lowers the tier, given the link's total busy time. `asks_in_turn` is for a viewer that

@@ -71,12 +71,13 @@ static void follow_candidate(struct video_detector *self, box_t cluster, uint64_
         !box_is_empty(self->last_cluster) && now_us - self->last_cluster_us <= MAX_FRAME_GAP_US;
     if (!is_large_enough(cluster) || (is_next && !overlap(cluster, self->last_cluster)))
         return;
-    box_t candidate =
-        is_next ? box_around(self->candidate, box_intersection(cluster, self->last_cluster))
-                : (box_t){0};
+    box_t twice = box_intersection(cluster, self->last_cluster);
+    box_t candidate = is_next ? box_around(self->candidate, twice) : (box_t){0};
+    self->confirmed = box_around(self->confirmed, twice);
     if (box_area(candidate) > box_area(self->candidate) * 21 / 20 || box_is_empty(candidate)) {
         self->steady_since_us = now_us;
         self->steady_frames = 0;
+        self->confirmed = (box_t){0};
     }
     self->steady_frames++;
     self->candidate = candidate;
@@ -87,7 +88,7 @@ static void follow_candidate(struct video_detector *self, box_t cluster, uint64_
 static void judge_candidate(struct video_detector *self, const struct kernels *kernels,
                             const struct frame *frame, uint64_t now_us)
 {
-    box_t box = self->candidate;
+    box_t box = self->confirmed;
     box.x2 -= box_width(box) % 2;
     box.y2 -= box_height(box) % 2;
     size_t shared = overlap(box, self->box);

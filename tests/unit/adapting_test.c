@@ -42,7 +42,7 @@ static uint32_t scene_smooth(uint32_t seed, int x, int y)
 TEST(the_box_is_the_video_alone_even_if_it_begins_with_a_new_page)
 {
     struct cinema cinema = open_cinema();
-    play(&cinema, screen, scene_photo, 1, FRAME_US);
+    play(&cinema, screen, scene_photo, 3, FRAME_US); /* a page is painted in steps */
     play(&cinema, player, scene_smooth, 10, FRAME_US);
     assert_true(video_detector_is_playing(&cinema.detector, cinema.now_us));
     assert_memory_equal(&cinema.detector.box, &player, sizeof player);

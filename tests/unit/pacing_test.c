@@ -170,13 +170,39 @@ TEST(a_throttle_allows_its_burst_and_then_its_rate)
         assert_int_equal(throttle_try(&throttle, now_us), i < 2);
 }
 
-RUN_TESTS(cmocka_unit_test(updates_beyond_the_last_ping_go_without_one),
-          cmocka_unit_test(quality_goes_before_frame_rate_and_comes_back),
-          cmocka_unit_test(frames_larger_than_the_window_lower_the_tier_too),
-          cmocka_unit_test(acknowledgements_stand_in_for_fences),
-          cmocka_unit_test(a_long_fast_link_gets_every_frame),
-          cmocka_unit_test(a_slow_link_is_kept_busy_with_a_short_queue),
-          cmocka_unit_test(the_window_follows_a_link_that_slows_down),
-          cmocka_unit_test(a_viewer_that_stops_answering_soon_gets_nothing),
-          cmocka_unit_test(an_answer_to_no_fence_changes_nothing),
-          cmocka_unit_test(a_throttle_allows_its_burst_and_then_its_rate))
+TEST(a_link_that_seems_not_quite_full_gets_a_lower_tier_if_frames_are_skipped)
+{
+    for (unsigned skips = 0; skips <= 1; skips++) {
+        struct tiering tiering = {.period_start_us = START_US};
+        for (int frame = 0; frame < 30; frame++)
+            tiering_on_frame(&tiering, skips && frame % 2);
+        tiering_update(&tiering, 400 * MILLISECOND_US, false, START_US + 500 * MILLISECOND_US);
+        assert_int_equal(tiering.tier, skips);
+    }
+}
+
+TEST(in_a_crowd_fences_are_rarer_but_still_come_before_the_window_is_full)
+{
+    struct congestion congestion;
+    congestion_init(&congestion);
+    congestion.ping_gap_us = 250 * MILLISECOND_US;
+    assert_true(congestion_on_sent(&congestion, 5000, START_US));
+    assert_false(congestion_on_sent(&congestion, 5000, START_US + 100 * MILLISECOND_US));
+    assert_true(
+        congestion_on_sent(&congestion, congestion.window / 2, START_US + 200 * MILLISECOND_US));
+    assert_true(congestion_on_sent(&congestion, 100, START_US + 450 * MILLISECOND_US));
+}
+
+RUN_TESTS(
+    cmocka_unit_test(a_link_that_seems_not_quite_full_gets_a_lower_tier_if_frames_are_skipped),
+    cmocka_unit_test(in_a_crowd_fences_are_rarer_but_still_come_before_the_window_is_full),
+    cmocka_unit_test(updates_beyond_the_last_ping_go_without_one),
+    cmocka_unit_test(quality_goes_before_frame_rate_and_comes_back),
+    cmocka_unit_test(frames_larger_than_the_window_lower_the_tier_too),
+    cmocka_unit_test(acknowledgements_stand_in_for_fences),
+    cmocka_unit_test(a_long_fast_link_gets_every_frame),
+    cmocka_unit_test(a_slow_link_is_kept_busy_with_a_short_queue),
+    cmocka_unit_test(the_window_follows_a_link_that_slows_down),
+    cmocka_unit_test(a_viewer_that_stops_answering_soon_gets_nothing),
+    cmocka_unit_test(an_answer_to_no_fence_changes_nothing),
+    cmocka_unit_test(a_throttle_allows_its_burst_and_then_its_rate))
