@@ -19,6 +19,8 @@ export default typescript.config(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  // The decoder indexes typed arrays by masks and checked positions, which the compiler cannot follow.
+  { files: ['web/decode/*.ts'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   // The view's state machine is pure. What it needs of the browser comes in its Environment.
   {
     files: ['web/state/*.ts'],

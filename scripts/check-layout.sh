@@ -21,6 +21,7 @@ x11/window
 x11/capture x11/clipboard
 x11/core
 display encode
+encode/text
 rfb
 screen
 util

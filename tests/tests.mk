@@ -14,6 +14,10 @@ THREAD_SANITIZER := -O1 -fsanitize=thread
 $(eval $(call variant,sanitized,build/sanitized/porthole,$$(CC) $$(CFLAGS) $$(SANITIZERS)))
 $(eval $(call variant,threads,build/threads/porthole,$$(CC) $$(CFLAGS) $$(THREAD_SANITIZER)))
 
+# These take ten times as long under all the sanitizers. Their tables are arrays, whose bounds stay checked.
+$(addprefix build/sanitized/gateway/encode/text/,cells.o ink.o range_coder.o): \
+	CPPFLAGS += -O2 -fno-sanitize=all -fsanitize=bounds
+
 build/sanitized/tests/%.o: CPPFLAGS += -iquote tests/support
 
 build/tests/%_test: build/sanitized/tests/unit/%_test.o $(TEST_SUPPORT) build/sanitized/gateway.a

@@ -13,13 +13,55 @@ declare module '@novnc/novnc' {
     close(): void;
   }
 
+  /** The bytes that have come and are not read yet. */
+  export interface Sock {
+    /** Whether fewer than `count` have come. If so, it first takes back `unread` bytes. */
+    rQwait(what: string, count: number, unread?: number): boolean;
+    rQshift32(): number;
+    rQpeekBytes(count: number): Uint8Array<ArrayBuffer>;
+    rQskipBytes(count: number): void;
+  }
+
+  export interface Display {
+    readonly width: number;
+    readonly height: number;
+    readonly _drawCtx: CanvasRenderingContext2D;
+    _damage(x: number, y: number, width: number, height: number): void;
+    blitImage(
+      x: number,
+      y: number,
+      width: number,
+      height: number,
+      rgba: Uint8Array,
+      offset: number,
+    ): void;
+    flush(): Promise<void>;
+  }
+
+  export interface Decoder {
+    /** Returns false if it is to be called again for this rectangle. */
+    decodeRect(
+      x: number,
+      y: number,
+      width: number,
+      height: number,
+      sock: Sock,
+      display: Display,
+    ): boolean;
+  }
+
   export default class RFB extends EventTarget {
     constructor(target: HTMLElement, channel: RawChannel);
 
-    // Inner members, which connection/steady-rfb.ts needs.
+    // Inner members, which connection/own-rfb.ts and steady-rfb.ts need.
     protected _fbWidth: number;
     protected _fbHeight: number;
-    protected _display: { flush(): Promise<void> };
+    static messages: { clientEncodings: (sock: Sock, encodings: number[]) => void };
+    protected _display: Display;
+    protected _rfbConnectionState: string;
+    protected _decoders: Record<number, Decoder>;
+    protected _handleMessage(): void;
+    protected _sendEncodings(): void;
     protected _resize(width: number, height: number): void;
     protected _handleDataRect(): boolean;
     protected _framebufferUpdate(): boolean;

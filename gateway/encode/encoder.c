@@ -7,13 +7,19 @@
  * millisecond, and waking a thread would add to that.
  */
 enum {
-    MAX_INLINE_AREA = 64 * 1024
+    MAX_INLINE_AREA = 64 * 1024,
+    MAX_INLINE_TEXT_AREA = 1024,
+};
+
+/* A text encoder is begun only for a change of at least one part in this many of the screen. */
+enum {
+    NEW_TEXT_SHARE = 32
 };
 
 bool encoder_init(struct encoder *self, struct loop *loop, const struct kernels *kernels,
                   loop_callback *on_progress, void *context, struct error *error)
 {
-    *self = (struct encoder){.on_progress = on_progress, .context = context};
+    *self = (struct encoder){.kernels = kernels, .on_progress = on_progress, .context = context};
     self->libvnc = libvnc_encoder_new(error);
     if (!self->libvnc)
         return false;
@@ -37,6 +43,7 @@ void encoder_destroy(struct encoder *self)
     workers_destroy(&self->workers);
     workers_destroy(&self->libvnc_worker);
     encoder_forget(self);
+    text_pool_clear(&self->texts);
     for (int i = 0; i <= self->workers.count; i++)
         tight_free(self->tights[i]);
     libvnc_encoder_free(self->libvnc);
@@ -52,8 +59,23 @@ static void finish_piece(struct encoder *self, struct piece *piece)
 {
     piece_finish(piece);
     blob_count_in(piece->bytes, &self->live_bytes);
-    if (update_is_finished(piece->update))
-        histogram_add(&self->times, clock_now_us() - piece->update->started_us);
+    if (!update_is_finished(piece->update))
+        return;
+    histogram_add(&self->times, clock_now_us() - piece->update->started_us);
+    text_pool_on_done(&self->texts, piece->update->spec.to_version);
+}
+
+/* Starts the piece of text that follows this one, or skips them all if nobody waits any more. */
+static void go_on_with_text(struct encoder *self, struct piece *done)
+{
+    struct update *update = done->update;
+    if (update->waiters > 0) {
+        update_ref(update);
+        workers_submit(&self->workers, &done[1].job);
+        return;
+    }
+    while (!update_is_finished(update))
+        finish_piece(self, ++done);
 }
 
 static void on_piece_done(struct job *job)
@@ -64,6 +86,8 @@ static void on_piece_done(struct job *job)
     if (update->spec.session)
         self->libvnc_jobs--;
     finish_piece(self, piece);
+    if (update->spec.text)
+        go_on_with_text(self, piece);
     update_unref(update);
     self->on_progress(self->context);
 }
@@ -75,16 +99,23 @@ static struct update *start_on_workers(struct encoder *self, struct workers *wor
     update->encoder = self;
     for (int i = 0; i < update->piece_count; i++) {
         update->pieces[i].job = (struct job){.run = run_piece, .done = on_piece_done};
-        update_ref(update);
-        workers_submit(workers, &update->pieces[i].job);
+        if (i == 0 || !spec->text) {
+            update_ref(update);
+            workers_submit(workers, &update->pieces[i].job);
+        }
     }
     return update;
 }
 
-static struct update *start_shared(struct encoder *self, struct frame *frame,
-                                   const struct update_spec *spec)
+static size_t area_of(const struct update_spec *spec)
 {
-    if (region_area(&spec->changed) + region_area(&spec->refined) > MAX_INLINE_AREA)
+    return region_area(&spec->changed) + region_area(&spec->refined);
+}
+
+static struct update *start_anywhere(struct encoder *self, struct frame *frame,
+                                     const struct update_spec *spec)
+{
+    if (area_of(spec) > (spec->text ? MAX_INLINE_TEXT_AREA : MAX_INLINE_AREA))
         return start_on_workers(self, &self->workers, frame, spec);
 
     struct update *update = update_new(frame, spec, SIZE_MAX);
@@ -93,13 +124,24 @@ static struct update *start_shared(struct encoder *self, struct frame *frame,
     return update;
 }
 
+static struct update *start_shared(struct encoder *self, struct frame *frame,
+                                   const struct update_spec *spec)
+{
+    struct update **slot = &self->shared[self->next_shared++ % ARRAY_LENGTH(self->shared)];
+    update_unref(*slot);
+    *slot = start_anywhere(self, frame, spec);
+    return *slot;
+}
+
 static struct update *find_shared(const struct encoder *self, const struct frame *frame,
-                                  const struct update_spec *spec)
+                                  const struct update_spec *spec, bool is_text)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(self->shared); i++) {
         struct update *update = self->shared[i];
         if (update && update->source == frame && update->spec.encoding == spec->encoding &&
             update->spec.quality == spec->quality && update->spec.stream_end == spec->stream_end &&
+            update->spec.shrink == spec->shrink && (update->spec.to_version != 0) == is_text &&
+            update->spec.from_version == spec->from_version &&
             region_equal(&update->spec.changed, &spec->changed) &&
             region_equal(&update->spec.refined, &spec->refined))
             return update;
@@ -128,12 +170,38 @@ struct update *encoder_start(struct encoder *self, struct frame *frame,
         self->libvnc_jobs += update->piece_count;
         return update;
     }
-    struct update *update = find_shared(self, frame, spec);
-    if (!update) {
-        struct update **slot = &self->shared[self->next_shared++ % ARRAY_LENGTH(self->shared)];
-        update_unref(*slot);
-        update = *slot = start_shared(self, frame, spec);
+    struct update *update = find_shared(self, frame, spec, false);
+    return encoder_share(update ? update : start_shared(self, frame, spec));
+}
+
+/* Shares or starts the update that follows the spec's from_version. Returns NULL if it cannot. */
+static struct update *find_or_start_text(struct encoder *self, struct frame *frame,
+                                         struct update_spec spec)
+{
+    struct update *update = find_shared(self, frame, &spec, true);
+    if (update || (spec.from_version && !text_pool_has(&self->texts, spec.from_version)))
+        return update;
+    const struct text_place *place =
+        text_pool_advance(&self->texts, spec.from_version, self->kernels, clock_now_us());
+    if (!place)
+        return NULL;
+    spec.text = place->text;
+    spec.to_version = place->version;
+    return start_shared(self, frame, &spec);
+}
+
+struct update *encoder_start_text(struct encoder *self, struct frame *frame,
+                                  struct update_spec spec, uint64_t *version)
+{
+    spec.from_version = *version;
+    struct update *update = *version ? find_or_start_text(self, frame, spec) : NULL;
+    if (!update && NEW_TEXT_SHARE * area_of(&spec) >= box_area(frame_box(frame))) {
+        spec.from_version = 0;
+        update = find_or_start_text(self, frame, spec);
     }
+    if (!update)
+        return NULL;
+    text_pool_move(&self->texts, version, update->spec.to_version);
     return encoder_share(update);
 }
 

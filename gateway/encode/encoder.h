@@ -1,6 +1,7 @@
 /* encode/encoder.h: decides where an update is encoded, and sees that it is encoded once. */
 #pragma once
 
+#include "encode/text/pool.h"
 #include "encode/update.h"
 #include "util/histogram.h"
 
@@ -13,10 +14,12 @@ enum {
 };
 
 struct encoder {
-    struct workers workers;                /* for Tight and H.264 */
+    struct workers workers;                /* for all but libvncserver */
     struct tight *tights[WORKERS_MAX + 1]; /* one a worker, and then the event loop's */
     struct update *shared[ENCODER_SHARED_UPDATES];
     unsigned next_shared;
+    struct text_pool texts;
+    const struct kernels *kernels;
 
     /* libvncserver's own thread, so that a fifth of a second in ZRLE holds up no Tight viewer. */
     struct workers libvnc_worker;
@@ -48,6 +51,13 @@ bool encoder_can_start(const struct encoder *self, const struct frame *frame,
  */
 struct update *encoder_start(struct encoder *self, struct frame *frame,
                              const struct update_spec *spec);
+
+/*
+ * Does as encoder_start in the text encoding, for a viewer that holds this version of the pool, and
+ * moves it to the next. Returns NULL if Tight has to do instead.
+ */
+struct update *encoder_start_text(struct encoder *self, struct frame *frame,
+                                  struct update_spec spec, uint64_t *version);
 
 /* Adds a viewer to those that wait for the update. That viewer calls encoder_release too. */
 struct update *encoder_share(struct update *update);

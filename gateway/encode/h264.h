@@ -1,7 +1,7 @@
 /* encode/h264.h: one box, frame after frame, as H.264 rectangles that each build on the last. */
 #pragma once
 
-#include "encode/rects.h"
+#include "rfb/rects.h"
 #include "screen/frame.h"
 
 /*

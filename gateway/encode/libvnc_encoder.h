@@ -6,9 +6,9 @@
  */
 #pragma once
 
-#include "encode/rects.h"
 #include "rfb/format.h"
 #include "rfb/protocol.h"
+#include "rfb/rects.h"
 #include "screen/frame.h"
 #include "util/error.h"
 

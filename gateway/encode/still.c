@@ -83,15 +83,28 @@ void still_write_png(struct buffer *out, const struct frame *frame)
     end_chunk(out, begin_chunk(out, "IEND"));
 }
 
-/* Keeps colour at full resolution, since a model has to read small coloured text in the picture. */
-void still_write_jpeg(struct buffer *out, const struct frame *frame, int quality)
+static void write_jpeg(struct buffer *out, const struct frame *frame, int quality, int subsampling,
+                       int flags)
 {
     tjhandle jpeg = must_have(tjInitCompress());
-    unsigned long size = tjBufSize(frame->width, frame->height, TJSAMP_444);
+    unsigned long size = tjBufSize(frame->width, frame->height, subsampling);
     uint8_t *bytes = buffer_reserve(out, size);
     if (tjCompress2(jpeg, (const uint8_t *)frame->pixels, frame->width, 0, frame->height, TJPF_BGRX,
-                    &bytes, &size, TJSAMP_444, quality, TJFLAG_NOREALLOC) != 0)
+                    &bytes, &size, subsampling, quality, TJFLAG_NOREALLOC | flags) != 0)
         must_have(NULL); /* with the room that tjBufSize asks for, it fails only for memory */
     out->length += size;
     tjDestroy(jpeg);
+}
+
+/* Keeps colour at full resolution, since a model has to read small coloured text in the picture. */
+void still_write_jpeg(struct buffer *out, const struct frame *frame, int quality)
+{
+    write_jpeg(out, frame, quality, TJSAMP_444, 0);
+}
+
+/* A progressive file is the only kind for which TurboJPEG fits its Huffman tables to the picture.
+ */
+void still_write_thumbnail(struct buffer *out, const struct frame *frame, int quality)
+{
+    write_jpeg(out, frame, quality, TJSAMP_420, TJFLAG_PROGRESSIVE);
 }

@@ -1,4 +1,5 @@
-/* encode/still.h: a whole frame as a file, for a screenshot. Any thread may use it. */
+/* encode/still.h: a whole frame as a file, for a screenshot or a thumbnail. Any thread may use it.
+ */
 #pragma once
 
 #include "screen/frame.h"
@@ -16,3 +17,6 @@ void still_write_png(struct buffer *out, const struct frame *frame);
 
 /* Writes the frame as a JPEG file. `quality` is from 1 to 100. */
 void still_write_jpeg(struct buffer *out, const struct frame *frame, int quality);
+
+/* Writes a smaller JPEG file, more slowly, with colour at half resolution. */
+void still_write_thumbnail(struct buffer *out, const struct frame *frame, int quality);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <turbojpeg.h>
 
-#include "encode/boxes.h"
 #include "encode/palette.h"
 #include "rfb/messages.h"
+#include "screen/boxes.h"
 #include "screen/content.h"
 
 enum {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "encode/deflate.h"
-#include "encode/rects.h"
+#include "rfb/rects.h"
 #include "screen/frame.h"
 #include "screen/kernels.h"
 
@@ -35,7 +35,7 @@ void tight_free(struct tight *self);
 void tight_set_stream_end(struct tight *self, enum deflate_end end);
 
 /*
- * Encodes a box that is within the limits of encode/boxes.h. The quality applies to photographs,
+ * Encodes a box that is within the limits of screen/boxes.h. The quality applies to photographs,
  * and from TIGHT_LOWER on also to whatever is too colourful for a palette.
  */
 void tight_encode(struct tight *self, const struct frame *frame, box_t box,

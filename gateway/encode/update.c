@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "encode/small.h"
+#include "encode/text/bands.h"
 #include "util/clock.h"
 
 enum {
@@ -23,9 +25,21 @@ static void cut_into_pieces(struct update *self, size_t piece_area)
     self->pieces_left = self->piece_count;
 }
 
+static void cover(struct update *self, const region_t *region)
+{
+    if (self->spec.text)
+        bands_cover(&self->boxes, self->frame, region);
+    else
+        boxes_cover(&self->boxes, region);
+}
+
 /* Covers the changed region with boxes, none of which reaches both into the video and out of it. */
 static void cover_changed(struct update *self)
 {
+    if (self->spec.shrink) {
+        boxes_append(&self->boxes, region_extents(&self->spec.changed));
+        return;
+    }
     region_t part = region_copy(&self->spec.changed);
     region_clip(&part, self->spec.video_box);
     boxes_cover(&self->boxes, &part);
@@ -34,7 +48,7 @@ static void cover_changed(struct update *self)
 
     part = region_copy(&self->spec.changed);
     region_subtract_box(&part, self->spec.video_box);
-    boxes_cover(&self->boxes, &part);
+    cover(self, &part);
     region_destroy(&part);
 }
 
@@ -52,10 +66,12 @@ struct update *update_new(struct frame *frame, const struct update_spec *spec, s
         libvnc_session_ref(spec->session);
     if (spec->codec)
         h264_ref(spec->codec);
+    if (spec->text)
+        text_ref(spec->text);
 
     cover_changed(self);
     self->changed_boxes = self->boxes.count;
-    boxes_cover(&self->boxes, &spec->refined);
+    cover(self, &spec->refined);
     assert(self->boxes.count > 0);
     cut_into_pieces(self, piece_area);
     return self;
@@ -85,6 +101,30 @@ void update_unref(struct update *self)
     free(self);
 }
 
+/* Paints a box in the text encoding, and with Tight what that leaves. */
+static void encode_text(struct piece *self, struct tight *tight, box_t box, bool is_refined)
+{
+    const struct update *update = self->update;
+    const struct update_spec *spec = &update->spec;
+    enum tight_quality quality = is_refined ? TIGHT_EXACT : spec->quality;
+    struct text_order order = {.frame = update->frame,
+                               .wanted = is_refined ? &spec->refined : &spec->changed,
+                               .video_box = is_refined ? (box_t){0} : spec->video_box,
+                               .is_exact = quality == TIGHT_EXACT,
+                               .now_us = update->started_us};
+    region_t left = region_empty();
+    text_encode(spec->text, &order, box, &self->rects, &left);
+    region_intersect(&left, order.wanted);
+    region_subtract_box(&left, order.video_box);
+
+    struct boxes boxes = {0};
+    boxes_cover(&boxes, &left);
+    for (int i = 0; i < boxes.count; i++)
+        tight_encode(tight, update->frame, boxes.items[i], quality, &self->rects);
+    boxes_destroy(&boxes);
+    region_destroy(&left);
+}
+
 void piece_encode(struct piece *self, struct tight *tight)
 {
     const struct update *update = self->update;
@@ -98,7 +138,11 @@ void piece_encode(struct piece *self, struct tight *tight)
     for (int i = self->first_box; i < self->end_box; i++) {
         box_t box = update->boxes.items[i];
         size_t length_before = self->rects.bytes.length;
-        if (spec->encoding == RFB_ENCODING_TIGHT)
+        if (spec->shrink)
+            small_encode(update->frame, box, spec->shrink, &self->rects);
+        else if (spec->text && i >= update->video_boxes)
+            encode_text(self, tight, box, i >= update->changed_boxes);
+        else if (spec->encoding == RFB_ENCODING_TIGHT)
             (i < update->video_boxes ? tight_encode_video : tight_encode)(
                 tight, update->frame, box, i < update->changed_boxes ? spec->quality : TIGHT_EXACT,
                 &self->rects);
@@ -117,6 +161,8 @@ void piece_finish(struct piece *self)
     if (--update->pieces_left == 0) {
         frame_unref(update->frame);
         update->frame = NULL;
+        text_unref(update->spec.text);
+        update->spec.text = NULL;
     }
 }
 

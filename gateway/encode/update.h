@@ -1,10 +1,12 @@
-/* encode/update.h: the pixels of one update, in pieces that are encoded side by side. */
+/* encode/update.h: the pixels of one update, in pieces that are encoded one by one or side by side.
+ */
 #pragma once
 
-#include "encode/boxes.h"
 #include "encode/h264.h"
 #include "encode/libvnc_encoder.h"
+#include "encode/text/text.h"
 #include "encode/tight.h"
+#include "screen/boxes.h"
 #include "util/workers.h"
 
 /* What to encode, and how. Viewers with equal specs for one frame get the same bytes. */
@@ -15,6 +17,14 @@ struct update_spec {
     enum tight_quality quality;
     enum deflate_end stream_end;
     box_t video_box; /* where video is playing; may be empty */
+
+    /* For a small view, where `changed` is one box, the factor by which to shrink it; or 0. */
+    int shrink;
+
+    /* For the text encoding, which leaves the rest to Tight. encoder_start_text sets these. */
+    struct text *text; /* until the last piece is encoded */
+    uint64_t from_version;
+    uint64_t to_version; /* 0 for any other encoding */
 
     /* For H.264, where `changed` is the codec's box. */
     struct h264 *codec;
@@ -56,7 +66,7 @@ struct update *update_new(struct frame *frame, const struct update_spec *spec, s
 struct update *update_ref(struct update *self);
 void update_unref(struct update *self);
 
-/* Encodes one piece, on any thread that has `tight` to itself. */
+/* Encodes one piece, on any thread that has `tight` to itself. Those of text must go in order. */
 void piece_encode(struct piece *self, struct tight *tight);
 
 /* Marks a piece as done and sets its `bytes`. Call it after piece_encode, on the event loop. */

@@ -9,6 +9,9 @@
  */
 #define ECHO_WAIT_US MILLISECOND_US
 
+/* An answer to a fence costs as much as an update, so a crowd shares 4,000 of them a second. */
+#define PING_GAP_PER_FEED_US UINT64_C(250)
+
 #define OVERLAY_LINGER_US (3 * SECOND_US) /* then the picture is exact again */
 
 /* Starts a capture for a feed that is ready, if there is damage: now, or when the pace allows. */
@@ -42,10 +45,17 @@ static void notice_futile_resize(const struct broadcast *self, struct feed *feed
         box_equal(feed->screen, resizer->wanted(resizer)) ? RESIZE_NEEDLESS : RESIZE_REFUSED;
 }
 
+static void await_small_view(struct broadcast *self, const struct feed *feed, uint64_t now_us)
+{
+    if (feed->not_before_us > now_us && !timer_is_running(&self->small_timer))
+        timer_start(&self->small_timer, feed->not_before_us - now_us);
+}
+
 static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
 {
     if (!feed_is_ready(feed, now_us))
         return;
+    feed->delivery.congestion.ping_gap_us = (self->feed_count - 1) * PING_GAP_PER_FEED_US;
     if (feed->curtain) {
         feed_send_curtain(feed, &self->curtains, &self->encoder, now_us);
         return;
@@ -66,6 +76,7 @@ static void send_to(struct broadcast *self, struct feed *feed, uint64_t now_us)
     };
     bool sent = feed_send(feed, &picture, &self->encoder, now_us);
     self->frames.sent += sent;
+    await_small_view(self, feed, now_us);
 
     /* Nothing else may happen by the time that what is lossy has come to rest. */
     bool may_be_lossy = !region_is_empty(&feed->lossy) || delivery_is_encoding(&feed->delivery);
@@ -94,6 +105,17 @@ static void serve_all(void *context)
         next = TAILQ_NEXT(feed, entry);
         broadcast_serve(self, feed);
     }
+}
+
+/* Serves the small views, and comes back if one still has to wait. */
+static void serve_small_views(void *context)
+{
+    struct broadcast *self = context;
+    uint64_t now_us = clock_now_us();
+    serve_all(self);
+    const struct feed *feed;
+    TAILQ_FOREACH (feed, &self->feeds, entry)
+        await_small_view(self, feed, now_us);
 }
 
 static void on_encoder_progress(void *context)
@@ -144,6 +166,7 @@ static void replace_frame(struct broadcast *self, struct frame *frame)
     if (!frame) {
         forget_video(self);
         curtains_clear(&self->curtains);
+        text_pool_clear(&self->encoder.texts);
     }
 }
 
@@ -278,11 +301,14 @@ size_t broadcast_unread_bytes(const struct broadcast *self)
 void broadcast_add(struct broadcast *self, struct feed *feed)
 {
     TAILQ_INSERT_TAIL(&self->feeds, feed, entry);
+    self->feed_count++;
 }
 
 void broadcast_remove(struct broadcast *self, struct feed *feed)
 {
     TAILQ_REMOVE(&self->feeds, feed, entry);
+    self->feed_count--;
+    text_pool_move(&self->encoder.texts, &feed->text_version, 0);
     if (TAILQ_EMPTY(&self->feeds)) {
         replace_frame(self, NULL);
         self->source->rest(self->source);
@@ -306,6 +332,7 @@ bool broadcast_init(struct broadcast *self, struct loop *loop, struct display_fr
     activity_init(&self->activity);
     timer_init(&self->capture_timer, loop, serve_all, self);
     timer_init(&self->rest_timer, loop, serve_all, self);
+    timer_init(&self->small_timer, loop, serve_small_views, self);
     timer_init(&self->video_timer, loop, prune_video, self);
     timer_init(&self->overlay_pace, loop, serve_all, self);
     timer_init(&self->overlay_timer, loop, on_overlay_rested, self);
@@ -316,6 +343,7 @@ void broadcast_destroy(struct broadcast *self)
 {
     timer_stop(&self->capture_timer);
     timer_stop(&self->rest_timer);
+    timer_stop(&self->small_timer);
     timer_stop(&self->overlay_pace);
     timer_stop(&self->overlay_timer);
     timer_stop(&self->video_timer);

@@ -24,6 +24,7 @@ struct broadcast {
     struct display_frames *source; /* used only while there are feeds, which need an open display */
     const struct display_resizer *resizer;
     TAILQ_HEAD(, feed) feeds;
+    unsigned feed_count;
 
     struct frame *frame; /* the newest, or NULL */
     const char *note;    /* see struct picture */
@@ -49,6 +50,7 @@ struct broadcast {
     struct pace pace;
     struct timer capture_timer;
     struct timer rest_timer;
+    struct timer small_timer; /* until small views may have their next update */
 };
 
 bool broadcast_init(struct broadcast *self, struct loop *loop, struct display_frames *source,
@@ -67,7 +69,7 @@ void broadcast_serve(struct broadcast *self, struct feed *feed);
 /* Notes that this feed's viewer pressed something, so that it is the first to get the result. */
 void broadcast_on_input(struct broadcast *self, struct feed *feed);
 
-/* Drops what has been captured, so that no feed gets more of it. All are served afresh, soon. */
+/* Drops what has been captured and learnt, so that no feed gets more of it. Serves all afresh. */
 void broadcast_start_over(struct broadcast *self);
 
 /* Sets a literal in place of the desktop's usual name, or NULL, and then serves every feed. */

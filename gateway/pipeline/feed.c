@@ -20,6 +20,7 @@ void feed_destroy(struct feed *self)
 
 void feed_on_change(struct feed *self, const struct delta *delta)
 {
+    tiering_on_frame(&self->tiering, !delta_is_empty(&self->owed));
     delta_append(&self->owed, delta);
 }
 
@@ -28,12 +29,14 @@ void feed_on_new_picture(struct feed *self)
     delta_clear(&self->owed);
     region_add_box(&self->owed.dirty, box_at(0, 0, FRAME_MAX_SIDE, FRAME_MAX_SIDE));
     self->params.needs_cursor = true;
+    self->not_before_us = 0;
     self->video_position.ring = NULL; /* the frames that it missed may not be for its eyes */
 }
 
 bool feed_is_ready(const struct feed *self, uint64_t now_us)
 {
-    return !self->is_paused && !box_is_empty(client_params_area(&self->params)) &&
+    return !self->is_paused && now_us >= self->not_before_us &&
+           !box_is_empty(client_params_area(&self->params)) &&
            delivery_is_ready(&self->delivery, now_us);
 }
 

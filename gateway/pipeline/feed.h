@@ -8,8 +8,12 @@
 #include "pipeline/video.h"
 #include "screen/cursor.h"
 #include "screen/delta.h"
+#include "util/clock.h"
 
 #define FEED_NAME "Porthole"
+
+/* Small views get at most one update in each such period of the clock, and so get the same ones. */
+#define FEED_SMALL_PERIOD_US (250 * MILLISECOND_US)
 
 /* What there is to show. */
 struct picture {
@@ -18,6 +22,7 @@ struct picture {
     const region_t *moving; /* changed so lately that making it exact would be wasted */
     const char *note;       /* a literal in place of FEED_NAME, or NULL */
     struct pointer_overlay overlay;
+    bool is_curtain;
     box_t video_box;     /* where video is playing; may be empty */
     struct video *video; /* of it, as H.264; or NULL */
 };
@@ -28,6 +33,7 @@ struct feed {
     struct tiering tiering;
     struct video_position video_position;
     struct libvnc_session *libvnc; /* made when first needed */
+    uint64_t text_version; /* what it has learnt of the text encoding; see encode/text/pool.h */
 
     /* The picture that the viewer has, once it has read what was sent. */
     box_t screen;
@@ -35,6 +41,9 @@ struct feed {
     unsigned cursor_serial;
     const char *note;
     region_t lossy;
+    int shrink;             /* the factor by which the lossy parts may have been shrunk; or 0 */
+    uint64_t copied_us;     /* when it was last sent copies */
+    uint64_t not_before_us; /* a small view gets no update until then */
     unsigned overlay_serial;
     unsigned overlay_cursor; /* the serial of the cursor that it was drawn with */
     box_t overlay_box;
@@ -42,6 +51,7 @@ struct feed {
     struct delta owed; /* from there to the newest frame */
     enum curtain curtain;
     bool is_native;     /* on the VNC port, rather than a WebSocket */
+    bool is_scrolling;  /* its latest update has copies, as one just before it had */
     bool is_driving;    /* and so sees its own pointer */
     bool is_paused;     /* nobody is looking */
     bool cannot_resize; /* the size has changed, and it knows no way to be told */

@@ -6,6 +6,9 @@
 #define PRIVATE_NAME FEED_NAME " (someone is taking a private turn)"
 #define DRIVER_NAME FEED_NAME " (your turn: Ctrl+Alt+End hands back)"
 
+/* One move alone is more likely a page that has something in common with the last. */
+#define MAX_SCROLL_GAP_US (250 * MILLISECOND_US)
+
 enum {
     MAX_LOSSY_BOXES = 256,
 };
@@ -86,7 +89,9 @@ static bool answer_about_size(struct feed *self, uint64_t now_us)
 static void add_cursor(struct feed *self, const struct cursor *cursor, struct rects *lead)
 {
     struct client_params *params = &self->params;
-    if (params->features.cursor_encoding == RFB_ENCODING_RAW || cursor->width == 0 ||
+    /* Our own view shows it only to a driver, and a page that loads changes it many times. */
+    bool is_unused = params->features.text && !self->is_driving;
+    if (params->features.cursor_encoding == RFB_ENCODING_RAW || is_unused || cursor->width == 0 ||
         (cursor->serial == self->cursor_serial && !params->needs_cursor))
         return;
     rfb_write_cursor_rect(&lead->bytes, cursor, params->features.cursor_encoding, &params->format);
@@ -115,10 +120,11 @@ static void add_note(struct feed *self, const char *note, struct rects *lead)
 }
 
 /* Adds the moves that are owed as copies, where it can. Afterwards only pixels are owed. */
-static void add_copies(struct feed *self, const struct frame *frame, box_t area, struct rects *lead)
+static void add_copies(struct feed *self, const struct frame *frame, box_t area, struct rects *lead,
+                       uint64_t now_us)
 {
     struct client_params *params = &self->params;
-    if (!params->features.copy_rect || !box_contains(area, frame_box(frame)) ||
+    if (!params->features.copy_rect || self->shrink || !box_contains(area, frame_box(frame)) ||
         !region_is_empty(&params->repaint))
         delta_drop_moves(&self->owed);
     region_add(&self->owed.dirty, &params->repaint);
@@ -129,6 +135,8 @@ static void add_copies(struct feed *self, const struct frame *frame, box_t area,
     for (int i = 0; i < count; i++)
         rfb_write_copy_rect(&lead->bytes, &copies[i]);
     lead->count += (unsigned)count;
+    self->is_scrolling = count > 0 && now_us - self->copied_us < MAX_SCROLL_GAP_US;
+    self->copied_us = count > 0 ? now_us : self->copied_us;
 
     delta_carry(&self->owed, &self->lossy);
     region_simplify(&self->lossy, MAX_LOSSY_BOXES);
@@ -184,7 +192,8 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
         overlay.serial != self->overlay_serial || self->overlay_cursor != picture->cursor->serial;
     if (is_overlay_new || self->owed.move_count > 0)
         erase_overlay(self);
-    add_copies(self, picture->frame, area, &pending.lead);
+    paint_choose_shrink(self, picture);
+    add_copies(self, picture->frame, area, &pending.lead, now_us);
     paint_owed(self, picture, area, encoder, &pending, now_us);
     bool has_pixels = pending.pixels || pending.video;
     if (is_overlay_new || pending.lead.count > 0 || has_pixels)
@@ -193,6 +202,8 @@ static bool send_picture(struct feed *self, const struct picture *picture, struc
         return false;
 
     params->requested = (box_t){0};
+    if (self->shrink)
+        self->not_before_us = now_us - now_us % FEED_SMALL_PERIOD_US + FEED_SMALL_PERIOD_US;
     send_pending(self, pending, now_us);
     return true;
 }
@@ -232,6 +243,7 @@ bool feed_send_margin(struct feed *self, const struct frame *frame, struct curta
     region_t nothing = region_empty();
     struct picture black = {.frame = get_curtain(self, CURTAIN_OTHER_WINDOW, curtains, encoder),
                             .cursor = &(struct cursor){0},
+                            .is_curtain = true,
                             .moving = &nothing};
     if (!encoder_can_start(encoder, black.frame,
                            rfb_features_choose(&self->params.features, &self->params.format)))
@@ -255,6 +267,7 @@ void feed_send_curtain(struct feed *self, struct curtains *curtains, struct enco
     struct picture curtain = {.frame = get_curtain(self, self->curtain, curtains, encoder),
                               .cursor = &(struct cursor){0},
                               .moving = &nothing,
+                              .is_curtain = true,
                               .note = self->curtain == CURTAIN_PRIVATE ? PRIVATE_NAME : NULL};
     feed_send(self, &curtain, encoder, now_us);
 }

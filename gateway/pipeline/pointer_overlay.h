@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "encode/rects.h"
 #include "rfb/format.h"
+#include "rfb/rects.h"
 #include "screen/frame.h"
 
 struct pointer_overlay {

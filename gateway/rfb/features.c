@@ -36,6 +36,9 @@ static void add_offer(struct rfb_features *self, int32_t offer)
     case RFB_ENCODING_ZRLE:
         add_encoding(self, offer);
         break;
+    case RFB_ENCODING_TEXT:
+        self->text = true;
+        break;
     case RFB_ENCODING_H264:
         self->h264 = true;
         break;
@@ -70,6 +73,9 @@ static void add_offer(struct rfb_features *self, int32_t offer)
         if (offer >= RFB_ENCODING_QUALITY_0 && offer <= RFB_ENCODING_QUALITY_9)
             self->quality =
                 self->quality == RFB_NO_JPEG ? offer - RFB_ENCODING_QUALITY_0 : self->quality;
+        else if (offer >= RFB_ENCODING_SHRINK_0 + RFB_MIN_SHRINK &&
+                 offer <= RFB_ENCODING_SHRINK_0 + RFB_MAX_SHRINK)
+            self->shrink = offer - RFB_ENCODING_SHRINK_0;
         else if (cursor_rank(offer) > cursor_rank(self->cursor_encoding))
             self->cursor_encoding = offer;
     }

@@ -6,6 +6,8 @@
 
 enum {
     RFB_NO_JPEG = -1,
+    RFB_MIN_SHRINK = 2,
+    RFB_MAX_SHRINK = 16,
     RFB_MAX_PIXEL_ENCODINGS = 16, /* more than we can write */
 };
 
@@ -15,6 +17,9 @@ struct rfb_features {
     int encoding_count;
     int quality;                       /* 0 to 9, or RFB_NO_JPEG */
     enum rfb_encoding cursor_encoding; /* the best that it offered; RFB_ENCODING_RAW for none */
+    int shrink; /* how many times smaller than its size it shows the picture; 0 if it does not say
+                 */
+    bool text;
     bool h264;
     bool copy_rect;
     bool last_rect;

@@ -51,6 +51,12 @@ enum rfb_encoding {
     RFB_ENCODING_ZRLE = 16,
     RFB_ENCODING_H264 = 50,
 
+    /* Porthole's own, which docs/protocol.md specifies. They spell PHTX, PHSM and PHS. */
+    RFB_ENCODING_TEXT = 0x50485458,
+    RFB_ENCODING_SMALL = 0x5048534d,
+    RFB_ENCODING_SHRINK_0 =
+        0x50485300, /* plus the factor by which the viewer shrinks the picture */
+
     RFB_ENCODING_QUALITY_0 = -32,
     RFB_ENCODING_QUALITY_9 = -23,
     RFB_ENCODING_DESKTOP_SIZE = -223,

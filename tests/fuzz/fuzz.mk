@@ -30,3 +30,4 @@ test-fuzz: $(FUZZERS:%=test-fuzz-%)
 fuzz:
 	@$(MAKE) deps DEPS='build test'
 	@$(MAKE) $(FUZZERS:%=fuzz-%)
+	FUZZ_SECONDS=$(FUZZ_SECONDS) node --test-reporter=spec tests/web/text-decoder.test.mjs

@@ -81,6 +81,17 @@ void viewers_check_update(struct rfb_client *client)
           "person %d keeps getting updates during someone else's private turn", wire->person);
 }
 
+void viewers_check_text(struct rfb_client *client, bool starts_afresh)
+{
+    count(starts_afresh ? SAW_TEXT_START : SAW_TEXT);
+    if (starts_afresh)
+        client->text_era = client->era;
+    CHECK(client->text_era == client->era || !client->has_ended_update,
+          "person %d gets text that builds on a private turn or on another target, or on what came "
+          "before",
+          client->wire->person);
+}
+
 static bool is_exact(const struct world *world, const struct decoder *decoder)
 {
     struct frame *truth =

@@ -28,6 +28,7 @@ static void follow_stream(struct world *world, const struct event *event)
     host->is_streaming = !is(event, "stream_ended");
     host->window = host->is_streaming ? (uint32_t)event_field(event, "window")->number : 0;
     world->turn.epoch++;
+    world->era++;
     if (is(event, "stream_switched"))
         count(SAW_SWITCH);
     if (!host->is_streaming) {
@@ -47,6 +48,7 @@ void oracle_on_event(struct world *world, const struct event *event)
     json_decref(description);
 
     struct known_turn *turn = &world->turn;
+    bool was_private = turn->is_private;
     if (is(event, "control_taken"))
         turn_on_taken(turn, event);
     else if (is(event, "control_returned") || is(event, "curtain_kept"))
@@ -59,6 +61,7 @@ void oracle_on_event(struct world *world, const struct event *event)
         turn->has_left |= event_field(event, "viewer")->number == turn->viewer;
     else if (strncmp(event->type, "stream_", strlen("stream_")) == 0)
         follow_stream(world, event);
+    world->era += turn->is_private != was_private;
 
     if (is(event, "window_minimised") || is(event, "window_restored"))
         world->counts.window_events++;

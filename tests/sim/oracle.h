@@ -98,6 +98,7 @@ void input_check_keys_down(const struct world *world);
 void viewers_check_admitted(const struct wire *wire);
 void viewers_check_close(const struct wire *wire, enum close_code code);
 void viewers_check_update(struct rfb_client *client);
+void viewers_check_text(struct rfb_client *client, bool starts_afresh);
 void viewers_check(struct world *world);
 
 /* check_answers.c */

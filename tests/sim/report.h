@@ -12,6 +12,8 @@
     X(UPDATE, "updates that were decoded")                                                         \
     X(SCROLL, "of those, with a CopyRect")                                                         \
     X(JPEG, "of those, with a JPEG")                                                               \
+    X(TEXT_START, "of those, with text that starts afresh")                                        \
+    X(TEXT, "of those, with text that builds on earlier text")                                     \
     X(CURTAIN, "of those, curtains")                                                               \
     X(EXACT, "pictures found exact")                                                               \
     X(DROP, "dropped connections")                                                                 \

@@ -1,4 +1,5 @@
 #include "encode/cut_text.h"
+#include "text_decoder.h"
 #include "world.h"
 
 /* Sends a message and takes its bytes. Now and then it goes in two packets. */
@@ -94,6 +95,8 @@ static void send_preferences(struct rfb_client *self)
     for (size_t i = 0; i < ARRAY_LENGTH(offers); i++)
         if (self->wire->is_pages || !dice_one_in(offers[i].left_out))
             buffer_put_u32(&message, (uint32_t)offers[i].encoding);
+    if (self->wire->is_pages && dice_one_in(2)) /* the others are pages of an older release */
+        buffer_put_u32(&message, RFB_ENCODING_TEXT);
     buffer_put_u32(&message, (uint32_t)RFB_ENCODING_DESKTOP_SIZE);
     message.data[3] = (uint8_t)(message.length / 4 - 1);
     send(self, message, MEANS_NOTHING);
@@ -115,6 +118,7 @@ static size_t read_handshake(struct rfb_client *self, const uint8_t *bytes, size
         send(self, BYTES(1), MEANS_NOTHING); /* no security, and then a shared screen */
     } else {
         decoder_init(&self->decoder, read_u16(bytes), read_u16(bytes + 2), NULL);
+        text_decoder_attach(&self->decoder);
         send_preferences(self);
         count(self->wire->is_pages ? SAW_PAGE_JOINED : SAW_STOCK_JOINED);
     }
@@ -131,6 +135,9 @@ static void on_update(struct rfb_client *self, struct decoder_totals before)
 {
     const struct decoder *decoder = &self->decoder;
     viewers_check_update(self);
+    if (decoder->totals.texts > before.texts)
+        viewers_check_text(self, decoder->totals.text_starts > before.text_starts);
+    self->has_ended_update = true;
     count(SAW_UPDATE);
     if (decoder->totals.copied_area > before.copied_area)
         count(SAW_SCROLL);
@@ -219,6 +226,9 @@ void rfb_client_receive(struct rfb_client *self, const struct packet *packet)
     if (self->excluded != packet->excluded)
         self->excluded_updates = 0;
     self->excluded = packet->excluded;
+    if (self->era != packet->era)
+        self->has_ended_update = false;
+    self->era = packet->era;
 
     struct buffer *inbox = &self->inbox;
     buffer_put(inbox, packet->bytes.data, packet->bytes.length);
@@ -238,6 +248,7 @@ void rfb_client_start(struct rfb_client *self, struct wire *wire)
 void rfb_client_stop(struct rfb_client *self)
 {
     wire_hang_up(self->wire);
+    text_decoder_detach(&self->decoder);
     if (self->phase == IS_WATCHING)
         decoder_destroy(&self->decoder);
     buffer_destroy(&self->inbox);

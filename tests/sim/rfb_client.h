@@ -25,6 +25,10 @@ struct rfb_client {
     unsigned excluded;         /* as in struct packet, of the latest */
     unsigned excluded_updates; /* in that epoch */
     unsigned resizes_asked;    /* each of which is answered with an update */
+
+    unsigned era;          /* as in struct packet, of the latest */
+    bool has_ended_update; /* in that era, so that the next one began in it */
+    unsigned text_era;     /* in which its text decoder last forgot everything */
 };
 
 void rfb_client_start(struct rfb_client *self, struct wire *wire);

@@ -13,7 +13,7 @@ static void write_out(struct wire *self, struct buffer bytes)
     trace_bytes(bytes.data, bytes.length);
     self->unacknowledged += bytes.length;
     wire_send_down(self,
-                   (struct packet){PACKET_DATA, .bytes = bytes,
+                   (struct packet){PACKET_DATA, .bytes = bytes, .era = self->world->era,
                                    .excluded = turn_excludes(&self->world->turn, self->person)});
 }
 

@@ -27,6 +27,7 @@ struct packet {
     enum meaning meaning;
     unsigned code;     /* of a close, or 0 for a hang-up */
     unsigned excluded; /* the epoch of someone else's private turn in which it was written, or 0 */
+    unsigned era;      /* the world's, when it was written */
     struct buffer bytes;
     uint64_t due_us;
     STAILQ_ENTRY(packet) entry;

@@ -16,6 +16,7 @@
 #include "report.h"
 
 struct world {
+    unsigned era; /* counts the starts and ends of private turns, and the changes of target */
     bool is_calm; /* faults have stopped, and so has all that changes the screen */
 
     /* The sandbox. */

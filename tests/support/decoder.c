@@ -6,7 +6,7 @@
 
 #include "rfb/protocol.h"
 
-static void require(bool holds, const char *what)
+void decoder_require(bool holds, const char *what)
 {
     if (!holds) {
         fprintf(stderr, "decoder: the server broke the protocol: %s\n", what);
@@ -75,7 +75,8 @@ static void read_copy(struct decoder *self, box_t box)
 {
     const uint8_t *bytes = take(self, 4);
     box_t from = box_at(read_u16(bytes), read_u16(bytes + 2), box_width(box), box_height(box));
-    require(box_contains(box_at(0, 0, self->width, self->height), from), "a copy from outside");
+    decoder_require(box_contains(box_at(0, 0, self->width, self->height), from),
+                    "a copy from outside");
     for (int i = 0; i < box_height(box) && !self->only_skims; i++) {
         int row = from.y1 < box.y1 ? box_height(box) - 1 - i : i;
         memmove(row_of(self, box.x1, box.y1 + row), row_of(self, from.x1, from.y1 + row),
@@ -106,9 +107,9 @@ static const uint8_t *read_filtered(struct decoder *self, z_stream *stream, size
     stream->next_out = buffer_reserve(&self->plain, size + 1);
     stream->avail_out = (uInt)size + 1;
     int status = inflate(stream, Z_SYNC_FLUSH);
-    require((status == Z_OK || status == Z_STREAM_END) && stream->avail_out == 1 &&
-                !stream->avail_in,
-            "zlib data of the wrong size");
+    decoder_require((status == Z_OK || status == Z_STREAM_END) && stream->avail_out == 1 &&
+                        !stream->avail_in,
+                    "zlib data of the wrong size");
     return self->plain.data;
 }
 
@@ -116,7 +117,7 @@ static void read_indexed(struct decoder *self, z_stream *stream, box_t box)
 {
     uint32_t palette[256] = {0};
     int count = *take(self, 1) + 1;
-    require(count >= 2, "a palette of one colour");
+    decoder_require(count >= 2, "a palette of one colour");
     for (int i = 0; i < count; i++)
         palette[i] = rgb(take(self, 3));
 
@@ -136,9 +137,10 @@ static void read_jpeg(struct decoder *self, box_t box)
     const uint8_t *bytes = take(self, length);
     if (self->only_skims)
         return;
-    require(tjDecompress2(self->jpeg, bytes, length, (uint8_t *)row_of(self, box.x1, box.y1),
-                          box_width(box), self->width * 4, box_height(box), TJPF_BGRX, 0) == 0,
-            "a bad JPEG");
+    decoder_require(tjDecompress2(self->jpeg, bytes, length,
+                                  (uint8_t *)row_of(self, box.x1, box.y1), box_width(box),
+                                  self->width * 4, box_height(box), TJPF_BGRX, 0) == 0,
+                    "a bad JPEG");
     for (int y = box.y1; y < box.y2; y++)
         for (uint32_t *out = row_of(self, box.x1, y), *end = out + box_width(box); out < end; out++)
             *out &= 0xffffff;
@@ -147,7 +149,7 @@ static void read_jpeg(struct decoder *self, box_t box)
 
 static void read_tight(struct decoder *self, box_t box)
 {
-    require(box_width(box) <= 2048, "a Tight rectangle over 2048 wide");
+    decoder_require(box_width(box) <= 2048, "a Tight rectangle over 2048 wide");
     unsigned control = *take(self, 1);
     for (size_t i = 0; i < ARRAY_LENGTH(self->streams); i++)
         if (control >> i & 1)
@@ -161,7 +163,7 @@ static void read_tight(struct decoder *self, box_t box)
         read_jpeg(self, box);
     } else {
         unsigned filter = control & 0x40 ? *take(self, 1) : 0;
-        require(!(control & 0x80) && filter <= 1, "a kind of Tight that noVNC 1.3 lacks");
+        decoder_require(!(control & 0x80) && filter <= 1, "a kind of Tight that noVNC 1.3 lacks");
         if (filter == 1)
             read_indexed(self, stream, box);
         else
@@ -173,14 +175,24 @@ static void read_h264(struct decoder *self, box_t box)
 {
     size_t length = read_u32(take(self, 8));
     const uint8_t *bytes = take(self, length);
-    require(self->paint_h264 || self->only_skims, "H.264, which was not offered");
+    decoder_require(self->paint_h264 || self->only_skims, "H.264, which was not offered");
     if (length > 0 && self->paint_h264 && !self->only_skims)
         self->paint_h264(self, box, bytes, length);
 }
 
+static void read_text(struct decoder *self, box_t box)
+{
+    size_t length = read_u32(take(self, 4));
+    const uint8_t *bytes = take(self, length);
+    decoder_require(self->paint_text, "text, which was not offered");
+    if (!self->only_skims)
+        self->paint_text(self, box, bytes, length);
+}
+
 static void read_pixels(struct decoder *self, box_t box, int32_t encoding)
 {
-    require(box_contains(box_at(0, 0, self->width, self->height), box), "a rectangle outside");
+    decoder_require(box_contains(box_at(0, 0, self->width, self->height), box),
+                    "a rectangle outside");
     self->totals.rects++;
     self->has_touched_watched |= !box_is_empty(box_intersection(box, self->watched));
     *(encoding == RFB_ENCODING_COPY_RECT ? &self->totals.copied_area
@@ -191,6 +203,8 @@ static void read_pixels(struct decoder *self, box_t box, int32_t encoding)
         read_tight(self, box);
     else if (encoding == RFB_ENCODING_H264)
         read_h264(self, box);
+    else if (encoding == RFB_ENCODING_TEXT)
+        read_text(self, box);
     else
         paint_rgb(self, box, take(self, 4 * box_area(box)), 4);
 }
@@ -211,6 +225,7 @@ static bool read_rect(struct decoder *self)
     case RFB_ENCODING_COPY_RECT:
     case RFB_ENCODING_TIGHT:
     case RFB_ENCODING_H264:
+    case RFB_ENCODING_TEXT:
         read_pixels(self, box, encoding);
         break;
     case RFB_ENCODING_EXTENDED_DESKTOP_SIZE:
@@ -231,11 +246,14 @@ static bool read_rect(struct decoder *self)
     case RFB_ENCODING_DESKTOP_NAME:
         take(self, read_u32(take(self, 4)));
         break;
+    case RFB_ENCODING_EXTENDED_MOUSE_BUTTONS:
+        break;
     case QEMU_LEDS:
         take(self, 1);
         break;
     default:
-        require(encoding == RFB_ENCODING_LAST_RECT || encoding == QEMU_KEYS, "an unknown encoding");
+        decoder_require(encoding == RFB_ENCODING_LAST_RECT || encoding == QEMU_KEYS,
+                        "an unknown encoding");
     }
     return encoding != RFB_ENCODING_LAST_RECT;
 }
@@ -257,14 +275,15 @@ unsigned decoder_read_message(struct decoder *self)
     } else if (type == RFB_SERVER_CUT_TEXT) {
         take(self, (size_t)llabs((int32_t)read_u32(take(self, 7) + 3)));
     } else {
-        require(type == RFB_END_OF_CONTINUOUS_UPDATES || type == BELL, "an unknown message");
+        decoder_require(type == RFB_END_OF_CONTINUOUS_UPDATES || type == BELL,
+                        "an unknown message");
     }
     return type;
 }
 
 static void read_from_memory(struct decoder *self, void *bytes, size_t count)
 {
-    require(count <= (size_t)(self->end - self->next), "a message that is cut short");
+    decoder_require(count <= (size_t)(self->end - self->next), "a message that is cut short");
     memcpy(bytes, self->next, count);
     self->next += count;
 }

@@ -18,6 +18,10 @@ struct decoder {
     /* Paints an H.264 rectangle. NULL where none is expected. */
     void (*paint_h264)(struct decoder *self, box_t box, const uint8_t *bytes, size_t length);
 
+    /* Paints a text rectangle; see text_decoder.h. NULL where none is expected. */
+    void (*paint_text)(struct decoder *self, box_t box, const uint8_t *bytes, size_t length);
+    void *learnt_text;
+
     bool only_skims; /* it finds where each message ends, and paints nothing */
     box_t watched;
     bool has_touched_watched;
@@ -34,6 +38,9 @@ struct decoder {
         unsigned fills;
         unsigned palettes;
         unsigned rects;
+        unsigned texts;
+        unsigned text_starts; /* of those, how many had it forget */
+        unsigned abandoned_texts;
     } totals;
 
     box_t cursor;         /* the last one's size, at its hot spot */
@@ -51,6 +58,9 @@ struct decoder {
 void decoder_init(struct decoder *self, int width, int height,
                   void (*read)(struct decoder *self, void *bytes, size_t count));
 void decoder_destroy(struct decoder *self);
+
+/* Ends the process, with this description of what the server sent, unless the condition holds. */
+void decoder_require(bool holds, const char *what);
 
 /* Reads one message from the server, and returns its type. */
 unsigned decoder_read_message(struct decoder *self);

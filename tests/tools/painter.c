@@ -9,6 +9,7 @@
  *                                     see-through (a part with its parent's background)
  *   freeze | thaw                     stops that painting, as a busy program does, and resumes it
  *   draw N X Y W H SCENE SEED FX FY   puts the scene there, from its point (FX, FY)
+ *   load N PATH                       gives it a picture from `dump`, which shows at `expose N`
  *   move N X Y | resize N W H | raise N | hide N | show N | close N | focus N
  *   shape N                           leaves out its top left 30x30
  *   cursor N SIZE ARGB                a square cursor of one colour, with its hot spot at (3, 5)
@@ -179,6 +180,23 @@ static void draw(struct painter *self, const struct canvas *canvas, const struct
     repaint(self, canvas);
 }
 
+/* For a screen of depth 24, and a picture of the window's size. */
+static void load(struct painter *self, const struct canvas *canvas, const char *path)
+{
+    size_t count = (size_t)canvas->width * canvas->height;
+    uint32_t *pixels = calloc(count, sizeof *pixels);
+    FILE *file = fopen(path, "rb");
+    uint8_t rgb[3];
+    for (size_t i = 0; i < count && fread(rgb, sizeof rgb, 1, file) == 1; i++)
+        pixels[i] = (uint32_t)(rgb[0] << 16 | rgb[1] << 8 | rgb[2]);
+    fclose(file);
+    XImage *image = XCreateImage(self->display, self->visual, 24, ZPixmap, 0, (char *)pixels,
+                                 canvas->width, canvas->height, 32, 0);
+    XPutImage(self->display, canvas->background, DefaultGC(self->display, 0), image, 0, 0, 0, 0,
+              canvas->width, canvas->height);
+    XDestroyImage(image);
+}
+
 static void set_cursor(struct painter *self, const struct canvas *canvas,
                        const struct command *command)
 {
@@ -278,6 +296,10 @@ static void perform(struct painter *self, const struct command *command)
         open_bare(self, canvas, command);
     else if (command_is(command, "draw"))
         draw(self, canvas, command);
+    else if (command_is(command, "load"))
+        load(self, canvas, command->words[2]);
+    else if (command_is(command, "expose"))
+        XClearWindow(display, canvas->window);
     else if (command_is(command, "move"))
         XMoveWindow(display, canvas->window, command_number(command, 2),
                     command_number(command, 3));

@@ -6,11 +6,13 @@
 #include "pipeline/feed_send.h"
 #include "scene.h"
 #include "screen/differ.h"
+#include "text_decoder.h"
 
 enum {
-    VIEWERS = 6,
+    KINDS = 6,
+    VIEWERS = 2 * KINDS - 1, /* the later ones offer the text encoding */
     STEPS = 60,
-    SEEDS = 24
+    SEEDS = 12
 };
 
 struct test_viewer {
@@ -47,12 +49,14 @@ static void say(struct world *world, struct test_viewer *viewer, struct rfb_mess
     client_params_on_message(&viewer->feed.params, &message, &viewer->feed.delivery, world->now_us);
 }
 
-static void add_viewer(struct world *world, struct test_viewer *viewer, int kind)
+static void add_viewer(struct world *world, struct test_viewer *viewer, int number, bool has_text)
 {
+    int kind = number % KINDS;
     feed_init(&viewer->feed, ignore_output);
     viewer->feed.screen = frame_box(world->frame);
     decoder_init(&viewer->decoder, world->frame->width, world->frame->height, NULL);
-    viewer->skip_percent = (const int[VIEWERS]){0, 0, 50, 90, 30, 70}[kind];
+    text_decoder_attach(&viewer->decoder);
+    viewer->skip_percent = (const int[KINDS]){0, 0, 50, 90, 30, 70}[kind];
 
     struct rfb_format format = {32, 24, false, false, {{255, 0}, {255, 8}, {255, 16}}};
     struct rfb_features features = {
@@ -64,6 +68,7 @@ static void add_viewer(struct world *world, struct test_viewer *viewer, int kind
         .desktop_size = true,
         .extended_desktop_size = kind < 3,
         .fence = kind < 3,
+        .text = number >= KINDS && has_text,
     };
     say(world, viewer, (struct rfb_message){RFB_SET_PIXEL_FORMAT, .format = format});
     say(world, viewer, (struct rfb_message){RFB_SET_ENCODINGS, .features = features});
@@ -81,13 +86,14 @@ static void world_init(struct world *world, uint32_t seed)
     activity_init(&world->activity);
     scene_draw(world->frame->pixels, 641, frame_box(world->frame), scene_article, seed, 0, 200);
     for (int i = 0; i < VIEWERS; i++)
-        add_viewer(world, &world->viewers[i], i);
+        add_viewer(world, &world->viewers[i], i, seed % 4 == 2);
 }
 
 static void world_destroy(struct world *world)
 {
     for (int i = 0; i < VIEWERS; i++) {
         feed_destroy(&world->viewers[i].feed);
+        text_decoder_detach(&world->viewers[i].decoder);
         decoder_destroy(&world->viewers[i].decoder);
     }
     encoder_destroy(&world->encoder);
@@ -229,6 +235,7 @@ static void run_seed(uint32_t seed, struct decoder_totals *totals)
     }
     totals->copied_area += world.viewers[2].decoder.totals.copied_area;
     totals->jpeg_area += world.viewers[2].decoder.totals.jpeg_area;
+    totals->texts += world.viewers[KINDS + 2].decoder.totals.texts;
     world_destroy(&world);
 }
 
@@ -240,19 +247,30 @@ TEST(every_viewer_ends_on_the_exact_picture)
     struct decoder_totals totals = {0};
     for (uint32_t seed = first; seed < first + (only ? 1 : SEEDS); seed++)
         run_seed(seed, &totals);
-    assert_true(totals.copied_area > 0 && totals.jpeg_area > 0);
+    assert_true(totals.copied_area > 0 && totals.jpeg_area > 0 && totals.texts > 0);
 }
 
 TEST(viewers_in_the_same_position_share_the_same_bytes)
 {
     struct world world;
     world_init(&world, 2);
-    for (int i = 0; i < 3; i++)
-        take_turn(&world, &world.viewers[i], frame_box(world.frame), true);
-    const struct update *update = world.viewers[0].feed.delivery.pending.pixels;
-    assert_non_null(update);
-    assert_ptr_equal(world.viewers[1].feed.delivery.pending.pixels, update);
-    assert_ptr_equal(world.viewers[2].feed.delivery.pending.pixels, update);
+    for (int step = 0; step < 3; step++) {
+        for (struct test_viewer *first = world.viewers; first <= world.viewers + KINDS;
+             first += KINDS) {
+            for (int i = 0; i < 3; i++)
+                take_turn(&world, first + i, frame_box(world.frame), true);
+            const struct update *update = first->feed.delivery.pending.pixels;
+            assert_non_null(update);
+            assert_int_equal(update->spec.to_version != 0, first != world.viewers);
+            assert_ptr_equal(first[1].feed.delivery.pending.pixels, update);
+            assert_ptr_equal(first[2].feed.delivery.pending.pixels, update);
+        }
+        show(&world, frame_new(641, 403));
+        scene_draw(world.frame->pixels, 641, frame_box(world.frame), scene_text, 9, step, 0);
+        for (int i = 0; i < VIEWERS; i++)
+            feed_on_new_picture(&world.viewers[i].feed);
+    }
+    assert_int_equal(world.viewers[KINDS].decoder.totals.text_starts, 1);
     world_destroy(&world);
 }
 

@@ -76,7 +76,7 @@ function deepFreeze(value) {
 /** Holds a state as the browser would. It freezes the machine's input, so a mutation throws. */
 export class Machine {
   state = view.INITIAL_STATE;
-  env = { now: 0, random: 0, isOnline: true, isHidden: false };
+  env = { now: 0, random: 0, isOnline: true, isHidden: false, isOffScreen: false };
 
   constructor(...events) {
     this.send(...events);

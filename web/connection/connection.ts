@@ -8,7 +8,7 @@ import { parseLink } from './link';
 import { type Delivery, Outbox } from './outbox';
 import { RemoteInput } from './remote-input';
 import { ResumeToken } from './resume-token';
-import type { RfbClient } from './rfb-client';
+import type { RfbClient, Size } from './rfb-client';
 import { Sockets } from './sockets';
 
 export interface ConnectionListener {
@@ -19,6 +19,10 @@ export interface ConnectionListener {
   onResumed(delivery: Delivery): void;
   /** Text was copied in the sandbox. */
   onCopied(text: string): void;
+  /** How many pixels of the device one pixel takes, for a picture of this size. */
+  scaleFor(size: Size): number;
+  /** Whether the view is scrolled out of sight, or not displayed at all. */
+  isOffScreen(): boolean;
 }
 
 export class Connection {
@@ -66,6 +70,7 @@ export class Connection {
       random: Math.random(),
       isOnline: navigator.onLine,
       isHidden: document.hidden,
+      isOffScreen: this.listener.isOffScreen(),
     });
     this.#state = state;
     for (const effect of effects) this.#run(effect);
@@ -119,6 +124,7 @@ export class Connection {
         onEvent: (event) => this.dispatch(event),
         onPicture: (canvas) => this.listener.onPicture(canvas),
         onCopied: (text) => this.listener.onCopied(text),
+        scaleFor: (size) => this.listener.scaleFor(size),
       });
     } catch (error) {
       // A page on https may not open a socket without TLS.

@@ -25,6 +25,8 @@ export interface RfbListener {
   onPicture(canvas: HTMLCanvasElement): void;
   /** Text was copied in the sandbox. */
   onCopied(text: string): void;
+  /** How many pixels of the device one pixel takes, for a picture of this size. */
+  scaleFor(size: Size): number;
 }
 
 function copyOf(canvas: HTMLCanvasElement): HTMLCanvasElement {
@@ -36,11 +38,13 @@ function copyOf(canvas: HTMLCanvasElement): HTMLCanvasElement {
 export class RfbClient {
   readonly canvas: HTMLCanvasElement;
   readonly socket: CountingSocket;
+  readonly #noVnc: SteadyRfb;
 
   constructor(socket: WebSocket, listener: RfbListener) {
     this.socket = new CountingSocket(socket);
     const holder = document.createElement('div');
-    const noVnc = new SteadyRfb(holder, this.socket);
+    const noVnc = (this.#noVnc = new SteadyRfb(holder, this.socket));
+    noVnc.scaleFor = (width, height) => listener.scaleFor({ width, height });
     this.canvas = holder.querySelector('canvas') as HTMLCanvasElement;
     noVnc.addEventListener('clipboard', (event) => {
       listener.onCopied((event as CustomEvent<{ text: string }>).detail.text);
@@ -48,6 +52,11 @@ export class RfbClient {
     noVnc.addEventListener('connect', () => listener.onReady());
     noVnc.onResizing = () => listener.onPicture(copyOf(this.canvas));
     noVnc.onPainted = () => listener.onPicture(this.canvas);
+  }
+
+  /** Asks for smaller or exact pictures, if the scale now calls for that. */
+  followScale(): void {
+    this.#noVnc.followScale();
   }
 
   resize({ width, height }: Size): void {

@@ -2,7 +2,7 @@
 import type { GatewayMessage, PageMessage } from '../state/messages';
 import type { Link, MachineEvent } from '../state/types';
 import type { ResumeToken } from './resume-token';
-import type { RfbClient } from './rfb-client';
+import type { RfbClient, Size } from './rfb-client';
 
 /**
  * Loading noVNC awaits a test of the browser's video decoder. The element must not wait for that,
@@ -14,6 +14,7 @@ export interface SocketsListener {
   onEvent(event: MachineEvent): void;
   onPicture(canvas: HTMLCanvasElement): void;
   onCopied(text: string): void;
+  scaleFor(size: Size): number;
 }
 
 export class Sockets {
@@ -53,6 +54,7 @@ export class Sockets {
         if (!this.#listeners.signal.aborted) listener.onPicture(canvas);
       },
       onCopied: (text) => listener.onCopied(text),
+      scaleFor: (size) => listener.scaleFor(size),
     });
   }
 

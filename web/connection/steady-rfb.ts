@@ -4,9 +4,9 @@
  *
  * noVNC has no events for this, so three of its inner methods are extended. Its version is pinned.
  */
-import RFB from '@novnc/novnc';
+import { OwnRfb } from './own-rfb';
 
-export class SteadyRfb extends RFB {
+export class SteadyRfb extends OwnRfb {
   /** The canvas is about to change its size. */
   onResizing?: () => void;
   /** The canvas has its first pixels, at first or at a new size. */

@@ -48,6 +48,13 @@ export class Viewport {
     return !this.#isActual && !this.#pinchedScale && !this.#isCloseUp;
   }
 
+  /** The scale of a picture of this size, which need not be shown yet. */
+  scaleFor(size: Size): number {
+    const isShown = size.width === this.#size.width && size.height === this.#size.height;
+    // Until then the view's height may not be final, since it can follow the picture's shape.
+    return isShown ? this.scale : this.#isActual ? 1 : this.element.offsetWidth / size.width;
+  }
+
   /** Shows this canvas in place of the last. With no canvas, it removes the picture. */
   show(canvas?: HTMLCanvasElement): void {
     if (canvas === this.#canvas) return;

@@ -254,10 +254,10 @@ function retryOrProbe(state: State, env: Environment): Step {
   return state.phase === 'reconnecting' ? connect(state) : probe(state, env);
 }
 
-/** Tells the gateway whether the tab is hidden. A tab that shows again checks its connection. */
+/** Tells the gateway whether the view can be seen. A tab that shows again checks its connection. */
 function followVisibility(state: State, env: Environment): Step {
   const report: Effect[] = WELCOMED.includes(state.phase)
-    ? [{ type: 'send', message: { type: 'visibility', hidden: env.isHidden } }]
+    ? [{ type: 'send', message: { type: 'visibility', hidden: env.isHidden || env.isOffScreen } }]
     : [];
   // A phone may discard a hidden tab with no further event, so the token is saved now.
   if (env.isHidden) return step(state, ...report, saveToken(state));

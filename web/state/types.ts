@@ -67,7 +67,10 @@ export interface Environment {
   /** A random number from 0 up to 1. */
   random: number;
   isOnline: boolean;
+  /** The tab is hidden. */
   isHidden: boolean;
+  /** The view is out of sight within its page. */
+  isOffScreen: boolean;
 }
 
 export type MachineEvent =

@@ -26,6 +26,7 @@ import { Notice } from './notice';
 import { wirePictureButtons } from './picture-buttons';
 import { render } from './render';
 import { ShadowTree } from './shadow-tree';
+import { watchSight } from './sight';
 import { Stats } from './stats';
 import { TextCommands } from './text-commands';
 import { Trays } from './trays';
@@ -62,6 +63,8 @@ export class View {
     onPicture: (canvas) => this.#viewport.show(canvas),
     onResumed: (delivery) => (this.#news = DELIVERY_NOTICES[delivery]),
     onCopied: (text) => this.#onCopied(text),
+    scaleFor: (size) => this.#viewport.scaleFor(size) * devicePixelRatio,
+    isOffScreen: () => this.#isOffScreen,
   });
   readonly #tree: ShadowTree;
   readonly #notice: Notice;
@@ -80,6 +83,7 @@ export class View {
   /** What the next render is to tell the person. */
   #news = '';
   #isKeyboardDue = false;
+  #isOffScreen = false;
 
   constructor(
     private readonly host: PortholeView,
@@ -111,6 +115,11 @@ export class View {
     this.#text = new TextCommands(access, this.#keyboard, this.#clipboard, this.#trays);
     this.#turnButtons = new TurnButtons(tree, host, this.#focus, notice);
     wirePictureButtons(tree, host, this.#viewport, this);
+    watchSight(tree.get('frame'), (isOffScreen) => {
+      if (isOffScreen === this.#isOffScreen) return;
+      this.#isOffScreen = isOffScreen;
+      this.#connection.dispatch({ type: 'visibility' });
+    });
   }
 
   snapshot(): Snapshot {
@@ -157,6 +166,7 @@ export class View {
     if (this.#isKeyboardDue) this.#focus.takeKeyboard();
     this.#isKeyboardDue = false;
     this.#viewport.keepPinned();
+    rfb?.followScale();
     this.#turnButtons.update();
     const stream = streamOf(state);
     if (stream) {

@@ -1,4 +1,5 @@
-// A viewer that a test can script byte by byte. It paints neither JPEG nor H.264, but keeps their bytes.
+// A viewer that a test can script byte by byte. It paints no JPEG, H.264 or encoding of
+// Porthole's own, but keeps their bytes.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { inflateSync } from 'node:zlib';
@@ -207,6 +208,9 @@ export class Viewer {
         return this.#readTight(rect);
       case ENCODING.h264:
         return this.input.read((await this.input.read(8)).readUInt32BE(0));
+      case ENCODING.text:
+      case ENCODING.small:
+        return this.input.read(await this.input.u32());
       case ENCODING.extendedDesktopSize:
         await this.input.read(16 * (await this.input.read(4))[0]);
         return this.#resize(rect.width, rect.height);

@@ -42,13 +42,21 @@ export async function newPage(scope, browser, options = {}) {
 }
 
 /** Unchanged noVNC on a page of another origin. The page has `rfb`, and `seen`, the events so far. */
-export async function openNoVnc(scope, browser, version, socketUrl, rfbOptions = {}) {
+export async function openNoVnc(
+  scope,
+  browser,
+  version,
+  socketUrl,
+  rfbOptions = {},
+  { prepare, ...options } = {},
+) {
   const site = createServer(async ({ url }, response) => {
     const script = await readFile(join(NOVNC_FOLDERS[version], url)).catch(() => undefined);
     response.setHeader('Content-Type', script ? 'text/javascript' : 'text/html');
     response.end(script ?? '<!doctype html><body style="margin: 0; height: 100vh">');
   });
-  const page = await newPage(scope, browser);
+  const page = await newPage(scope, browser, options);
+  await prepare?.(page);
   await page.goto(`http://127.0.0.1:${await listenOnLoopback(scope, site)}/`);
   await page.evaluate(
     async ([url, options]) => {

@@ -1,4 +1,4 @@
-/* encode/boxes.h: from a region to the boxes that are handed to an encoder. */
+/* screen/boxes.h: from a region to the boxes that are handed to an encoder. */
 #pragma once
 
 #include "screen/region.h"
@@ -16,9 +16,13 @@ struct boxes {
 };
 
 void boxes_destroy(struct boxes *self);
+void boxes_append(struct boxes *self, box_t box);
 
 /*
- * Appends boxes that cover the region and stay within its extents and the limits above. Every
- * rectangle has a fixed cost, so neighbours are joined where that takes in few other pixels.
+ * Appends boxes that cover the region and stay within its extents. Every rectangle has a fixed
+ * cost, so neighbours are joined where that takes in few other pixels.
  */
+void boxes_join(struct boxes *self, const region_t *region);
+
+/* Does as boxes_join, and cuts the boxes to the limits above. */
 void boxes_cover(struct boxes *self, const region_t *region);

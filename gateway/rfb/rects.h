@@ -1,4 +1,4 @@
-/* encode/rects.h: what an encoder produces. */
+/* rfb/rects.h: what an encoder produces. */
 #pragma once
 
 #include "screen/region.h"

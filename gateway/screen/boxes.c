@@ -1,4 +1,4 @@
-#include "encode/boxes.h"
+#include "screen/boxes.h"
 
 #include <stdlib.h>
 
@@ -20,7 +20,7 @@ void boxes_destroy(struct boxes *self)
     *self = (struct boxes){0};
 }
 
-static void append(struct boxes *self, box_t box)
+void boxes_append(struct boxes *self, box_t box)
 {
     if (self->count == self->capacity) {
         self->capacity = MAX(2 * self->capacity, 16);
@@ -35,7 +35,7 @@ static void append_in_bands(struct boxes *self, box_t box)
     int height = BOXES_MAX_AREA / width / BAND_ALIGNMENT * BAND_ALIGNMENT;
     for (int y = box.y1; y < box.y2; y += height)
         for (int x = box.x1; x < box.x2; x += width)
-            append(self, box_intersection(box_at(x, y, width, height), box));
+            boxes_append(self, box_intersection(box_at(x, y, width, height), box));
 }
 
 static bool try_join(struct group *group, box_t box)
@@ -51,7 +51,7 @@ static bool try_join(struct group *group, box_t box)
     return true;
 }
 
-void boxes_cover(struct boxes *self, const region_t *region)
+void boxes_join(struct boxes *self, const region_t *region)
 {
     int count;
     const box_t *boxes = region_boxes(region, &count);
@@ -66,6 +66,15 @@ void boxes_cover(struct boxes *self, const region_t *region)
             groups[group_count++] = (struct group){boxes[i], box_area(boxes[i])};
     }
     for (int g = 0; g < group_count; g++)
-        append_in_bands(self, groups[g].box);
+        boxes_append(self, groups[g].box);
     free(groups);
+}
+
+void boxes_cover(struct boxes *self, const region_t *region)
+{
+    struct boxes joined = {0};
+    boxes_join(&joined, region);
+    for (int i = 0; i < joined.count; i++)
+        append_in_bands(self, joined.items[i]);
+    boxes_destroy(&joined);
 }
