@@ -10,6 +10,17 @@ build/bench/probe: $(PROBE_SOURCES) $(wildcard bench/*.h tests/support/*.h)
 
 bench:
 	@$(MAKE) deps DEPS='build video run sdk test lint bench'
-	@$(MAKE) all build/bench/probe build/tests/relay build/tests/painter $(WHEEL)
+	@$(MAKE) all build/bench/probe build/bench/admin-lte build/tests/relay build/tests/painter $(WHEEL)
 	@$(MAKE) dist ARCHES=$(HOST_ARCH)
 	node bench/run.mjs
+
+# AdminLTE's sample dashboards, with the libraries that they draw with: FOLDER=PACKAGE=PART.
+DASHBOARD_PARTS := .=admin-lte@3.2.0=. plugins/jquery=jquery@3.6.0=dist plugins/chart.js=chart.js@2.9.4=dist \
+	plugins/bootstrap=bootstrap@4.6.1=dist plugins/fontawesome-free=@fortawesome/fontawesome-free@5.15.4=.
+build/bench/admin-lte:
+	@rm -rf $@.part && mkdir -p $@.part
+	cd $@.part && for part in $(DASHBOARD_PARTS); do \
+		IFS== && set -- $$part && tar -xzf "$$(npm pack --silent $$2)" && \
+		mkdir -p $$1 && cp -r package/$$3/. $$1 && rm -r package *.tgz || exit 1; \
+	done
+	@mv $@.part $@

@@ -196,35 +196,31 @@ static void answer_fence(struct client *self)
     send_frame(self, WS_BINARY, &message);
 }
 
-static bool await_data(struct client *self, uint64_t deadline_us)
+bool client_read(struct client *self)
 {
-    for (uint64_t now_us; (now_us = clock_now_us()) < deadline_us;) {
-        struct pollfd socket = {.fd = self->fd, .events = POLLIN};
-        int timeout_ms = (int)howmany(deadline_us - now_us, MILLISECOND_US);
-        if (self->start == self->end && poll(&socket, 1, timeout_ms) != 1)
-            continue;
-        if (self->left_in_frame == 0)
-            open_frame(self);
-        if (self->left_in_frame > 0)
-            return true;
+    if (self->left_in_frame == 0)
+        open_frame(self);
+    if (self->left_in_frame == 0)
+        return false;
+    unsigned type = decoder_read_message(&self->decoder);
+    if (type == RFB_SERVER_FENCE) {
+        answer_fence(self);
+    } else if (type == RFB_END_OF_CONTINUOUS_UPDATES) {
+        self->continuous = true;
+        ask_for_screen(self, RFB_ENABLE_CONTINUOUS_UPDATES, true);
+    } else if (type == RFB_UPDATE && !self->continuous) {
+        ask_for_screen(self, RFB_UPDATE_REQUEST, true);
     }
-    return false;
+    return type == RFB_UPDATE;
 }
 
 bool client_await_update(struct client *self, uint64_t deadline_us)
 {
-    while (await_data(self, deadline_us)) {
-        unsigned type = decoder_read_message(&self->decoder);
-        if (type == RFB_SERVER_FENCE) {
-            answer_fence(self);
-        } else if (type == RFB_END_OF_CONTINUOUS_UPDATES) {
-            self->continuous = true;
-            ask_for_screen(self, RFB_ENABLE_CONTINUOUS_UPDATES, true);
-        } else if (type == RFB_UPDATE) {
-            if (!self->continuous)
-                ask_for_screen(self, RFB_UPDATE_REQUEST, true);
+    for (uint64_t now_us; (now_us = clock_now_us()) < deadline_us;) {
+        struct pollfd socket = {.fd = self->fd, .events = POLLIN};
+        int timeout_ms = (int)howmany(deadline_us - now_us, MILLISECOND_US);
+        if ((self->start < self->end || poll(&socket, 1, timeout_ms) == 1) && client_read(self))
             return true;
-        }
     }
     return false;
 }

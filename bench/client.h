@@ -1,4 +1,4 @@
-/* A viewer that talks as noVNC 1.7 does, over a WebSocket on loopback,. */
+/* A viewer that talks as noVNC 1.7 does, over a WebSocket on loopback. */
 #pragma once
 
 #include "h264.h"
@@ -21,6 +21,9 @@ void client_connect(struct client *self, int port, const char *path, bool offers
 
 /* Handles messages until an update has been decoded. False if the time passes first. */
 bool client_await_update(struct client *self, uint64_t deadline_us);
+
+/* Reads and answers one message, which has begun to come. Returns whether it was an update. */
+bool client_read(struct client *self);
 
 void client_tap_key(struct client *self, uint32_t keysym);
 

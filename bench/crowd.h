@@ -1,4 +1,4 @@
-/* Further viewers, each on a thread. They answer fences and count frames, but decode nothing. */
+/* Further viewers. They answer fences and count frames, but decode nothing. */
 #pragma once
 
 #include <stdatomic.h>
@@ -17,6 +17,7 @@ struct watcher {
 struct crowd {
     struct watcher *watchers[CROWD_MAX];
     int count;
+    int epoll;
 };
 
 /* Returns once each has had its first picture. */

@@ -9,12 +9,14 @@ import { basics } from './suites/basics.mjs';
 import { browser } from './suites/browser.mjs';
 import { crowd } from './suites/crowd.mjs';
 import { motion } from './suites/motion.mjs';
+import { pages } from './suites/pages.mjs';
 import { screenshots } from './suites/screenshots.mjs';
 import { sizes, viewers } from './suites/scale.mjs';
 import { startup } from './suites/startup.mjs';
 
 /** Each has `columns`, `rows`, `measure(scope, column)` and perhaps `finish(rounds)`. */
 const SUITES = {
+  pages,
   basics,
   motion: motion('1280x800'),
   motion1080: motion('1920x1080'),

@@ -17,7 +17,7 @@ async function porthole(scope, size) {
   const gateway = new Child(scope, 'build/porthole', ['serve', ...flags]);
   const [, port, key] = await gateway.untilOutput(/Control: \S+:(\d+)\/#key=(\w+)\n/);
   const path = `/websockify?key=${key}`;
-  return { display: x.display, port, path, xPid: x.pid, pids: [gateway.pid] };
+  return { display: x.display, port, path, key, xPid: x.pid, pids: [gateway.pid] };
 }
 
 /** The window exists only once the probe runs, so the stream is switched to it then. */
@@ -49,6 +49,7 @@ async function tigervnc(scope, size, ...tuning) {
 export const SERVERS = {
   Porthole: porthole,
   'as JPEG': porthole, // to a viewer that does not offer H.264
+  'stock noVNC': porthole, // in place of its own view
   'one window': portholeWindow,
   x11vnc,
   Xtigervnc: tigervnc,

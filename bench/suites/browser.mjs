@@ -1,4 +1,4 @@
-// No synthetic scene: real Chromium in the sandbox, watched in stock noVNC 1.7 in another.
+// No synthetic scene: real Chromium in the sandbox, watched in the server's client in another.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -6,10 +6,10 @@ import { startChromium, startSandboxChromium } from '../../tests/e2e/lib/browser
 import { startPainter } from '../../tests/e2e/lib/painter.mjs';
 import { run } from '../../tests/e2e/lib/process.mjs';
 import { startSlowLink } from '../../tests/e2e/lib/proxies.mjs';
-import { openNoVnc } from '../../tests/e2e/lib/viewers.mjs';
 import { articleHtml } from '../article.mjs';
 import { median } from '../report.mjs';
 import { SERVERS } from '../servers.mjs';
+import { openClient } from '../watcher.mjs';
 
 const FOOTAGE = '/usr/lib/python3/dist-packages/imageio/resources/images/cockatoo.mp4';
 const CLIP = 'build/bench/clip.mp4';
@@ -36,21 +36,11 @@ function pageHtml() {
   </script>`;
 }
 
-/** In the viewer: notes the age of each new stamp as noVNC shows it, and counts the bytes. */
-function watchCanvas(top) {
-  const { _display: display, _sock: socket } = window.rfb;
-  const [pen, flip] = [
-    document.querySelector('canvas').getContext('2d'),
-    display.flip.bind(display),
-  ];
+/** In the viewer: notes the age of each new stamp as it is shown. */
+function watchStamps(top) {
   let last;
-  window.tally = { ages: [], bytes: 0 };
-  socket._websocket.addEventListener(
-    'message',
-    ({ data }) => (window.tally.bytes += data.byteLength),
-  );
-  display.flip = (...words) => {
-    flip(...words);
+  window.tally.ages = [];
+  window.onPainted = (pen) => {
     const { data } = pen.getImageData(0, top + 4, 128, 1);
     let stamp = 0;
     for (let bit = 0; bit < 16; bit++) stamp |= (data[32 * bit + 17] < 128) << bit;
@@ -66,10 +56,9 @@ function wrongShare(got, truth) {
   return (300 * wrong) / truth.rgb.length;
 }
 
-async function watch(scope, viewerBrowser, url, top) {
-  const viewer = await openNoVnc(scope, viewerBrowser, 1.7, url);
-  await viewer.page.waitForFunction(() => window.seen.length > 0);
-  await viewer.page.evaluate(watchCanvas, top);
+async function watch(scope, viewerBrowser, column, server, top) {
+  const viewer = await openClient(scope, viewerBrowser, column, server);
+  await viewer.page.evaluate(watchStamps, top);
   await pause(2000);
   async function measure(name, act) {
     await viewer.page.evaluate(() => (window.tally = { ages: [], bytes: 0 }));
@@ -87,7 +76,7 @@ async function watch(scope, viewerBrowser, url, top) {
 }
 
 export const browser = {
-  columns: ['Porthole', 'x11vnc', 'Xtigervnc'],
+  columns: ['Porthole', 'stock noVNC', 'x11vnc', 'Xtigervnc'],
 
   async measure(scope, column) {
     if (!existsSync(CLIP))
@@ -113,7 +102,6 @@ export const browser = {
     const wheel = (button) => () =>
       xdotool(`click --repeat ${SCENE_MS / 125} --delay 125 ${button}`);
     const viewerBrowser = await startChromium(scope);
-    const url = (port) => `ws://127.0.0.1:${port}${server.path}`;
     const setPlaying = (isOn) =>
       page
         .locator('video')
@@ -126,7 +114,7 @@ export const browser = {
     }
 
     await xdotool('mousemove 700 500');
-    const near = await watch(scope, viewerBrowser, url(server.port), top);
+    const near = await watch(scope, viewerBrowser, column, server, top);
     const result = await near.measure('scroll', wheel(5));
     await pause(1000);
     result.wrongPercent = wrongShare(
@@ -143,7 +131,8 @@ export const browser = {
     const far = await watch(
       scope,
       viewerBrowser,
-      url(await startSlowLink(scope, server.port)),
+      column,
+      { ...server, port: await startSlowLink(scope, server.port) },
       top,
     );
     return {
