@@ -1,10 +1,13 @@
 // What only Porthole's own view gets: the text encoding, its cache, and small pictures.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { startChromium, startSandboxChromium } from './lib/browser.mjs';
 import { findColour } from './lib/desks.mjs';
 import { startSandbox } from './lib/gateway.mjs';
-import { until } from './lib/process.mjs';
+import { seededRandom } from './lib/painter.mjs';
+import { temporaryFolder, until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
 import { PADLOCK, beginPrivateTurn, untilColour } from './lib/turns.mjs';
 import { openView, startSite } from './lib/view.mjs';
@@ -46,6 +49,16 @@ function roughDifference(a, b) {
       byte - b.rgb[i];
   });
   return Math.max(...sums.map(Math.abs)) / 1600;
+}
+
+/** A screen with 16 lines of 800 columns, of which hardly two are alike. */
+function strangeScript(seed) {
+  const random = seededRandom(seed);
+  const rgb = Buffer.alloc(3 * 800 * 600, 0xff);
+  for (let y = 0; y < 256; y++)
+    for (let at = 3 * 800 * y; y % 16 > 2 && at < 3 * 800 * (y + 1); at += 3)
+      rgb.fill(0x70 * random(0, 2), at, at + 3);
+  return rgb;
 }
 
 const prose = (words, style) =>
@@ -105,6 +118,26 @@ test('the view', async (t) => {
       await painter.untilShownBy(view);
     });
     assert.ok(again < first / 30, `${again} bytes, after ${first}`);
+  });
+
+  await t.test('stays exact while its cache overflows, and keeps what is in use', async (t) => {
+    const view = await embed(t, 'width: 800px');
+    const file = join(temporaryFolder(t), 'page');
+    const show = (seed) =>
+      view.cost(async () => {
+        writeFileSync(file, strangeScript(seed));
+        await painter.ask('load', 0, file);
+        await painter.ask('expose', 0);
+        await painter.untilShownBy(view);
+      });
+    await painter.untilShownBy(view);
+    const first = await show(1);
+    for (let seed = 2; seed < 8; seed++) {
+      await show(seed);
+      const again = await show(1);
+      assert.ok(again < first / 2, `${again} bytes, after ${first}`);
+    }
+    assert.equal(view.sockets, 1);
   });
 
   await t.test('connects again if a rectangle is damaged, and shows none of it', async (t) => {
