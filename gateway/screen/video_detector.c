@@ -73,13 +73,13 @@ static void follow_candidate(struct video_detector *self, box_t cluster, uint64_
         return;
     box_t twice = box_intersection(cluster, self->last_cluster);
     box_t candidate = is_next ? box_around(self->candidate, twice) : (box_t){0};
-    self->confirmed = box_around(self->confirmed, twice);
     if (box_area(candidate) > box_area(self->candidate) * 21 / 20 || box_is_empty(candidate)) {
         self->steady_since_us = now_us;
         self->steady_frames = 0;
-        self->confirmed = (box_t){0};
     }
     self->steady_frames++;
+    bool is_settled = now_us - self->steady_since_us >= FIRST_BOX_US / 2;
+    self->confirmed = is_settled ? box_around(self->confirmed, twice) : twice;
     self->candidate = candidate;
     self->last_cluster = cluster;
     self->last_cluster_us = now_us;

@@ -16,7 +16,7 @@ struct video_detector {
     box_t last_cluster; /* of changed pixels */
     uint64_t last_cluster_us;
     box_t candidate; /* around what has changed twice running */
-    box_t confirmed; /* the same, but only since the candidate last grew */
+    box_t confirmed; /* the same without its first moments, when a page may still be loading */
     uint64_t steady_since_us;
     int steady_frames;
 };

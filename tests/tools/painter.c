@@ -183,15 +183,15 @@ static void draw(struct painter *self, const struct canvas *canvas, const struct
 /* For a screen of depth 24, and a picture of the window's size. */
 static void load(struct painter *self, const struct canvas *canvas, const char *path)
 {
+    XImage *image = XGetImage(self->display, canvas->background, 0, 0, canvas->width,
+                              canvas->height, AllPlanes, ZPixmap);
     size_t count = (size_t)canvas->width * canvas->height;
-    uint32_t *pixels = calloc(count, sizeof *pixels);
+    uint32_t *pixels = (uint32_t *)image->data;
     FILE *file = fopen(path, "rb");
     uint8_t rgb[3];
     for (size_t i = 0; i < count && fread(rgb, sizeof rgb, 1, file) == 1; i++)
         pixels[i] = (uint32_t)(rgb[0] << 16 | rgb[1] << 8 | rgb[2]);
     fclose(file);
-    XImage *image = XCreateImage(self->display, self->visual, 24, ZPixmap, 0, (char *)pixels,
-                                 canvas->width, canvas->height, 32, 0);
     XPutImage(self->display, canvas->background, DefaultGC(self->display, 0), image, 0, 0, 0, 0,
               canvas->width, canvas->height);
     XDestroyImage(image);
