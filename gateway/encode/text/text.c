@@ -81,20 +81,21 @@ static uint32_t hash_pixels(const uint32_t *pixels, int count)
     return hash;
 }
 
-/* Reads the cell at a corner. Beyond the frame's edge, the last pixels go on. */
+/* Reads a cell. Beyond the frame's edge, the last pixels go on. */
 static void read_cell(const struct frame *frame, box_t cell, uint32_t *pixels)
 {
-    for (int y = cell.y1; y < cell.y2; y++)
-        for (int x = cell.x1; x < cell.x2; x++)
-            *pixels++ =
-                *frame_at(frame, MIN(x, frame->width - 1), MIN(y, frame->height - 1)) & PIXEL_RGB;
+    for (int i = 0; i < CELL_PIXELS; i++) {
+        int x = MIN(cell.x1 + i % CELL_SIDE, frame->width - 1);
+        int y = MIN(cell.y1 + i / CELL_SIDE, frame->height - 1);
+        pixels[i] = *frame_at(frame, x, y) & PIXEL_RGB;
+    }
 }
 
 static enum cell_kind write_photo(struct text *self, struct range_coder *coder,
                                   const struct frame *frame, box_t cell, bool may_teach)
 {
     struct cells *cells = &self->cells;
-    uint32_t pixels[CELL_PIXELS];
+    uint32_t pixels[CELL_PIXELS] = {0};
     read_cell(frame, cell, pixels);
     uint32_t hash = hash_pixels(pixels, CELL_PIXELS);
     for (unsigned slot = 0; slot < CELL_SLOTS; slot++) {
