@@ -19,12 +19,16 @@ const range = (first, count) =>
 const TEXT = `Zoë's quiz: @{1+2}=3 ß€é~^ ${range(0x4e00, 30)} ж.`;
 const GREEN = 0x00c853;
 
-/** Reports its field, and any drop, to the server that it came from. */
+/** Reports that it is shown, its field, and any drop, to the server that it came from. */
 const PAGE = `<!doctype html><meta charset="utf-8"><title>Form</title>
   <input autofocus style="width: 90%" oninput="tell(value)" onkeydown="if (event.key === 'Enter') tell((value = ''))">
   <div draggable="true" style="height: 100px; background: #00c853" ondragstart="event.dataTransfer.setData('text/plain', 'it')"></div>
   <div style="height: 200px" ondragover="event.preventDefault()" ondrop="event.preventDefault(); tell('dropped')"></div>
-  <script>let count = 0; const tell = (body) => fetch('/tell?' + ++count, { method: 'POST', body })</script>`;
+  <script>
+    let count = 0;
+    const tell = (body) => fetch('/tell?' + ++count, { method: 'POST', body });
+    onload = () => requestAnimationFrame(() => fetch('/shown' + location.pathname));
+  </script>`;
 
 async function startForm(t) {
   const form = { value: '', count: 0, paths: [] };
@@ -180,9 +184,10 @@ for (const [name, start] of Object.entries(PROGRAMS)) {
               viewer.tap(KEY.enter)
             ),
           );
+        // A page that arrives takes the focus, so the next shortcut has to come after that.
         await until(
           () => `page ${i}, among ${form.paths.slice(-3)}`,
-          () => form.paths.includes(`/page${i}`),
+          () => form.paths.includes(`/shown/page${i}`),
         );
         await gateway.screenshot({ settle_ms: 500 });
       }
