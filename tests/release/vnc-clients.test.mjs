@@ -108,7 +108,8 @@ async function tryClient(t, client, { painter }, server) {
     await untilShown();
     await drawCard(painter, 1);
     const [left, top, width, height] = await untilShown();
-    await xdotool('mousemove', left + (width >> 1), top + (height >> 1));
+    // Not in the middle, where GNOME Connections shows the size of its window.
+    await xdotool('mousemove', left + (width >> 2), top + (height >> 2));
   }
   if (client.onlyWatches) return;
   if (!client.shot) await xdotool('click', 1, 'type', 'hi');
