@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as pause } from 'node:timers/promises';
 import { startSandboxChromium } from './lib/browser.mjs';
 import { startDesk } from './lib/desks.mjs';
 import { startSandbox } from './lib/gateway.mjs';
@@ -12,11 +13,16 @@ import { Viewer } from './lib/rfb.mjs';
 import { KEY, MESSAGE } from './lib/wire.mjs';
 
 const [BACKSPACE, CAPS_LOCK, NUM_LOCK, ALT_GR] = [0xff08, 0xffe5, 0xff7f, 0xfe03];
+/** Longer than the gateway waits for a menu's grab to end, and shorter than it waits for a program. */
+const STALL_MS = 5000;
 const range = (first, count) =>
   String.fromCodePoint(...Array.from({ length: count }, (_, i) => first + i));
 
 test('typing into Chromium', async (t) => {
-  const { x, environment, gateway, untilWindow, watch } = await startDesk(t, 'fluxbox');
+  const { x, environment, managerChild, gateway, untilWindow, watch } = await startDesk(
+    t,
+    'fluxbox',
+  );
   const browser = await startSandboxChromium(t, environment, '--window-size=700,500');
   const page = await browser.newPage({ viewport: null });
   await page.setContent(
@@ -51,6 +57,15 @@ test('typing into Chromium', async (t) => {
   await check('letters that a US map lacks', 'äöüßÄÖÜé密码日本€');
   await check('200 distinct CJK characters at full speed', range(0x4e00, 200));
   await check('all 66 Russian letters', `${range(0x410, 64)}Ёё`);
+  await t.test('text behind a click that a stalled window manager holds', async () => {
+    await first.fill('');
+    managerChild.process.kill('SIGSTOP');
+    viewer.click(300, 180);
+    viewer.type(range(0x5100, 40));
+    await pause(STALL_MS);
+    managerChild.process.kill('SIGCONT');
+    await expectIn(first, range(0x5100, 40));
+  });
   await check('an emoji as one keysym, and as two surrogates', '😀😀', () =>
     viewer.tap(0x101f600, 0x100d83d, 0x100de00),
   );

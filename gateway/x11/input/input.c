@@ -38,6 +38,7 @@ static void fake_button(struct x11_input *self, uint32_t button, bool down)
     if (down)
         self->keyboard.clicked_us = clock_now_us();
     self->buttons_down = down ? self->buttons_down | bit : self->buttons_down & ~bit;
+    x11_ping_note_button(&self->keyboard.ping, button, down);
     x11_xtest_button(&self->xtest, button, down);
 }
 

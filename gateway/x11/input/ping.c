@@ -4,7 +4,7 @@
 #include "x11/window/properties.h"
 
 #define BUSY_PROGRAM_US (10 * SECOND_US)
-#define GRAB_TIMEOUT_US (3 * SECOND_US) /* a longer one is a menu or a drag */
+#define GRAB_TIMEOUT_US (3 * SECOND_US) /* a longer one is a menu or a drag, unless it freezes */
 #define GRAB_POLL_US (10 * MILLISECOND_US)
 
 void x11_ping_init(struct x11_ping *self, struct x11_connection *connection)
@@ -21,9 +21,41 @@ void x11_ping_destroy(struct x11_ping *self)
     x11_rest_destroy(&self->rest);
 }
 
+void x11_ping_note_button(struct x11_ping *self, unsigned button, bool down)
+{
+    uint16_t mask = button <= XCB_BUTTON_INDEX_5 ? (uint16_t)(XCB_BUTTON_MASK_1 << button >> 1) : 0;
+    self->being_checked &= (uint16_t)~mask;
+    self->released = down ? self->released & (uint16_t)~mask : self->released | mask;
+}
+
+static bool was_held_up_at(const struct x11_ping *self, uint64_t when_us)
+{
+    return self->grabbed_since_us &&
+           (self->is_frozen || when_us < self->grabbed_since_us + GRAB_TIMEOUT_US);
+}
+
 static bool is_held_up(const struct x11_ping *self)
 {
-    return self->grabbed_since_us && clock_now_us() - self->grabbed_since_us < GRAB_TIMEOUT_US;
+    return was_held_up_at(self, clock_now_us());
+}
+
+static void on_buttons(void *context, const void *reply)
+{
+    struct x11_ping *self = context;
+    const xcb_query_pointer_reply_t *pointer = reply;
+    self->is_frozen = pointer && pointer->mask & self->being_checked;
+    if (self->is_frozen)
+        self->released |= self->being_checked;
+}
+
+static void check_buttons(struct x11_ping *self)
+{
+    self->being_checked = self->released;
+    self->released = 0;
+    self->is_frozen = false;
+    if (self->being_checked)
+        x11_await(self->connection, xcb_query_pointer(self->connection->xcb, self->hidden).sequence,
+                  on_buttons, self);
 }
 
 static void on_grab(void *context, const void *reply)
@@ -110,6 +142,7 @@ static void send_ping(struct x11_ping *self)
     self->serial++;
     self->awaited++;
     self->asked_us = clock_now_us();
+    check_buttons(self);
     x11_await(self->connection,
               xcb_grab_pointer(xcb, false, self->hidden, 0, XCB_GRAB_MODE_ASYNC,
                                XCB_GRAB_MODE_ASYNC, XCB_NONE, XCB_NONE, XCB_CURRENT_TIME)
@@ -121,10 +154,8 @@ static void send_ping(struct x11_ping *self)
 /* Sends a ping, unless one has been sent since then. */
 static void ask_since(struct x11_ping *self, uint64_t sent_us)
 {
-    uint64_t now_us = clock_now_us();
-    bool looks_again = self->grabbed_since_us &&
-                       self->asked_us < self->grabbed_since_us + GRAB_TIMEOUT_US &&
-                       now_us - self->asked_us >= GRAB_POLL_US;
+    bool looks_again =
+        was_held_up_at(self, self->asked_us) && clock_now_us() - self->asked_us >= GRAB_POLL_US;
     if (self->awaited == 0 && (self->asked_us <= sent_us || looks_again))
         send_ping(self);
 }

@@ -3,7 +3,8 @@
  *
  * Toolkits answer a window manager's _NET_WM_PING in turn, so the answer shows that they have
  * handled every key before it. After a click, though, a window manager keeps all input waiting
- * until it has looked at it, and a ping would overtake those keys.
+ * until it has looked at it, and a ping would overtake those keys. The click's release waits too,
+ * so the server still has the button down for as long as that lasts.
  */
 #pragma once
 
@@ -16,6 +17,9 @@ struct x11_ping {
     xcb_window_t hidden; /* ours; a grab on it always fails, and says why */
     int awaited;
     uint64_t grabbed_since_us; /* another client had the pointer when we last looked; or 0 */
+    uint16_t released;         /* the mask of buttons that we let go, and have not yet seen up */
+    uint16_t being_checked;    /* those of them that the server is being asked about */
+    bool is_frozen;            /* one of them was still down */
     uint32_t serial;
     xcb_window_t candidate; /* being looked at, on the way up from the focus */
     xcb_window_t window;    /* that was asked last; XCB_NONE if the program takes no pings */
@@ -36,6 +40,9 @@ enum x11_readiness {
 void x11_ping_init(struct x11_ping *self, struct x11_connection *connection);
 void x11_ping_destroy(struct x11_ping *self);
 void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event);
+
+/* Call it for each press and release that is sent. */
+void x11_ping_note_button(struct x11_ping *self, unsigned button, bool down);
 
 /*
  * How much longer to wait for the program to handle what it was sent until `sent_us`; one that

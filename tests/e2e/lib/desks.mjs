@@ -12,10 +12,11 @@ export const MARKER = 0xff00fe;
 export const MANAGERS = ['fluxbox', 'xfwm4', 'no window manager'];
 
 export async function startManager(scope, x, manager, environment) {
+  let child;
   if (manager === 'fluxbox') {
     mkdirSync(join(environment.HOME, '.fluxbox'));
     writeFileSync(join(environment.HOME, '.fluxbox/overlay'), 'background: unset\n');
-    const child = new Child(scope, 'fluxbox', [], environment);
+    child = new Child(scope, 'fluxbox', [], environment);
     defer(scope, () => child.stop('SIGKILL')); // it can hang in its handler for SIGTERM
   } else {
     const bus = new Child(
@@ -25,7 +26,7 @@ export async function startManager(scope, x, manager, environment) {
       environment,
     );
     const [address] = await bus.untilOutput(/.+(?=\n)/);
-    new Child(scope, 'xfwm4', ['--compositor=on', '--vblank=off', '--sm-client-disable'], {
+    child = new Child(scope, 'xfwm4', ['--compositor=on', '--vblank=off', '--sm-client-disable'], {
       ...environment,
       DBUS_SESSION_BUS_ADDRESS: address,
     });
@@ -33,6 +34,7 @@ export async function startManager(scope, x, manager, environment) {
   await until(`${manager} to start`, async () =>
     /_NET_SUPPORTED\(ATOM\)/.test(await x.tool('xprop', '-root', '_NET_SUPPORTED')),
   );
+  return child;
 }
 
 /** Where in the picture the colour first is, as [x, y]; or undefined. */
@@ -52,7 +54,8 @@ export async function startDesk(scope, manager) {
     NO_AT_BRIDGE: '1',
     GSETTINGS_BACKEND: 'memory',
   };
-  if (manager !== MANAGERS[2]) await startManager(scope, x, manager, environment);
+  const managerChild =
+    manager !== MANAGERS[2] && (await startManager(scope, x, manager, environment));
   await x.tool('xsetroot', '-solid', `#${MARKER.toString(16)}`);
   const gateway = await startGateway(scope, x.display, ['--no-stream']);
   const other = startPainter(scope, x.display);
@@ -102,5 +105,5 @@ export async function startDesk(scope, manager) {
   }
 
   await cover(15, [0, 0, 1000, 860]);
-  return { x, environment, gateway, other, untilWindow, describe, cover, watch };
+  return { x, managerChild, environment, gateway, other, untilWindow, describe, cover, watch };
 }
