@@ -86,6 +86,35 @@ test('a sign-in', async (t) => {
     });
   }
 
+  await t.test('a second click that a busy browser delivers late does nothing', async (t) => {
+    const { view } = await begin(t);
+    const devtools = await view.page.context().newCDPSession(view.page);
+    await view.part('done').click({ trial: true });
+    const [x, y] = await view.middleOf('done');
+    const { last_seq: before } = await gateway.api('GET', '/events');
+    const timestamp = Date.now() / 1000 + 0.2;
+    await view.page.mouse.click(x, y);
+    await view.says('The agent is driving');
+    await view.page.evaluate(() => {
+      for (const end = performance.now() + 1000; performance.now() < end;);
+    });
+    for (const type of ['mousePressed', 'mouseReleased'])
+      await devtools.send('Input.dispatchMouseEvent', {
+        type,
+        x,
+        y,
+        timestamp,
+        button: 'left',
+        clickCount: 2,
+      });
+    await view.element.evaluate((element) => element.handBack());
+    const { events } = await gateway.api('GET', `/events?after=${before}`);
+    assert.deepEqual(
+      events.filter(({ type }) => type === 'control_taken'),
+      [],
+    );
+  });
+
   await t.test('no button ends a turn in its first moments', async (t) => {
     const view = await openView(t, browser, links.control.url);
     for (const id of ENDING_BUTTONS) {

@@ -1,6 +1,7 @@
 /**
  * Keeps a hurried person's second click or key from acting on what the first one has brought up.
  * The layout does its part: no button that ends a turn takes the place of one that begins it.
+ * An event is judged by when it happened, since a busy browser may deliver it much later.
  */
 import type { ShadowTree } from './shadow-tree';
 
@@ -48,14 +49,14 @@ export class SlipGuard {
 
   #onPointer(event: Event): void {
     const { point, button, until = 0 } = this.#last ?? {};
-    if (!point || performance.now() > until || event.composedPath().includes(button ?? window))
+    if (!point || event.timeStamp > until || event.composedPath().includes(button ?? window))
       return;
     const at = 'touches' in event ? (event as TouchEvent).touches[0] : (event as MouseEvent);
     if (at && Math.hypot(at.clientX - point.x, at.clientY - point.y) < SLIP_PX) swallow(event);
   }
 
   #onKeyDown(event: KeyboardEvent): void {
-    if (!this.#last || this.#last.point || performance.now() > this.#last.until) return;
+    if (!this.#last || this.#last.point || event.timeStamp > this.#last.until) return;
     if (event.key !== 'Enter' && event.key !== ' ') this.#last = undefined;
     else if (event.target === this.tree.get('field')) swallow(event);
   }
