@@ -12,7 +12,7 @@ enum {
     KEY_LENGTH = 24,
 };
 
-void bad_requests_configure(struct lws_context_creation_info *info)
+void bad_requests_configure(struct lws_context_creation_info *info, bool uses_tls)
 {
     /* It has no switch for its own pages, but gives one up if this header does not fit into it. */
     static const char filler[PAGE_BUFFER_SIZE + 1] = {[0 ... PAGE_BUFFER_SIZE - 1] = '-'};
@@ -20,9 +20,11 @@ void bad_requests_configure(struct lws_context_creation_info *info)
     info->headers = &too_long;
     info->pt_serv_buf_size = PAGE_BUFFER_SIZE;
     info->max_http_header_data2 = HEAD_BUFFER_SIZE;
-    info->options |= LWS_SERVER_OPTION_FALLBACK_TO_APPLY_LISTEN_ACCEPT_CONFIG |
-                     LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT |
-                     LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
+    info->options |= LWS_SERVER_OPTION_FALLBACK_TO_APPLY_LISTEN_ACCEPT_CONFIG;
+    /* These let plain HTTP be told to use TLS. They also start OpenSSL, which takes 1.5 MiB. */
+    if (uses_tls)
+        info->options |= LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT |
+                         LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
 }
 
 static bool refuse(struct connection *connection, int status, const char *cause)

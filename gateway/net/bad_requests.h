@@ -7,7 +7,7 @@
 #include "net/connection.h"
 
 /* Makes libwebsockets hand over what is not HTTP, and keeps it from writing pages of its own. */
-void bad_requests_configure(struct lws_context_creation_info *info);
+void bad_requests_configure(struct lws_context_creation_info *info, bool uses_tls);
 
 /* Checks a head that libwebsockets has parsed. Writes a refusal and returns false if it is bad. */
 bool bad_requests_check_head(struct connection *connection);

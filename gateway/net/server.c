@@ -174,7 +174,7 @@ static bool start_library(struct server *self)
         .timeout_secs_ah_idle = NEVER_S,
         .keepalive_timeout = NEVER_S,
     };
-    bad_requests_configure(&info);
+    bad_requests_configure(&info, self->connections.uses_tls);
     if (self->tls.certificate)
         info.options |=
             LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
