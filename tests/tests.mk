@@ -1,15 +1,17 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/*_test.c))
 TEST_SUPPORT := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/support/*.c))
 TEST_TOOLS := build/tests/painter build/tests/vncclient build/tests/old_owner
-E2E ?= $(wildcard tests/e2e/*.test.mjs)
 # It keeps every core busy, which would slow down whatever ran beside it.
 ALONE := tests/e2e/busy-typing.test.mjs
+# With these, CI would take more than its 20 minutes on two cores.
+LONG := $(ALONE) tests/e2e/view-looks.test.mjs
+E2E ?= $(filter-out $(LONG),$(wildcard tests/e2e/*.test.mjs))
 
 THREAD_TESTS ?= video agent signed webhook
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 THREAD_SANITIZER := -O1 -fsanitize=thread
 
-.PHONY: test-unit test-web test-e2e test-threads test-compatibility soak
+.PHONY: test-unit test-web test-e2e test-long test-threads test-compatibility soak
 
 $(eval $(call variant,sanitized,build/sanitized/porthole,$$(CC) $$(CFLAGS) $$(SANITIZERS)))
 $(eval $(call variant,threads,build/threads/porthole,$$(CC) $$(CFLAGS) $$(THREAD_SANITIZER)))
@@ -52,6 +54,10 @@ test-web: $(NPM_STAMP)
 test-e2e: $(E2E_NEEDS) build/sanitized/porthole $(WHEEL) $(TARBALL) $(DEB)
 	$(if $(filter-out $(ALONE),$(E2E)),$(NODE_TEST) $(filter-out $(ALONE),$(E2E)))
 	$(if $(filter $(ALONE),$(E2E)),$(NODE_TEST) $(ALONE))
+
+test-long:
+	@$(MAKE) deps DEPS='build video run sdk deb test'
+	@PEOPLE=5 $(MAKE) test-e2e E2E='$(LONG) tests/e2e/clumsy.test.mjs'
 
 # These use every kind of worker. gcc 12's ThreadSanitizer needs addresses that are not randomised.
 test-threads: $(E2E_NEEDS) build/threads/porthole

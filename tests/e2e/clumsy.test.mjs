@@ -7,7 +7,7 @@ import { startFlakyNetwork } from './lib/proxies.mjs';
 import { startSignIn } from './lib/sign-in.mjs';
 import { PHONE, openView, startSite, viewIn, visit } from './lib/view.mjs';
 
-const { SEED, PEOPLE = 5 } = process.env;
+const { SEED, PEOPLE = 2 } = process.env;
 const SEEDS = SEED ? [Number(SEED)] : Array.from({ length: PEOPLE }, (_, i) => i + 1);
 const [NAME, PASSWORD] = ['Ada.L@x.org', 'p4ß W;rd€'];
 

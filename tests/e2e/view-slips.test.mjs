@@ -9,6 +9,48 @@ import { PHONE, PHONE_ON_ITS_SIDE, openView, startSite } from './lib/view.mjs';
 
 const ENDING_BUTTONS = ['done', 'hand-back', 'decline'];
 
+/**
+ * Gives a slip: input that happens 0.2 s from now, however much later a busy machine lets it be
+ * delivered.
+ */
+async function slipSoon({ page }) {
+  const devtools = await page.context().newCDPSession(page);
+  const timestamp = Date.now() / 1000 + 0.2;
+  async function send(method, ...events) {
+    for (const event of events) await devtools.send(method, { timestamp, ...event });
+  }
+  return {
+    click: (x, y) =>
+      send(
+        'Input.dispatchMouseEvent',
+        ...['mousePressed', 'mouseReleased'].map((type) => ({
+          type,
+          x,
+          y,
+          button: 'left',
+          clickCount: 1,
+        })),
+      ),
+    tap: (x, y) =>
+      send(
+        'Input.dispatchTouchEvent',
+        { type: 'touchStart', touchPoints: [{ x, y }] },
+        { type: 'touchEnd', touchPoints: [] },
+      ),
+    space: () =>
+      send(
+        'Input.dispatchKeyEvent',
+        ...['keyDown', 'keyUp'].map((type) => ({
+          type,
+          key: ' ',
+          code: 'Space',
+          text: ' ',
+          windowsVirtualKeyCode: 32,
+        })),
+      ),
+  };
+}
+
 test('a sign-in', async (t) => {
   const { gateway, links, browser, ask, nameField, expectForm } = await startSignIn(t);
   const makeLink = async (terms) =>
@@ -71,9 +113,10 @@ test('a sign-in', async (t) => {
 
         await view.part(end).click({ trial: true });
         const endPoint = await view.middleOf(end);
+        const slip = await slipSoon(view);
         await press(endPoint);
         await view.says('The agent is driving');
-        await press(endPoint);
+        await (options.hasTouch ? slip.tap : slip.click)(...endPoint);
         await view.page.keyboard.press('Enter');
         await view.element.evaluate((element) => element.handBack());
         const { events } = await gateway.api('GET', `/events?after=${before}`);
@@ -88,25 +131,16 @@ test('a sign-in', async (t) => {
 
   await t.test('a second click that a busy browser delivers late does nothing', async (t) => {
     const { view } = await begin(t);
-    const devtools = await view.page.context().newCDPSession(view.page);
     await view.part('done').click({ trial: true });
     const [x, y] = await view.middleOf('done');
     const { last_seq: before } = await gateway.api('GET', '/events');
-    const timestamp = Date.now() / 1000 + 0.2;
+    const slip = await slipSoon(view);
     await view.page.mouse.click(x, y);
     await view.says('The agent is driving');
     await view.page.evaluate(() => {
       for (const end = performance.now() + 1000; performance.now() < end;);
     });
-    for (const type of ['mousePressed', 'mouseReleased'])
-      await devtools.send('Input.dispatchMouseEvent', {
-        type,
-        x,
-        y,
-        timestamp,
-        button: 'left',
-        clickCount: 2,
-      });
+    await slip.click(x, y);
     await view.element.evaluate((element) => element.handBack());
     const { events } = await gateway.api('GET', `/events?after=${before}`);
     assert.deepEqual(
@@ -139,10 +173,11 @@ test('a sign-in', async (t) => {
 
       await ask();
       await view.part('accept').focus();
+      const slip = await slipSoon(view);
       await view.page.keyboard.down(' ');
       await view.page.keyboard.up(' ');
       await until('the keyboard', async () => (await view.focused()) === 'field');
-      await view.page.keyboard.press(' ');
+      await slip.space();
       await view.page.keyboard.type('x');
       await expectForm('x', '');
     },
