@@ -144,11 +144,8 @@ test('a phone', async (t) => {
 
   await t.test('the driver fits the desktop to the phone, until they hand back', async (t) => {
     const { view } = await pickUp(t);
-    const size = async () =>
-      /current (\d+) x (\d+)/
-        .exec(await x.tool('xrandr'))
-        .slice(1)
-        .map(Number);
+    // Not with xrandr, which fails if the size changes between its questions.
+    const size = async () => (await x.tool('xdotool', 'getdisplaygeometry')).split(' ').map(Number);
     await view.button('Take over').tap();
     await view.button('Fit the desktop to this view').tap();
     await until('a tall desktop', async () => (await size())[0] < 600);
