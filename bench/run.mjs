@@ -8,6 +8,7 @@ import { agent } from './suites/agent.mjs';
 import { basics } from './suites/basics.mjs';
 import { browser } from './suites/browser.mjs';
 import { crowd } from './suites/crowd.mjs';
+import { files } from './suites/files.mjs';
 import { motion } from './suites/motion.mjs';
 import { pages } from './suites/pages.mjs';
 import { screenshots } from './suites/screenshots.mjs';
@@ -25,6 +26,7 @@ const SUITES = {
   agent,
   startup,
   screenshots,
+  files,
   viewers,
   sizes,
 };

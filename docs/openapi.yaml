@@ -132,6 +132,12 @@ paths:
                 ttl_s: { type: [number, 'null'], minimum: 0.001, maximum: 31536000 }
                 label: { type: [string, 'null'], description: At most 200 bytes. }
                 single_use: { type: boolean, default: false }
+                files:
+                  {
+                    type: boolean,
+                    default: false,
+                    description: The holder of this control link may move files while driving.,
+                  }
                 window:
                   $ref: '#/components/schemas/WindowName'
                   description: The link shows nothing while the stream has another target.
@@ -141,6 +147,7 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Link' }
+        '403': { $ref: '#/components/responses/Error', description: '`files_off`' }
         '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
         '409':
           $ref: '#/components/responses/Error'
@@ -535,6 +542,321 @@ paths:
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
+  /commands:
+    get:
+      operationId: listCommands
+      summary: The commands that run, and the last 64 that ended
+      responses:
+        '200':
+          description: The oldest first, without their output.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [commands]
+                properties:
+                  commands: { type: array, items: { $ref: '#/components/schemas/Command' } }
+        '403': { $ref: '#/components/responses/Error', description: '`commands_off`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        default: { $ref: '#/components/responses/Error' }
+    post:
+      operationId: runCommand
+      summary: Run a command. commands.md is the guide
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [command]
+              properties:
+                command:
+                  {
+                    type: [string, array],
+                    items: { type: string },
+                    description: 'A string goes to `bash -lc`, a list to no shell.',
+                  }
+                cwd: { type: string }
+                env: { type: object, additionalProperties: { type: string } }
+                stdin: { type: string, description: At most 8 MiB. }
+                stdin_base64: { type: string, description: 'Any bytes, in place of `stdin`.' }
+                keep_stdin_open: { type: boolean, default: false }
+                timeout_s:
+                  {
+                    type: number,
+                    minimum: 0,
+                    description: '0 for none. By default 60, and none in the background.',
+                  }
+                background: { type: boolean, default: false }
+                hold_output:
+                  {
+                    type: boolean,
+                    default: false,
+                    description: The command waits for its output to be read.,
+                  }
+                encoding: { $ref: '#/components/schemas/Encoding' }
+      responses:
+        '200':
+          description: It has exited.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Command' }
+        '201':
+          description: It has started in the background.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Command' }
+        '403': { $ref: '#/components/responses/Error', description: '`commands_off`' }
+        '422': { $ref: '#/components/responses/Error', description: '`command_failed`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '429':
+          { $ref: '#/components/responses/Error', description: '`too_many_commands`, `stdin_full`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /commands/{id}:
+    get:
+      operationId: getCommand
+      summary: A command, with its output since `after`
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+        - name: after
+          in: query
+          description: The `next` of the answer before.
+          schema: { type: integer, minimum: 0, default: 0 }
+        - $ref: '#/components/parameters/Wait'
+        - { name: encoding, in: query, schema: { $ref: '#/components/schemas/Encoding' } }
+      responses:
+        '200':
+          description: Once `running` is false, no more output follows.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Command' }
+        '403': { $ref: '#/components/responses/Error', description: '`commands_off`' }
+        '404': { $ref: '#/components/responses/Error', description: '`command_not_found`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        default: { $ref: '#/components/responses/Error' }
+    delete:
+      operationId: killCommand
+      summary: Kill a command's process group
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+      responses:
+        '204': { description: It has ended. Its output can still be read. }
+        '403': { $ref: '#/components/responses/Error', description: '`commands_off`' }
+        '404': { $ref: '#/components/responses/Error', description: '`command_not_found`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '504': { $ref: '#/components/responses/Error', description: '`command_stuck`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /commands/{id}/stdin:
+    post:
+      operationId: writeToCommand
+      summary: Send more to a command that was started with `keep_stdin_open`
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                stdin: { type: string, description: At most 8 MiB. }
+                stdin_base64: { type: string, description: 'Any bytes, in place of `stdin`.' }
+                close: { type: boolean, default: false }
+      responses:
+        '204': { description: It is queued. }
+        '403': { $ref: '#/components/responses/Error', description: '`commands_off`' }
+        '404': { $ref: '#/components/responses/Error', description: '`command_not_found`' }
+        '409': { $ref: '#/components/responses/Error', description: '`stdin_closed`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '429': { $ref: '#/components/responses/Error', description: '`stdin_full`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /files:
+    get:
+      operationId: download
+      summary: A file's bytes. files.md is the guide
+      parameters:
+        - $ref: '#/components/parameters/Path'
+        - $ref: '#/components/parameters/PathHex'
+        - { name: Range, in: header, schema: { type: string, examples: [bytes=100-] } }
+      responses:
+        '200': { description: The file., content: { application/octet-stream: {} } }
+        '206': { description: The range., content: { application/octet-stream: {} } }
+        '416': { $ref: '#/components/responses/Error', description: '`bad_range`' }
+        '403':
+          &file403 {
+            $ref: '#/components/responses/Error',
+            description: '`files_off`, `outside_root`, `permission_denied`',
+          }
+        '404': &file404 { $ref: '#/components/responses/Error', description: '`file_not_found`' }
+        '409':
+          &file409 {
+            $ref: '#/components/responses/Error',
+            description: '`not_a_file`, `not_a_folder`, `file_exists`, `folder_not_empty`',
+          }
+        '423':
+          &file423 {
+            $ref: '#/components/responses/Error',
+            description: '`human_in_control`, `not_driving`',
+          }
+        '500': &file500 { $ref: '#/components/responses/Error', description: '`file_error`' }
+        '504': &file504 { $ref: '#/components/responses/Error', description: '`disk_stuck`' }
+        default: { $ref: '#/components/responses/Error' }
+    put:
+      operationId: upload
+      summary: Write a file, whole or not at all
+      parameters:
+        - $ref: '#/components/parameters/Path'
+        - $ref: '#/components/parameters/PathHex'
+        - { name: overwrite, in: query, schema: { type: boolean, default: true } }
+      requestBody: { content: { application/octet-stream: {} } }
+      responses:
+        '201':
+          description: The file is new.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/FileEntry' }
+        '204': { description: It has replaced another. }
+        '408': { $ref: '#/components/responses/Error', description: '`upload_stalled`' }
+        '403': *file403
+        '404': *file404
+        '409': *file409
+        '423': *file423
+        '500': *file500
+        '504': *file504
+        '507': { $ref: '#/components/responses/Error', description: '`disk_full`' }
+        default: { $ref: '#/components/responses/Error' }
+    delete:
+      operationId: removeFile
+      summary: Remove a file, a link or a folder
+      parameters:
+        - $ref: '#/components/parameters/Path'
+        - $ref: '#/components/parameters/PathHex'
+        - { name: recursive, in: query, schema: { type: boolean, default: false } }
+      responses:
+        '204': { description: It is gone. }
+        '403': *file403
+        '404': *file404
+        '409': *file409
+        '423': *file423
+        '500': *file500
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+
+  /files/list:
+    get:
+      operationId: listFiles
+      summary: What is in a folder, which by default is the root
+      parameters:
+        - $ref: '#/components/parameters/Path'
+        - $ref: '#/components/parameters/PathHex'
+        - { name: depth, in: query, schema: { type: integer, minimum: 1, maximum: 32, default: 1 } }
+      responses:
+        '200':
+          description: Sorted by path.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [path, entries, truncated]
+                properties:
+                  path: { type: string }
+                  entries: { type: array, items: { $ref: '#/components/schemas/FileEntry' } }
+                  truncated: { type: boolean }
+        '403': *file403
+        '404': *file404
+        '409': *file409
+        '423': *file423
+        '500': *file500
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+
+  /files/info:
+    get:
+      operationId: getFileInfo
+      summary: One file, link or folder
+      parameters:
+        - $ref: '#/components/parameters/Path'
+        - $ref: '#/components/parameters/PathHex'
+      responses:
+        '200':
+          description: Its entry.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/FileEntry' }
+        '403': *file403
+        '404': *file404
+        '409': *file409
+        '423': *file423
+        '500': *file500
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+
+  /files/folder:
+    post:
+      operationId: makeFolder
+      summary: Make a folder, and those above it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                path: { type: string }
+                path_hex: { type: string }
+      responses:
+        '201':
+          description: It is new.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/FileEntry' }
+        '204': { description: It was there. }
+        '403': *file403
+        '404': *file404
+        '409': *file409
+        '423': *file423
+        '500': *file500
+        '504': *file504
+        '507': { $ref: '#/components/responses/Error', description: '`disk_full`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /files/move:
+    post:
+      operationId: moveFile
+      summary: Give a file or a folder another path
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                path: { type: string }
+                path_hex: { type: string }
+                to: { type: string }
+                to_hex: { type: string }
+      responses:
+        '200':
+          description: Its new entry.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/FileEntry' }
+        '403': *file403
+        '404': *file404
+        '409': *file409
+        '423': *file423
+        '500': *file500
+        '504': *file504
+        '507': { $ref: '#/components/responses/Error', description: '`disk_full`' }
+        default: { $ref: '#/components/responses/Error' }
+
   /metrics:
     get:
       operationId: getMetrics
@@ -581,6 +903,16 @@ components:
       in: query
       description: Seconds to hold the request while there is nothing to say.
       schema: { type: number, minimum: 0, maximum: 3600, default: 0 }
+    Path:
+      name: path
+      in: query
+      description: Relative to `--files-root`, or absolute and inside it.
+      schema: { type: string }
+    PathHex:
+      name: path_hex
+      in: query
+      description: The path's bytes in hexadecimal, in place of `path`. A name with CR or LF needs it.
+      schema: { type: string }
 
   responses:
     Stream:
@@ -617,7 +949,8 @@ components:
                       description: How many characters of the next action were typed.,
                     }
                   pid:
-                    { type: integer, description: The program that was launched despite the error. }
+                    { type: integer, description: The program that was started despite the error. }
+                  id: { type: string, description: The command that goes on despite the error. }
 
   schemas:
     Role: { enum: [view, control] }
@@ -649,7 +982,7 @@ components:
 
     Link:
       type: object
-      required: [id, role, key, url, expires_at, label, single_use, used, window, signed]
+      required: [id, role, key, url, expires_at, label, single_use, used, window, signed, files]
       properties:
         id: { type: string, description: Not a secret. }
         role: { $ref: '#/components/schemas/Role' }
@@ -661,6 +994,7 @@ components:
         label: { type: [string, 'null'] }
         single_use: { type: boolean }
         used: { type: boolean, description: 'It is single-use, and its one viewer has come in.' }
+        files: { type: boolean }
         window: { $ref: '#/components/schemas/WindowId' }
 
     Viewer:
@@ -767,6 +1101,48 @@ components:
       required: [text]
       properties:
         text: { type: string, description: At most 8 MiB. }
+
+    Encoding:
+      enum: [text, base64]
+      default: text
+      description: Of stdout and stderr. In text, U+FFFD stands for each byte that is not UTF-8.
+
+    Command:
+      type: object
+      required: [id, pid, command, cwd, started_at, running, exit_code, signal, timed_out]
+      properties:
+        id: { type: string }
+        pid: { type: integer }
+        command: { type: [string, array], items: { type: string } }
+        cwd: { type: string }
+        started_at: { $ref: '#/components/schemas/Time' }
+        running: { type: boolean }
+        exit_code: { type: [integer, 'null'], description: Null unless it has exited by itself. }
+        signal: { type: [integer, 'null'], description: The number of the one that ended it. }
+        timed_out: { type: boolean }
+        stdout: { type: string }
+        stderr: { type: string }
+        truncated: { type: boolean, description: Output before this was dropped. }
+        next: { type: integer, description: The bytes of both streams so far. }
+
+    FileEntry:
+      type: object
+      required: [name, path, path_hex, type, size, modified, mode, owner, group, symlink_target]
+      properties:
+        name: { type: string }
+        path: { type: string, description: Absolute. }
+        path_hex:
+          {
+            type: [string, 'null'],
+            description: Null unless the path has CR or LF or is not UTF-8.,
+          }
+        type: { enum: [file, dir, other], description: Of what a link leads to. }
+        size: { type: integer }
+        modified: { $ref: '#/components/schemas/Time' }
+        mode: { type: integer, description: The permission bits. }
+        owner: { type: string }
+        group: { type: string }
+        symlink_target: { type: [string, 'null'] }
 
     Event:
       type: object

@@ -14,6 +14,7 @@ api
 api/routes
 api/core
 stream agent
+agent/files
 pipeline access
 x11
 x11/input

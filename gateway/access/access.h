@@ -92,4 +92,4 @@ enum revocation access_revoke_link(struct access *self, const char *id, uint64_t
 bool access_has_saved(const struct access *self, uint64_t edition, const char **failure);
 
 /* Whose token this is. CALLER_NOBODY for any other text. */
-enum caller_kind access_find_token(const struct access *self, const char *token);
+struct caller access_find_token(const struct access *self, const char *token);

@@ -35,7 +35,8 @@ static struct admission admit_signed(struct access *access, const char *key)
                                                                                : claims.role,
                                    .label = claims.label[0] ? claims.label : NULL,
                                    .expires_us = claims.expires_us,
-                                   .window = claims.window};
+                                   .window = claims.window,
+                                   .allows_files = claims.allows_files};
         return (struct admission){ADMITTED,
                                   links_add_signed(&access->links, &terms, claims.id, key), NULL};
     }

@@ -26,7 +26,8 @@ struct link_terms {
     const char *label;   /* may be NULL */
     uint64_t expires_us; /* by the wall clock; 0 for never */
     bool single_use;
-    uint32_t window; /* the only target that it shows; 0 for any */
+    uint32_t window;   /* the only target that it shows; 0 for any */
+    bool allows_files; /* while its holder drives */
 };
 
 struct link {

@@ -17,6 +17,14 @@ static inline struct caller person_as_caller(struct person self)
                            self.link ? self.link->terms.window : 0};
 }
 
+/* The person as they call the routes for files; nobody, unless their link allows that. */
+static inline struct caller person_as_file_mover(struct person self)
+{
+    if (!self.link || !self.link->terms.allows_files)
+        return (struct caller){.kind = CALLER_NOBODY};
+    return (struct caller){CALLER_FILE_MOVER, self.id, self.link->terms.window};
+}
+
 /* The role of someone who has come in with this link, or with none for NULL. */
 static inline enum role admitted_role(const struct link *link, const struct situation *situation)
 {

@@ -11,8 +11,11 @@ enum {
         RIGHT_CONNECT | RIGHT_SEE_TURN | RIGHT_SEE_PIXELS | RIGHT_SEE_WORDS | RIGHT_SEE_ACTIVITY,
     TO_WORK = RIGHT_SEND_INPUT | RIGHT_READ_CLIPBOARD | RIGHT_WRITE_CLIPBOARD,
     TO_MANAGE = RIGHT_ASK_FOR_PERSON | RIGHT_CANCEL_REQUEST | RIGHT_MANAGE,
+    TO_RUN = RIGHT_RUN_COMMANDS | RIGHT_SEE_COMMANDS,
+    TO_MOVE_FILES = RIGHT_READ_FILES | RIGHT_WRITE_FILES,
     OF_CONTROLLER = TO_WATCH | TO_WORK | RIGHT_TAKE_TURN | RIGHT_CARRY_ON_TURN | RIGHT_RESIZE,
-    OF_AGENT = TO_WATCH | TO_WORK | RIGHT_READ_PASTE | RIGHT_RUN_PROGRAMS | RIGHT_ASK_FOR_PERSON,
+    OF_AGENT = TO_WATCH | TO_WORK | RIGHT_READ_PASTE | RIGHT_RUN_PROGRAMS | RIGHT_ASK_FOR_PERSON |
+               TO_RUN | TO_MOVE_FILES,
 };
 
 static bool is_driver(struct caller caller, const struct situation *situation)
@@ -27,6 +30,8 @@ static rights_t left_by_role(struct caller caller, const struct situation *situa
         return TO_WATCH;
     case CALLER_CONTROLLER:
         return OF_CONTROLLER;
+    case CALLER_FILE_MOVER:
+        return TO_MOVE_FILES;
     case CALLER_AGENT: /* cancelling a request that a person has taken up would end their turn */
         return OF_AGENT | (situation->control.request == REQUEST_ACTIVE ? 0 : RIGHT_CANCEL_REQUEST);
     case CALLER_APP:
@@ -39,8 +44,10 @@ static rights_t left_by_role(struct caller caller, const struct situation *situa
 static rights_t left_by_rules(struct caller caller, const struct situation *situation)
 {
     const struct gateway_rules *rules = &situation->gateway;
-    rights_t off =
-        (rules->allows_launch ? 0 : RIGHT_RUN_PROGRAMS) | (rules->allows_resize ? 0 : RIGHT_RESIZE);
+    rights_t off = (rules->allows_launch ? 0 : RIGHT_RUN_PROGRAMS) |
+                   (rules->allows_resize ? 0 : RIGHT_RESIZE) |
+                   (rules->allows_commands ? 0 : TO_RUN) |
+                   (rules->allows_files ? 0 : TO_MOVE_FILES);
     if (caller.kind != CALLER_CONTROLLER)
         return ~off;
     if (situation->stream.view_only)
@@ -62,10 +69,12 @@ static rights_t left_by_turn(struct caller caller, const struct situation *situa
     enum turn turn = situation->control.turn;
     if (is_driver(caller, situation))
         return ALL_RIGHTS;
+    if (caller.kind == CALLER_FILE_MOVER)
+        return 0;
     if (turn == TURN_AGENT)
         return ~(rights_t)RIGHT_RESIZE;
-    return TO_WATCH | TO_MANAGE | RIGHT_READ_CLIPBOARD | RIGHT_READ_PASTE |
-           (turn == TURN_CASUAL ? RIGHT_TAKE_TURN : RIGHT_CARRY_ON_TURN);
+    return TO_WATCH | TO_MANAGE | RIGHT_READ_CLIPBOARD | RIGHT_READ_PASTE | RIGHT_SEE_COMMANDS |
+           RIGHT_READ_FILES | (turn == TURN_CASUAL ? RIGHT_TAKE_TURN : RIGHT_CARRY_ON_TURN);
 }
 
 static rights_t left_by_privacy(struct caller caller, const struct situation *situation)

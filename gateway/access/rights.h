@@ -25,6 +25,10 @@ enum right {
     RIGHT_CANCEL_REQUEST = 1 << 13,
     RIGHT_MANAGE = 1 << 14, /* the stream, its links and its viewers; and ending a person's turn */
     RIGHT_CARRY_ON_TURN = 1 << 15, /* that is one's own, in another page */
+    RIGHT_RUN_COMMANDS = 1 << 16,  /* start them, write to them and kill them */
+    RIGHT_SEE_COMMANDS = 1 << 17,  /* list them, and read their output */
+    RIGHT_READ_FILES = 1 << 18,
+    RIGHT_WRITE_FILES = 1 << 19,
 };
 
 /* A set of enum right. */
@@ -34,6 +38,7 @@ enum caller_kind {
     CALLER_NOBODY,
     CALLER_OBSERVER,   /* a person with a view link */
     CALLER_CONTROLLER, /* a person with a control link */
+    CALLER_FILE_MOVER, /* such a person's page, with the token that a link for files gives it */
     CALLER_AGENT,      /* a program with the agent's token */
     CALLER_APP,        /* a program with the API's own token, and the webhook */
 };
@@ -54,6 +59,8 @@ struct gateway_rules {
     enum clipboard_ways clipboard; /* for viewers */
     bool allows_resize;
     bool allows_launch;
+    bool allows_commands;
+    bool allows_files;
 };
 
 /* The rules that are chosen for each stream. */

@@ -68,6 +68,10 @@ struct session *sessions_add(struct sessions *self, struct link *link, const cha
     session->browser = digest_of(session->resume_token);
     secret_generate(session->resume_token + SECRET_LENGTH, SECRET_LENGTH);
     session->resume_digest = digest_of(session->resume_token);
+    if (link && link->terms.allows_files) {
+        secret_generate(session->files_token, SECRET_LENGTH);
+        session->files_digest = digest_of(session->files_token);
+    }
     timer_init(&session->forget, self->loop, forget, session);
     TAILQ_INSERT_TAIL(&self->all, session, entry);
     self->count++;
@@ -80,6 +84,16 @@ struct session *sessions_find_resume_token(const struct sessions *self, const ch
     struct session *session;
     TAILQ_FOREACH (session, &self->all, entry)
         if (digest_equal(&session->resume_digest, &digest))
+            break;
+    return session;
+}
+
+struct session *sessions_find_files_token(const struct sessions *self, const char *token)
+{
+    struct digest digest = digest_of(token);
+    struct session *session;
+    TAILQ_FOREACH (session, &self->all, entry)
+        if (session->files_token[0] && digest_equal(&session->files_digest, &digest))
             break;
     return session;
 }

@@ -35,7 +35,9 @@ struct session {
     bool is_hidden; /* its tab is, and so it takes no frames */
     char resume_token[RESUME_TOKEN_LENGTH + 1];
     struct digest resume_digest;
-    struct digest browser; /* of the token's first half */
+    struct digest browser;               /* of the token's first half */
+    char files_token[SECRET_LENGTH + 1]; /* "" unless its link allows files */
+    struct digest files_digest;
     struct digest ticket_digest;
     uint64_t ticket_deadline_us; /* 0 if it has none */
 
@@ -71,6 +73,7 @@ unsigned sessions_new_person(struct sessions *self);
 struct session *sessions_add(struct sessions *self, struct link *link, const char *shown_token);
 
 struct session *sessions_find_resume_token(const struct sessions *self, const char *token);
+struct session *sessions_find_files_token(const struct sessions *self, const char *token);
 
 /* Finds the session for which the token's browser has spent this single-use key, or NULL. */
 struct session *sessions_find_spent_key(const struct sessions *self, const char *key,

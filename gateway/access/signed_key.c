@@ -112,6 +112,8 @@ static bool read_claims(const json_t *payload, const char *name, struct claims *
     if (json_string_length(label) > LINK_MAX_LABEL)
         return error_set(error, "'label' must have at most %d bytes", LINK_MAX_LABEL);
 
+    claims->allows_files =
+        claims->role == ROLE_CONTROL && json_is_true(json_object_get(payload, "files"));
     snprintf(claims->id, sizeof claims->id, "%s", id);
     snprintf(claims->label, sizeof claims->label, "%s",
              json_is_string(label) ? json_string_value(label) : "");
@@ -157,6 +159,8 @@ void signed_key_write(struct buffer *out, struct signer signer, const struct cla
                   claims->label[0] ? claims->label : NULL);
     if (claims->window)
         json_object_set_new(payload, "window", json_integer(claims->window));
+    if (claims->allows_files)
+        json_object_set_new(payload, "files", json_true());
     char *text = must_have(json_dumps(payload, JSON_COMPACT));
     signed_key_seal(out, signer.secret, "{\"alg\":\"HS256\",\"typ\":\"JWT\"}", text);
     free(text);

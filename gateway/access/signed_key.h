@@ -24,6 +24,7 @@ struct claims {
     enum role role;
     uint64_t expires_us;
     uint32_t window; /* 0 for any */
+    bool allows_files;
 };
 
 enum signed_key_result {

@@ -1,12 +1,12 @@
 #include "agent/screenshots.h"
 
 #include <inttypes.h>
-#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "screen/scale.h"
+#include "util/base64.h"
 #include "util/clock.h"
 
 #define CAPTURE_INTERVAL_US (15 * MILLISECOND_US)
@@ -64,8 +64,7 @@ static void destroy(struct screenshot *self)
 static void turn_into_base64(struct buffer *file)
 {
     struct buffer text = {0};
-    text.length = (size_t)EVP_EncodeBlock(buffer_reserve(&text, 4 * howmany(file->length, 3) + 1),
-                                          file->data, (int)file->length);
+    base64_encode(&text, file->data, file->length);
     buffer_destroy(file);
     *file = text;
 }

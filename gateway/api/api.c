@@ -52,7 +52,7 @@ static void run_handler(struct api_call *call)
 
 static bool read_input(struct api_call *call, struct error *error)
 {
-    if (strcmp(call->route->method, "GET") == 0) {
+    if (api_takes_query(call->route)) {
         api_convert_query(call->input, call->route->fields);
     } else if (json_object_size(call->input) > 0) {
         return error_set(error, "'%.80s' is in the query, but a %s takes its fields in a JSON body",
@@ -199,16 +199,16 @@ static bool check_token(struct api_call *call, const char *authorization)
     static const char scheme[] = "Bearer ";
     bool has_token = strncasecmp(authorization, scheme, strlen(scheme)) == 0;
     const char *token = has_token ? authorization + strlen(scheme) : "";
-    call->caller.kind = access_find_token(call->parts->access, token + strspn(token, " "));
+    call->caller = access_find_token(call->parts->access, token + strspn(token, " "));
     if (call->caller.kind != CALLER_NOBODY)
         return true;
 
     if (has_token && admission_note_wrong_key(call->parts->access) == TOO_MANY_TRIES) {
-        snprintf(call->header, sizeof call->header, "Retry-After: 1\r\n");
+        api_add_header(call, "Retry-After: 1");
         return api_fail(call, 429, "too_many_tries",
                         "the token is wrong, and too many wrong ones have been tried");
     }
-    snprintf(call->header, sizeof call->header, "WWW-Authenticate: Bearer\r\n");
+    api_add_header(call, "WWW-Authenticate: Bearer");
     return api_fail(call, 401, "unauthorized", "%s; a viewer's key does not open the API",
                     has_token ? "the token is wrong"
                               : "send the API's token, as 'Authorization: Bearer TOKEN'");
@@ -237,7 +237,7 @@ void api_add_parameter(struct api_call *call, const char *pair)
         return;
     char *name = must_have(strndup(pair, length));
     json_object_set_new_nocheck(call->input, name,
-                                api_string(pair + length + (pair[length] == '=')));
+                                json_string_nocheck(pair + length + (pair[length] == '=')));
     free(name);
 }
 
@@ -273,7 +273,7 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
 {
     if (!extend_body(call, body, length))
         return;
-    if (strcmp(call->route->method, "GET") == 0)
+    if (api_takes_query(call->route))
         drop_body(call);
     else
         body_parse(call->body);
@@ -287,6 +287,13 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
     call->is_held = true;
     call->held->count++;
     TAILQ_INSERT_TAIL(&call->held->all, call, entry);
+}
+
+void api_break_off(struct api_call *call, const char *cause)
+{
+    api_fail(call, 400, "bad_request", "%s", cause);
+    finish(call);
+    call->on_answer(call);
 }
 
 void api_end(struct api_call *call)

@@ -58,5 +58,8 @@ bool api_refuse_body(struct api_call *call);
  */
 void api_run(struct api_call *call, const uint8_t *body, size_t length);
 
+/* Answers a held call with 400, for a body that has turned out to be bad. Calls `on_answer`. */
+void api_break_off(struct api_call *call, const char *cause);
+
 /* Frees what a call holds, whether or not it was answered. Does nothing to one that is all zero. */
 void api_end(struct api_call *call);

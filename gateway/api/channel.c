@@ -109,12 +109,14 @@ static void greet(struct channel *self, const json_t *hello)
     char ticket[SECRET_LENGTH + 1];
     self->session = admission.session;
     session_attach(self->session, &self->socket, ticket);
-    self->welcome = json_pack("{ss sb ss ss ss sI so}", "type", "welcome", "may_paste",
+    bool has_files = parts->files && self->session->files_token[0];
+    self->welcome = json_pack("{ss sb ss ss ss sI so ss?}", "type", "welcome", "may_paste",
                               parts->situation->gateway.clipboard & CLIPBOARD_IN, "role",
                               role_name(admitted_role(admission.link, parts->situation)), "ticket",
                               ticket, "resume", self->session->resume_token, "connection",
                               (json_int_t)self->session->connection, "previous",
-                              describe_progress(self->session->previous));
+                              describe_progress(self->session->previous), "files_token",
+                              has_files ? self->session->files_token : NULL);
     update_state(self);
 }
 

@@ -13,6 +13,10 @@ static api_handler handle_list_routes;
 #define SIZE {"size", .type = API_LIST}
 #define EPOCH {"epoch", API_INTEGER, .max = API_MAX_WHOLE}
 #define SIDE(name) {name, API_INTEGER, .min = 1, .max = FRAME_MAX_SIDE}
+#define ENCODING {"encoding", API_TEXT, .max = 80}
+#define STDIN {"stdin", API_TEXT, .max = 3 * EXECUTION_MAX_UNREAD_INPUT}, \
+              {"stdin_base64", API_TEXT, .max = 3 * EXECUTION_MAX_UNREAD_INPUT}
+#define PATH(name) {name, API_BYTES, .max = PATH_MAX - 1}, {name "_hex", API_TEXT, .max = 2 * (PATH_MAX - 1)}
 
 /* The `window` field. It needs a right, since whether a window is found tells which are open. */
 #define WINDOW {"window", API_WINDOW, .needs = RIGHT_SEE_WORDS}
@@ -34,7 +38,7 @@ static const struct api_route routes[] = {
      TAKES({"role", API_TEXT, .required = true, .max = 80},
            {"ttl_s", API_NUMBER, .min = 0.001, .max = YEAR_S},
            {"label", API_TEXT, .max = LINK_MAX_LABEL},
-           {"single_use", .type = API_BOOLEAN}, WINDOW)},
+           {"single_use", .type = API_BOOLEAN}, {"files", .type = API_BOOLEAN}, WINDOW)},
     {"DELETE", "/links/{id}",            RIGHT_MANAGE,          handle_revoke_link,     TAKES_NOTHING},
 
     {"GET",    "/viewers",               RIGHT_MANAGE,          handle_list_viewers,    TAKES_NOTHING, LARGE},
@@ -73,6 +77,29 @@ static const struct api_route routes[] = {
     {"POST",   "/launch",                RIGHT_RUN_PROGRAMS,    handle_launch,
      TAKES({"command", API_LIST, .required = true}, {"wait_s", API_NUMBER, .max = API_MAX_WAIT_S}),
      .on_locked = describe_launch_progress},
+
+    {"GET",    "/commands",              RIGHT_SEE_COMMANDS,    handle_list_commands,   TAKES_NOTHING, LARGE},
+    /* Once the command has started, waiting for it needs only RIGHT_SEE_COMMANDS. */
+    {"POST",   "/commands",              RIGHT_RUN_COMMANDS,    handle_run_command,
+     TAKES({"command", API_ANY, .required = true}, {"cwd", API_TEXT, .max = PATH_MAX - 1}, {"env", .type = API_ANY},
+           STDIN, {"keep_stdin_open", .type = API_BOOLEAN}, {"timeout_s", API_NUMBER, .max = YEAR_S},
+           {"background", .type = API_BOOLEAN}, {"hold_output", .type = API_BOOLEAN}, ENCODING), LARGE},
+    {"GET",    "/commands/{id}",         RIGHT_SEE_COMMANDS,    handle_get_command,
+     TAKES({"after", API_INTEGER, .max = API_MAX_WHOLE}, WAIT, ENCODING), LARGE},
+    {"DELETE", "/commands/{id}",         RIGHT_RUN_COMMANDS,    handle_kill_command,    TAKES_NOTHING},
+    {"POST",   "/commands/{id}/stdin",   RIGHT_RUN_COMMANDS,    handle_write_to_command,
+     TAKES(STDIN, {"close", .type = API_BOOLEAN})},
+
+    {"GET",    "/files",                 RIGHT_READ_FILES,      handle_download,        TAKES(PATH("path"))},
+    {"PUT",    "/files",                 RIGHT_WRITE_FILES,     handle_upload,
+     TAKES(PATH("path"), {"overwrite", .type = API_BOOLEAN}), .has_query = true, .streams_body = true},
+    {"DELETE", "/files",                 RIGHT_WRITE_FILES,     handle_remove_file,
+     TAKES(PATH("path"), {"recursive", .type = API_BOOLEAN}), .has_query = true},
+    {"GET",    "/files/list",            RIGHT_READ_FILES,      handle_list_files,
+     TAKES(PATH("path"), {"depth", API_INTEGER, .min = 1, .max = LISTING_MAX_DEPTH}), LARGE},
+    {"GET",    "/files/info",            RIGHT_READ_FILES,      handle_get_file_info,   TAKES(PATH("path"))},
+    {"POST",   "/files/folder",          RIGHT_WRITE_FILES,     handle_make_folder,     TAKES(PATH("path"))},
+    {"POST",   "/files/move",            RIGHT_WRITE_FILES,     handle_move_file,       TAKES(PATH("path"), PATH("to"))},
 };
 /* clang-format on */
 
@@ -89,6 +116,11 @@ static void handle_list_routes(struct api_call *call)
     api_answer(call, 200, json_pack("{ss so}", "version", PORTHOLE_VERSION, "routes", list));
 }
 
+bool api_takes_query(const struct api_route *route)
+{
+    return route->has_query || strcmp(route->method, "GET") == 0;
+}
+
 size_t api_max_body(const struct api_route *route)
 {
     size_t size = API_MAX_BODY;
@@ -98,35 +130,37 @@ size_t api_max_body(const struct api_route *route)
     return size;
 }
 
-/* What stands for {id}, which is "" if the pattern has none; or NULL if the path is another. */
-static const char *match(const char *pattern, const char *path)
+/* Whether the path fits the pattern. If so, `id` gets what stands for any {id}. */
+static bool match(const char *pattern, const char *path, char id[static API_ID_SIZE])
 {
     size_t fixed = strcspn(pattern, "{");
     if (strncmp(pattern, path, fixed) != 0)
-        return NULL;
+        return false;
     const char *rest = path + fixed;
-    bool fits = pattern[fixed] ? *rest && !strchr(rest, '/') : !*rest;
-    return fits ? rest : NULL;
+    size_t length = strcspn(rest, "/");
+    snprintf(id, API_ID_SIZE, "%.*s", (int)length, rest);
+    if (!pattern[fixed])
+        return !*rest;
+    return length > 0 && strcmp(pattern + fixed + strlen("{id}"), rest + length) == 0;
 }
 
 bool api_find_route(struct api_call *call, const char *method, const char *path)
 {
     char allowed[48] = "";
     for (const struct api_route *route = routes; route < routes + ARRAY_LENGTH(routes); route++) {
-        const char *id = match(route->path, *path ? path : "/");
-        if (id && strcmp(route->method, method) == 0) {
+        if (!match(route->path, *path ? path : "/", call->id))
+            continue;
+        if (strcmp(route->method, method) == 0) {
             call->route = route;
-            snprintf(call->id, sizeof call->id, "%s", id);
             return true;
         }
         size_t length = strlen(allowed);
-        if (id)
-            snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "",
-                     route->method);
+        snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "",
+                 route->method);
     }
     if (!allowed[0])
         return api_fail(call, 404, "route_not_found",
                         "there is no route %s; GET " API_PREFIX " lists them", path);
-    snprintf(call->header, sizeof call->header, "Allow: %s\r\n", allowed);
+    api_add_header(call, "Allow: %s", allowed);
     return api_fail(call, 405, "method_not_allowed", "%s takes %s, not %s", path, allowed, method);
 }

@@ -82,39 +82,60 @@ static bool start_x_server(struct desktop *self, const struct desktop_settings *
     close(ready[1]);
     started = started && await_display(self, ready[0], error);
     close(ready[0]);
-    return started && x11_admit_own_user(self->display, cookie, error);
+    return started && x11_admit_with_cookie(self->display, cookie, geteuid(), error) &&
+           (!settings->user ||
+            x11_admit_with_cookie(self->display, cookie, settings->user->uid, error));
+}
+
+static void make_folder(void *path)
+{
+    mkdir(path, 0700);
+}
+
+/* Lets another user have one of the files in the desktop's folder, and see none of the others. */
+static bool hand_over(const struct desktop *self, const char *path, const struct account *user,
+                      struct error *error)
+{
+    return !user || (chmod(self->folder, 0711) == 0 && chown(path, user->uid, user->gid) == 0) ||
+           error_set(error, "cannot give %.200s to %.100s: %s", path, user->name, strerror(errno));
 }
 
 /*
  * Starts fluxbox with settings of our own. Left to itself, it looks for a wallpaper program and
  * opens a dialog when there is none.
  */
-static bool start_window_manager(struct desktop *self, struct error *error)
+static bool start_window_manager(struct desktop *self, const struct desktop_settings *settings,
+                                 struct error *error)
 {
+    const struct account *user = settings->user;
     char overlay_path[PATH_MAX];
     char settings_path[PATH_MAX];
     struct buffer text = {0};
     buffer_printf(&text, "background: solid\nbackground.color: #2b3440\nbackground.pixmap:\n");
-    if (!write_setting(self, "overlay", &text, overlay_path, error))
+    if (!write_setting(self, "overlay", &text, overlay_path, error) ||
+        !hand_over(self, overlay_path, user, error))
         return false;
     buffer_printf(&text,
                   "session.configVersion: 13\nsession.styleOverlay: %s\n"
                   "session.screen0.workspaces: 1\nsession.screen0.toolbar.widthPercent: "
                   "100\nsession.screen0.opaqueMove: true\n",
                   overlay_path);
-    if (!write_setting(self, "fluxbox", &text, settings_path, error))
+    if (!write_setting(self, "fluxbox", &text, settings_path, error) ||
+        !hand_over(self, settings_path, user, error))
         return false;
 
     /* Unless it finds its folder, it takes this for a first run and overwrites the settings. */
-    const char *home = getenv("HOME");
+    const char *home = user ? user->home : getenv("HOME");
     buffer_printf(&text, "%s/.fluxbox", home ? home : self->folder);
-    mkdir(buffer_text(&text), 0700);
+    bool has_tried = account_act(user, make_folder, buffer_text(&text), error);
     buffer_destroy(&text);
 
-    const char *argv[] = {"fluxbox", "-rc", settings_path, NULL};
-    if (!start_part(self, DESKTOP_WINDOW_MANAGER,
-                    (struct process_spec){.argv = argv, .fate = PROCESS_IS_KILLED, .quiet = true},
-                    error))
+    struct process_spec fluxbox = {.argv = (const char *[]){"fluxbox", "-rc", settings_path, NULL},
+                                   .user = user,
+                                   .secrets = settings->secrets,
+                                   .fate = PROCESS_IS_KILLED,
+                                   .quiet = true};
+    if (!has_tried || !start_part(self, DESKTOP_WINDOW_MANAGER, fluxbox, error))
         return false;
     x11_wait_for_window_manager(self->display);
     return true;
@@ -131,8 +152,9 @@ bool desktop_start(struct desktop *self, const struct desktop_settings *settings
         self->folder[0] = '\0';
         return false;
     }
-    struct process_spec program = {.argv = settings->program};
-    return start_x_server(self, settings, error) && start_window_manager(self, error) &&
+    struct process_spec program = {
+        .argv = settings->program, .user = settings->user, .secrets = settings->secrets};
+    return start_x_server(self, settings, error) && start_window_manager(self, settings, error) &&
            (!settings->program[0] || start_part(self, DESKTOP_PROGRAM, program, error));
 }
 

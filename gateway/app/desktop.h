@@ -17,6 +17,10 @@ struct desktop_settings {
     int width;
     int height;
     const char *const *program; /* its arguments, which end with NULL; there may be none */
+
+    /* Of the window manager and the program, whose menus and terminals the agent can use. */
+    const struct account *user; /* NULL for our own */
+    const char *const *secrets; /* as in struct process_spec */
 };
 
 struct desktop {

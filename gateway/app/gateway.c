@@ -159,18 +159,23 @@ static bool init_with_resources(struct gateway *self, struct loop *loop,
     if (!screenshots_init(&self->screenshots, loop, &display->frames, &display->windows,
                           (struct callback){wake_api, self}, error))
         goto destroy_access;
-    if (!launches_init(&self->launches, loop, display->name,
-                       settings->owns_display ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON,
+    if (!children_init(&self->children, loop, display->name, settings->children,
                        (struct callback){wake_api, self}, error))
         goto destroy_screenshots;
     if (!workers_init(&self->text_worker, loop, 1, error))
-        goto destroy_launches;
+        goto destroy_children;
+    if (settings->files_root &&
+        !(self->files = files_new(loop, settings->files_root, settings->children.user,
+                                  (struct callback){wake_api, self}, error)))
+        goto destroy_text_worker;
     if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
                        &settings->broadcast, error))
         return true;
+    files_free(self->files);
+destroy_text_worker:
     workers_destroy(&self->text_worker);
-destroy_launches:
-    launches_destroy(&self->launches);
+destroy_children:
+    children_destroy(&self->children);
 destroy_screenshots:
     screenshots_destroy(&self->screenshots);
 destroy_access:
@@ -196,6 +201,8 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                                                     &self->broadcast, &self->text_worker},
                               settings->stream);
     batches_init(&self->batches, loop, &display->input, &display->windows, wake);
+    executions_init(&self->executions, &self->children,
+                    self->files ? self->files->root.path : settings->home, wake);
     api_init(&self->api, (struct api_parts){
                              .loop = loop,
                              .display = display,
@@ -208,7 +215,9 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                              .broadcast = &self->broadcast,
                              .batches = &self->batches,
                              .screenshots = &self->screenshots,
-                             .launches = &self->launches,
+                             .children = &self->children,
+                             .executions = &self->executions,
+                             .files = self->files,
                              .text_worker = &self->text_worker,
                          });
     loop->on_resume = (struct callback){on_resume, self};
@@ -226,9 +235,11 @@ void gateway_stop(struct gateway *self, enum stream_ending ending)
 /* The API goes after the parts with threads, whose last jobs still wake it. */
 void gateway_destroy(struct gateway *self)
 {
+    executions_destroy(&self->executions);
+    files_free(self->files);
     broadcast_destroy(&self->broadcast);
     workers_destroy(&self->text_worker);
-    launches_destroy(&self->launches);
+    children_destroy(&self->children);
     screenshots_destroy(&self->screenshots);
     access_destroy(&self->access);
     api_destroy(&self->api);

@@ -12,7 +12,9 @@ struct gateway_settings {
     struct access_settings access;
     struct stream_settings stream;
     struct broadcast_settings broadcast;
-    bool owns_display; /* so that the agent's programs end with the gateway */
+    struct children_settings children;
+    const char *files_root; /* NULL unless the rules allow files */
+    const char *home;       /* where commands start if there is no such root */
 };
 
 struct gateway {
@@ -33,7 +35,9 @@ struct gateway {
     struct stream *stream;
     struct batches batches;
     struct screenshots screenshots;
-    struct launches launches;
+    struct children children;
+    struct executions executions;
+    struct files *files; /* NULL unless the rules allow files */
     struct api api;
 };
 

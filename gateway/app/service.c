@@ -65,7 +65,7 @@ static void reap_children(struct service *self)
 {
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-        launches_on_exit(&self->gateway.launches, pid, status);
+        children_on_exit(&self->gateway.children, pid, status);
         if (self->desktop && !desktop_on_exit(self->desktop, pid, status))
             self->stopping = self->failed = true;
     }
@@ -225,6 +225,9 @@ static void announce(const struct service *self)
 {
     char address[ENDPOINT_TEXT_SIZE];
     server_warn_of_exposure(&self->server);
+    if (self->settings->gateway.access.agent_token[0] && !self->settings->gateway.children.user)
+        log_warning("the agent's token is no boundary: what the agent starts runs as our own user, "
+                    "and can read the API's token; pass --run-as USER");
     if (self->settings->token_is_generated)
         log_info("the API's token is in %s", self->registry.own_token_path);
     if (self->server.native.stream) {
@@ -298,7 +301,8 @@ static bool run_server(struct service *self, struct error *error)
 
 static bool run_display(struct service *self, struct error *error)
 {
-    if (!x11_backend_init(&self->x11, &self->loop, &self->display, error))
+    if (!x11_backend_init(&self->x11, &self->loop, &self->display,
+                          self->settings->gateway.children.user, error))
         return false;
     bool done = await_display(self, error) && (self->stopping || run_server(self, error));
     x11_backend_destroy(&self->x11);
@@ -335,6 +339,8 @@ bool service_run(const struct service_settings *settings, struct error *error)
                            .display.name = settings->desktop ? desktop.display : settings->display};
     mallopt(M_ARENA_MAX, 1); /* malloc_trim leaves the top of any other arena alone */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL); /* the webhook's thread may outlive main */
+
+    signal(SIGXFSZ, SIG_IGN); /* an upload past `ulimit -f` then fails like any other */
 
     sigset_t signals = block_signals();
     log_start_spooling();

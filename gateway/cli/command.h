@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 
+/* `porthole run` passes any other on from the command that it ran. */
 enum exit_status {
     EXIT_DONE = 0,
     EXIT_FAILED = 1,
@@ -24,3 +25,7 @@ command_function command_click, command_move, command_drag, command_scroll, comm
     command_key, command_computer;
 command_function command_screenshot, command_launch;
 command_function command_link_sign, command_link_secret;
+command_function command_run, command_commands, command_commands_output, command_commands_write,
+    command_commands_kill;
+command_function command_files_list, command_files_info, command_files_get, command_files_put,
+    command_files_mkdir, command_files_move, command_files_remove;

@@ -1,10 +1,8 @@
 /* cli/computer.c: `porthole computer`. */
-#include <openssl/evp.h>
-#include <string.h>
-
 #include "api/api.h"
 #include "cli/files.h"
 #include "cli/remote.h"
+#include "util/base64.h"
 
 /* Reads the action, which is the operand after the dialect or else stdin. NULL with an error. */
 static json_t *read_action(const struct options *options, struct error *error)
@@ -25,12 +23,8 @@ static json_t *read_action(const struct options *options, struct error *error)
 static bool save_image(json_t *answer, const char *file, struct error *error)
 {
     const json_t *text = json_object_get(answer, "image");
-    const char *base64 = json_is_string(text) ? json_string_value(text) : "";
-    size_t length = strlen(base64);
     struct buffer image = {0};
-    int padded =
-        EVP_DecodeBlock(buffer_reserve(&image, length + 1), (const uint8_t *)base64, (int)length);
-    image.length = padded > 0 ? (size_t)padded - (length - strcspn(base64, "=")) : 0;
+    base64_decode(&image, json_is_string(text) ? json_string_value(text) : "");
     bool is_saved = save_bytes(&image, file, error);
     buffer_destroy(&image);
     json_object_del(answer, "image");

@@ -107,7 +107,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "porthole: %s\n", buffer_text(&text));
         buffer_destroy(&text);
     }
-    if (status == EXIT_WRONG_USAGE)
+    if (status == EXIT_WRONG_USAGE && error.text[0])
         fprintf(stderr, "See `porthole %s --help`.\n", command->name);
     return (int)status;
 }

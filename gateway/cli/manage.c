@@ -71,6 +71,8 @@ enum exit_status command_link_new(const struct options *options, struct error *e
     json_t *body = json_pack("{so so sb ss?}", "role", api_string(options->role), "label",
                              api_string(options->label), "single_use", options->single_use,
                              "window", options->window);
+    if (options->files) /* an older gateway does not know the field */
+        json_object_set_new(body, "files", json_true());
     if (options->ttl_us)
         json_object_set_new(body, "ttl_s", json_real((double)options->ttl_us / SECOND_US));
     return remote_run(options, (struct remote_call){"POST", "/links", body, show_link}, error);

@@ -31,6 +31,12 @@ enum option_group {
     OPTIONS_MOUSE = 1 << 17,
     OPTIONS_KEY = 1 << 18,
     OPTIONS_COMPUTER = 1 << 19,
+    OPTIONS_RUN = 1 << 20,
+    OPTIONS_OUTPUT = 1 << 21,
+    OPTIONS_WRITE = 1 << 22,
+    OPTIONS_LIST_FILES = 1 << 23,
+    OPTIONS_PUT_FILE = 1 << 24,
+    OPTIONS_REMOVE_FILE = 1 << 25,
 };
 
 /* The flags' values. Strings point into argv and the environment, and are NULL when not given. */
@@ -50,6 +56,9 @@ struct options {
     const char *master_secret_file;
     const char *revoked_file;
     bool no_launch;
+    bool allow_commands;
+    const char *files_root;
+    const char *run_as;
     const char *tls_cert;
     const char *tls_key;
     struct endpoint vnc_listen;
@@ -99,6 +108,15 @@ struct options {
     const char *modifiers;
     uint64_t repeat;
     uint64_t hold_us;
+    bool files;
+    const char *cwd;
+    struct variables variables;
+    bool background;
+    bool sends_stdin;
+    bool close;
+    uint64_t depth;
+    bool no_overwrite;
+    bool recursive;
 
     bool help;
     char **operands; /* what is not a flag, and all after --; ends with NULL */

@@ -73,7 +73,7 @@ void print_json(const json_t *value)
 static enum exit_status interpret(const struct options *options, int status, struct buffer *body,
                                   json_t **answer, struct error *error)
 {
-    json_t *parsed = json_loads(buffer_text(body), 0, NULL);
+    json_t *parsed = json_loads(buffer_text(body), JSON_ALLOW_NUL, NULL);
     if (status == 204 || (status / 100 == 2 && parsed)) {
         *answer = parsed;
         return EXIT_DONE;
@@ -92,34 +92,45 @@ static enum exit_status interpret(const struct options *options, int status, str
     return message && status == 400 ? EXIT_WRONG_USAGE : EXIT_FAILED;
 }
 
-static int send_call(const struct options *options, struct remote_call call,
+static int send_call(const struct options *options, struct client_request request,
                      struct client_response *response, struct error *error)
 {
-    char *text = call.body ? json_dumps(call.body, 0) : NULL;
-    json_decref(call.body);
     struct buffer path = {0};
-    buffer_printf(&path, API_PREFIX "%s", call.path);
-
+    buffer_printf(&path, API_PREFIX "%s", request.path);
     struct target target;
     char token[SECRET_MAX_LENGTH + 1];
-    struct client_request request = {
-        .method = call.method, .path = buffer_text(&path), .token = token, .body = text};
+    request.path = buffer_text(&path);
+    request.token = token;
     int status = find_target(options, &target, error) && find_token(options, &target, token, error)
                      ? send_request(options, &target, request, response, error)
                      : 0;
     buffer_destroy(&path);
-    free(text);
     return status;
+}
+
+enum exit_status remote_exchange(const struct options *options, struct client_request request,
+                                 int *http_status, json_t **answer, struct error *error)
+{
+    struct client_response response = {0};
+    *http_status = send_call(options, request, &response, error);
+    *answer = NULL;
+    enum exit_status result = request.on_piece && *http_status == 200
+                                  ? EXIT_DONE
+                                  : interpret(options, *http_status, &response.body, answer, error);
+    client_response_destroy(&response);
+    return result;
 }
 
 enum exit_status remote_ask(const struct options *options, struct remote_call call, json_t **answer,
                             struct error *error)
 {
-    struct client_response response = {0};
-    int status = send_call(options, call, &response, error);
-    *answer = NULL;
-    enum exit_status result = interpret(options, status, &response.body, answer, error);
-    client_response_destroy(&response);
+    char *text = call.body ? json_dumps(call.body, 0) : NULL;
+    json_decref(call.body);
+    int http_status;
+    enum exit_status result = remote_exchange(
+        options, (struct client_request){.method = call.method, .path = call.path, .body = text},
+        &http_status, answer, error);
+    free(text);
     return result;
 }
 
@@ -142,7 +153,7 @@ enum exit_status remote_fetch(const struct options *options, const char *path,
                               struct client_response *response, struct error *error)
 {
     int status =
-        send_call(options, (struct remote_call){.method = "GET", .path = path}, response, error);
+        send_call(options, (struct client_request){.method = "GET", .path = path}, response, error);
     json_t *answer = NULL;
     enum exit_status result =
         status == 200 ? EXIT_DONE : interpret(options, status, &response->body, &answer, error);
@@ -165,19 +176,24 @@ enum exit_status remote_act(const struct options *options, const char *path, jso
                       error);
 }
 
+bool read_operand(const struct options *options, int index, size_t max_size, struct buffer *out,
+                  struct error *error)
+{
+    bool is_given = index < options->operand_count;
+    if (is_given)
+        buffer_put(out, options->operands[index], strlen(options->operands[index]));
+    while (!is_given && out->length <= max_size && !feof(stdin) && !ferror(stdin))
+        out->length += fread(buffer_reserve(out, BUFSIZ), 1, BUFSIZ, stdin);
+    return out->length <= max_size ||
+           error_set(error, "the text is over the limit of %zu bytes", max_size);
+}
+
 json_t *read_text_operand(const struct options *options, size_t max_size, struct error *error)
 {
     struct buffer bytes = {0};
-    if (options->operand_count > 0)
-        buffer_put(&bytes, options->operands[0], strlen(options->operands[0]));
-    while (options->operand_count == 0 && bytes.length <= max_size && !feof(stdin) &&
-           !ferror(stdin))
-        bytes.length += fread(buffer_reserve(&bytes, BUFSIZ), 1, BUFSIZ, stdin);
-
     json_t *text = NULL;
-    if (bytes.length > max_size)
-        error_set(error, "the text is over the limit of %zu bytes", max_size);
-    else if (!(text = json_stringn(buffer_text(&bytes), bytes.length)))
+    if (read_operand(options, 0, max_size, &bytes, error) &&
+        !(text = json_stringn(buffer_text(&bytes), bytes.length)))
         error_set(error, "the text is not UTF-8; convert it with iconv");
     buffer_destroy(&bytes);
     return text;

@@ -1,8 +1,8 @@
 /* cli/serve.c: the two commands that run a gateway. */
 #include "cli/settings.h"
 
-static enum exit_status run_service(const struct options *options,
-                                    const struct desktop_settings *desktop, struct error *error)
+static enum exit_status run_service(const struct options *options, struct desktop_settings *desktop,
+                                    struct error *error)
 {
     log_set_format(options->log_format);
     struct settings settings;
@@ -11,7 +11,12 @@ static enum exit_status run_service(const struct options *options,
         return status;
     settings.service.display = options_display(options);
     settings.service.desktop = desktop;
-    settings.service.gateway.owns_display = desktop != NULL;
+    struct children_settings *children = &settings.service.gateway.children;
+    children->fate_of_programs = desktop ? PROCESS_IS_ASKED_TO_END : PROCESS_LIVES_ON;
+    if (desktop && children->user) {
+        desktop->user = children->user;
+        desktop->secrets = children->secrets;
+    }
     return service_run(&settings.service, error) ? EXIT_DONE : EXIT_FAILED;
 }
 
@@ -26,7 +31,9 @@ enum exit_status command_serve(const struct options *options, struct error *erro
 
 enum exit_status command_desktop(const struct options *options, struct error *error)
 {
-    struct desktop_settings desktop = {options->display, options->size.width, options->size.height,
-                                       (const char *const *)options->operands};
+    struct desktop_settings desktop = {.display = options->display,
+                                       .width = options->size.width,
+                                       .height = options->size.height,
+                                       .program = (const char *const *)options->operands};
     return run_service(options, &desktop, error);
 }

@@ -1,8 +1,10 @@
 #include "cli/settings.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/files.h"
+#include "cli/run_as.h"
 
 /* Whether some keys outlive the gateway, so that revoking them has to as well. */
 static bool has_lasting_keys(const struct options *options)
@@ -21,6 +23,9 @@ static bool check_flags(const struct options *options, struct error *error)
     if (options->revoked_file && !has_lasting_keys(options))
         return error_set(error, "--revoked-file is for signed links, which need both "
                                 "--link-secret-file and --name, or for keys from files");
+    if (options->allow_commands && options->no_launch)
+        return error_set(
+            error, "--allow-commands lets the API start any program, which --no-launch forbids");
     if (options->window && options->no_stream)
         return error_set(error,
                          "with --no-stream, give --window to `porthole stream start` instead");
@@ -109,6 +114,25 @@ static bool find_revoked_file(struct settings *self, const struct options *optio
     return true;
 }
 
+static bool set_up_children(struct settings *self, const struct options *options,
+                            struct error *error)
+{
+    struct gateway_settings *gateway = &self->service.gateway;
+    const char *secrets[] = {self->token,           self->agent_token,
+                             self->keys[ROLE_VIEW], self->keys[ROLE_CONTROL],
+                             self->link_secret,     self->webhook_secret};
+    _Static_assert(sizeof secrets < sizeof self->secrets, "the list ends with NULL");
+    memcpy(self->secrets, secrets, sizeof secrets);
+    gateway->children.secrets = self->secrets;
+
+    if (options->run_as && !run_as_find_user(&self->user, options, error))
+        return false;
+    gateway->children.user = options->run_as ? &self->user : NULL;
+    const char *home = options->run_as ? self->user.home : getenv("HOME");
+    gateway->home = home && *home == '/' && access(home, F_OK) == 0 ? home : "/";
+    return true;
+}
+
 enum exit_status settings_read(struct settings *self, const struct options *options,
                                struct error *error)
 {
@@ -116,13 +140,16 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
     self->service = (struct service_settings){
         .gateway = {.rules = {.clipboard = options->clipboard,
                               .allows_resize = options->allow_resize,
-                              .allows_launch = !options->no_launch},
+                              .allows_launch = !options->no_launch,
+                              .allows_commands = options->allow_commands,
+                              .allows_files = options->files_root != NULL},
                     .access = {self->token, self->agent_token,
                                .defaults = {!options->no_auth, options->view_only}},
                     .stream = {.locks_xtest = options->lock_xtest,
                                .is_exposed = endpoint_is_exposed(&options->listen) ||
                                              endpoint_is_exposed(&options->vnc_listen)},
-                    .broadcast = options->broadcast},
+                    .broadcast = options->broadcast,
+                    .files_root = options->files_root},
         .server = {.listen = options->listen,
                    .origins = options->origins,
                    .certificate_path = options->tls_cert,
@@ -141,6 +168,6 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
     if (!check_flags(options, error))
         return EXIT_WRONG_USAGE;
     bool is_read = read_secrets(self, options, error) && set_up_signing(self, options, error) &&
-                   find_revoked_file(self, options, error);
+                   find_revoked_file(self, options, error) && set_up_children(self, options, error);
     return is_read ? EXIT_DONE : EXIT_FAILED;
 }

@@ -13,6 +13,8 @@ struct settings {
     char link_secret[SECRET_MAX_LENGTH + 1];
     char revoked_path[PATH_MAX];
     char webhook_secret[SECRET_MAX_LENGTH + 1];
+    const char *secrets[7]; /* all of those, for children not to inherit */
+    struct account user;
 };
 
 /* Checks the flags and reads the files. `self` then points into itself, and so must not move. */

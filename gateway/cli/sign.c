@@ -39,9 +39,8 @@ enum exit_status command_link_secret(const struct options *options, struct error
 
 static bool make_claims(const struct options *options, struct claims *claims, struct error *error)
 {
-    *claims = (struct claims){
-
-        .expires_us = roundup(clock_wall_us() + options->ttl_us, SECOND_US)};
+    *claims = (struct claims){.allows_files = options->files,
+                              .expires_us = roundup(clock_wall_us() + options->ttl_us, SECOND_US)};
     secret_generate(claims->id, ID_LENGTH);
     json_t *label = api_string(options->label ? options->label : "");
     size_t label_length =
@@ -52,6 +51,8 @@ static bool make_claims(const struct options *options, struct claims *claims, st
 
     if (!role_parse(options->role, &claims->role))
         return error_set(error, "--role must be view or control");
+    if (options->files && claims->role != ROLE_CONTROL)
+        return error_set(error, "--files needs --role control, since only a driver moves files");
     if (options->ttl_us > SIGNED_KEY_MAX_LIFE_US)
         return error_set(error, "a signed link lives for at most 24h");
     if (label_length > LINK_MAX_LABEL)

@@ -4,12 +4,23 @@
 
 #include "util/text.h"
 
+static void put_words(struct buffer *out, const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *word = json_string_value(json_array_get(list, i));
+        buffer_put(out, " ", i > 0);
+        text_put_escaped(out, word ? word : "-", TEXT_PLAIN);
+    }
+}
+
 void put_value(struct buffer *out, const json_t *value)
 {
     if (json_is_string(value))
         text_put_escaped(out, json_string_value(value), TEXT_PLAIN);
     else if (json_is_number(value))
         buffer_printf(out, json_is_real(value) ? "%.1f" : "%.0f", json_number_value(value));
+    else if (json_is_array(value))
+        put_words(out, value);
     else
         buffer_printf(out, "%s", json_is_true(value) ? "yes" : json_is_false(value) ? "no" : "-");
 }

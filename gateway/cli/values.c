@@ -68,6 +68,17 @@ bool parse_origins(void *field, const char *text, struct error *error)
     return parsed && (any || error_set(error, "it is empty"));
 }
 
+bool parse_variable(void *field, const char *text, struct error *error)
+{
+    struct variables *variables = field;
+    if (!strchr(text, '=') || *text == '=')
+        return error_set(error, "it must be NAME=VALUE");
+    if (variables->count == ARRAY_LENGTH(variables->items))
+        return error_set(error, "at most %zu can be given", variables->count);
+    variables->items[variables->count++] = text;
+    return true;
+}
+
 bool parse_size(void *field, const char *text, struct error *error)
 {
     char *end;

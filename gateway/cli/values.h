@@ -14,6 +14,11 @@ struct size {
     int height;
 };
 
+struct variables {
+    const char *items[64]; /* NAME=VALUE */
+    size_t count;
+};
+
 typedef bool value_parser(void *field, const char *text, struct error *error);
 
 value_parser parse_switch;         /* bool */
@@ -23,6 +28,7 @@ value_parser parse_endpoint;       /* struct endpoint */
 value_parser parse_url;            /* struct url */
 value_parser parse_url_with_query; /* struct url */
 value_parser parse_origins;        /* struct origins, to which it adds */
+value_parser parse_variable;       /* struct variables, to which it adds */
 value_parser parse_size;           /* struct size */
 value_parser parse_choice;         /* enum choice */
 value_parser parse_count;          /* uint64_t */

@@ -48,7 +48,8 @@ bool bad_requests_check_head(struct connection *connection)
     /* libwebsockets ends the line at a line break that it has decoded, and reads on as headers. */
     if (!has_header(connection, WSI_TOKEN_HTTP))
         return refuse(connection, 400,
-                      "the request's first line has no HTTP version, or its URL has %0A or %0D");
+                      "the request's first line has no HTTP version, or its URL has %0A or %0D; "
+                      "give a file with such a name as path_hex");
     return true;
 }
 

@@ -1,6 +1,8 @@
 /* net/client.h: one HTTP request for the command line or the webhook. It blocks. */
 #pragma once
 
+#include <stdio.h>
+
 #include "util/url.h"
 
 struct client_request {
@@ -12,6 +14,11 @@ struct client_request {
     const char *body;    /* JSON, or NULL */
     const char *headers; /* further lines, each ending in CRLF; or NULL */
     unsigned timeout_s;
+    FILE *upload; /* read to its end as the body, in place of JSON; or NULL */
+
+    /* Takes the body of a 200 in pieces, in place of the response; or NULL. It sets any error. */
+    bool (*on_piece)(void *context, const uint8_t *bytes, size_t count, struct error *error);
+    void *context;
 
     /*
      * For https, the certificate has this fingerprint, or else is vouched for by

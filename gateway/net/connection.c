@@ -58,6 +58,20 @@ void connection_park(struct connection *self, uint32_t epoll_events, loop_callba
     watch_set_events(&self->parked, epoll_events);
 }
 
+void connection_take_over(struct connection *self, loop_callback *on_ready, void *context)
+{
+    if (!self->parked.loop && !self->dropped)
+        connection_park(self, EPOLLONESHOT, on_ready);
+    self->parked.on_ready = on_ready;
+    self->parked.context = context;
+}
+
+void connection_arm(struct connection *self, uint32_t epoll_events)
+{
+    if (self->parked.loop)
+        watch_set_events(&self->parked, epoll_events | EPOLLONESHOT);
+}
+
 void connection_unpark(struct connection *self)
 {
     if (self->parked.loop)

@@ -129,6 +129,12 @@ void connection_await_request(struct connection *self);
  * spare descriptor to watch, the connection is dropped.
  */
 void connection_park(struct connection *self, uint32_t epoll_events, loop_callback *on_ready);
+
+/* Parks the connection afresh, so that `on_ready` is called with `context` after each arming. */
+void connection_take_over(struct connection *self, loop_callback *on_ready, void *context);
+
+/* Has a connection that was taken over call back once, when it is ready for these or broken. */
+void connection_arm(struct connection *self, uint32_t epoll_events);
 void connection_unpark(struct connection *self);
 
 /* Ends the connection's pending state and its deadline, once it has shown a key or a token. */

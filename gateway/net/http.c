@@ -1,5 +1,7 @@
 #include "net/http.h"
 
+#include <inttypes.h>
+
 #include "net/listener.h"
 #include "util/clock.h"
 
@@ -104,6 +106,7 @@ static const char *reason_phrase(int status)
         {200, "OK"},
         {201, "Created"},
         {204, "No Content"},
+        {206, "Partial Content"},
         {304, "Not Modified"},
         {400, "Bad Request"},
         {401, "Unauthorized"},
@@ -114,11 +117,13 @@ static const char *reason_phrase(int status)
         {409, "Conflict"},
         {410, "Gone"},
         {413, "Content Too Large"},
+        {416, "Range Not Satisfiable"},
         {422, "Unprocessable Content"},
         {423, "Locked"},
         {426, "Upgrade Required"},
         {429, "Too Many Requests"},
         {431, "Request Header Fields Too Large"},
+        {500, "Internal Server Error"},
         {501, "Not Implemented"},
         {503, "Service Unavailable"},
         {504, "Gateway Timeout"},
@@ -181,18 +186,26 @@ static void end_request(struct connection *connection)
     lws_callback_on_writable(connection->wsi);
 }
 
-/* Sends more of a partly sent response: given no bytes, lws_write sends on what it has kept. */
-static void send_rest(void *context)
+/* Given no bytes, lws_write sends on what it has kept. */
+bool http_flush(struct connection *connection)
 {
-    struct connection *connection = context;
     if (lws_partial_buffered(connection->wsi) &&
         lws_write(connection->wsi, NULL, 0, LWS_WRITE_HTTP) < 0)
         connection_drop(connection);
     write_body(connection);
-    if (connection->dropped || awaits_room(connection))
-        return;
+    return !connection->dropped && !awaits_room(connection);
+}
+
+void http_end_response(struct connection *connection)
+{
     connection_unpark(connection);
     end_request(connection);
+}
+
+static void send_rest(void *context)
+{
+    if (http_flush(context))
+        http_end_response(context);
 }
 
 static void on_hang_up(void *context)
@@ -213,21 +226,35 @@ void http_promise_response(struct connection *connection)
     http_hold(connection);
 }
 
+/* Starts a buffer with libwebsockets' room, and the response's head. */
+static struct buffer make_head(const struct connection *connection,
+                               const struct http_response *response)
+{
+    struct buffer out = {0};
+    buffer_extend(&out, LWS_PRE);
+    buffer_printf(&out, "HTTP/1.1 %d %s\r\n", response->status, reason_phrase(response->status));
+    if (response->content_type)
+        buffer_printf(&out, "Content-Type: %s\r\nContent-Length: %" PRIu64 "\r\n",
+                      response->content_type, response->body_size);
+    if (connection->is_last_request)
+        buffer_printf(&out, "Connection: close\r\n");
+    buffer_printf(&out, "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n%s\r\n",
+                  response->headers ? response->headers : "Cache-Control: no-store\r\n");
+    return out;
+}
+
+void http_write_head(struct connection *connection, const struct http_response *response)
+{
+    struct buffer out = make_head(connection, response);
+    write_out(connection, &out);
+}
+
 void http_write(struct connection *connection, const struct http_response *response)
 {
     connection_unpark(connection);
     if (!connection->is_last_request)
         connection->answered_size = socket_received(lws_get_socket_fd(connection->wsi));
-    struct buffer out = {0};
-    buffer_extend(&out, LWS_PRE);
-    buffer_printf(&out, "HTTP/1.1 %d %s\r\n", response->status, reason_phrase(response->status));
-    if (response->content_type)
-        buffer_printf(&out, "Content-Type: %s\r\nContent-Length: %zu\r\n", response->content_type,
-                      response->body_size);
-    if (connection->is_last_request)
-        buffer_printf(&out, "Connection: close\r\n");
-    buffer_printf(&out, "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n%s\r\n",
-                  response->headers ? response->headers : "Cache-Control: no-store\r\n");
+    struct buffer out = make_head(connection, response);
     size_t size = response->content_type && !connection->is_head ? response->body_size : 0;
     size_t first_size = response->body_stays ? MIN(size, CONNECTION_WRITE_SIZE) : size;
     buffer_put(&out, response->body, first_size);

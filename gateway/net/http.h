@@ -30,7 +30,7 @@ struct http_response {
     const char *content_type; /* NULL without a body */
     const char *headers;      /* further lines, each ending in CRLF; NULL for "do not cache" */
     const void *body;
-    size_t body_size;
+    uint64_t body_size;
     bool body_stays; /* until the connection is freed, so that it need not be copied */
 };
 
@@ -43,6 +43,15 @@ void http_promise_response(struct connection *connection);
 /* Writes a response. Once that has left, the connection closes or awaits the next request, so the
  * request's head must not be read after this. */
 void http_write(struct connection *connection, const struct http_response *response);
+
+/*
+ * These write a response whose body is not at hand. After the head, the caller keeps the connection
+ * parked, and sets its `unsent` or writes to its socket whenever http_flush says that all before
+ * has left and there is room.
+ */
+void http_write_head(struct connection *connection, const struct http_response *response);
+bool http_flush(struct connection *connection);
+void http_end_response(struct connection *connection);
 
 /* Writes a response of one line of plain text. */
 void http_write_text(struct connection *connection, int status, const char *text);

@@ -1,8 +1,9 @@
 #include "net/rest.h"
 
 #include "api/route_table.h"
+#include "net/file_receiver.h"
+#include "net/file_sender.h"
 #include "net/http.h"
-#include "util/chunked.h"
 
 struct rest {
     struct open_request request;
@@ -13,23 +14,38 @@ struct rest {
     bool is_reading;
     bool is_chunked;
     struct chunked chunked;
-    size_t left; /* of the body; for a chunked one, of what it may take up on the wire */
+    uint64_t left; /* of the body; for a chunked one, of what it may take up on the wire */
+    struct file_receiver receiver;
+    struct file_sender sender;
 };
 
 static void respond(struct api_call *call)
 {
     struct rest *self = CONTAINER_OF(call, struct rest, call);
     self->is_reading = false;
-    self->answer = answer_send(self->site->answers, self->connection, call);
+    file_receiver_stop(&self->receiver);
+    if (self->sender.call)
+        connection_drop(self->connection);
+    else
+        self->answer = answer_send(self->site->answers, self->connection, call);
+}
+
+static void send_file(struct api_call *call)
+{
+    struct rest *self = CONTAINER_OF(call, struct rest, call);
+    file_sender_start(&self->sender, self->connection, call);
 }
 
 static void run(struct rest *self, const uint8_t *last_bytes, size_t length)
 {
     self->is_reading = false;
     self->call.on_answer = respond;
+    self->call.on_download = send_file;
     api_run(&self->call, last_bytes, length);
     if (self->call.status)
         respond(&self->call);
+    else if (self->call.upload)
+        file_receiver_start(&self->receiver, self->connection, &self->call, self->is_chunked);
     else
         http_hold(self->connection);
 }
@@ -51,8 +67,9 @@ static bool measure_body(struct rest *self)
     http_header(self->connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text, sizeof text);
     if (text[strspn(text, "0123456789")])
         return api_fail(&self->call, 400, "bad_request", "the Content-Length is not a number");
-    self->left = strtoul(text, NULL, 10);
-    return self->left <= api_max_body(self->call.route) || api_refuse_body(&self->call);
+    self->left = self->call.stated_size = strtoull(text, NULL, 10);
+    return self->call.route->streams_body || self->left <= api_max_body(self->call.route) ||
+           api_refuse_body(&self->call);
 }
 
 static void take_content(struct rest *self, const uint8_t *bytes, size_t length, bool is_last)
@@ -73,6 +90,7 @@ static void take_content(struct rest *self, const uint8_t *bytes, size_t length,
 static void on_body(struct open_request *request, const uint8_t *bytes, size_t length)
 {
     struct rest *self = CONTAINER_OF(request, struct rest, request);
+    file_receiver_take(&self->receiver, bytes, length);
     if (!self->is_reading)
         return;
     length = MIN(length, self->left);
@@ -100,7 +118,8 @@ static void add_parameter(void *context, const char *pair)
     api_add_parameter(context, pair);
 }
 
-void rest_begin(struct site *site, struct connection *connection, const char *path)
+static void begin(struct site *site, struct connection *connection, const char *path,
+                  bool is_shared)
 {
     if (strncmp(path, API_PREFIX, strlen(API_PREFIX)) == 0)
         path += strlen(API_PREFIX);
@@ -111,18 +130,42 @@ void rest_begin(struct site *site, struct connection *connection, const char *pa
     connection->is_last_request = true;
 
     char text[SECRET_MAX_LENGTH + 32];
-    if (!api_begin(site->api, &self->call, http_method(connection), path,
-                   http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text)) ||
-        !measure_body(self)) {
+    bool has_begun =
+        api_begin(site->api, &self->call, http_method(connection), path,
+                  http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text));
+    if (is_shared)
+        api_add_header(&self->call, "Access-Control-Allow-Origin: *");
+    if (!has_begun || !measure_body(self)) {
         respond(&self->call);
         return;
     }
     http_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, self->call.known_tags,
                 sizeof self->call.known_tags);
+    http_header(connection, WSI_TOKEN_HTTP_RANGE, self->call.range, sizeof self->call.range);
     http_each_parameter(connection, add_parameter, &self->call);
-    self->is_reading = self->left > 0;
+    self->is_reading = self->left > 0 && !self->call.route->streams_body;
     if (!self->is_reading)
         run(self, NULL, 0);
     else if (*http_header(connection, WSI_TOKEN_HTTP_EXPECT, text, sizeof text))
         http_write_continue(connection);
+}
+
+void rest_begin(struct site *site, struct connection *connection, const char *path)
+{
+    begin(site, connection, path, false);
+}
+
+void rest_begin_shared(struct site *site, struct connection *connection, const char *path)
+{
+    if (strcmp(http_method(connection), "OPTIONS") != 0) {
+        begin(site, connection, path, true);
+        return;
+    }
+    http_write(connection,
+               &(struct http_response){
+                   .status = 204,
+                   .headers = "Access-Control-Allow-Origin: *\r\n"
+                              "Access-Control-Allow-Methods: GET, PUT\r\n"
+                              "Access-Control-Allow-Headers: Authorization, Content-Type, Range\r\n"
+                              "Access-Control-Max-Age: 600\r\n"});
 }

@@ -14,3 +14,7 @@
  * API_PREFIX, or else the whole path.
  */
 void rest_begin(struct site *site, struct connection *connection, const char *path);
+
+/* As rest_begin, for a request from a web page that may read the answer. Answers a preflight too.
+ */
+void rest_begin_shared(struct site *site, struct connection *connection, const char *path);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/buffer.h"
 #include "util/clock.h"
+#include "util/string_list.h"
 
 #define STOP_POLL_US (10 * MILLISECOND_US)
 
@@ -20,105 +21,170 @@
 #define CLOSE_RANGE_CLOEXEC (1U << 2)
 #endif
 
-static bool starts_with(const char *text, const char *prefix)
+/* What a child writes to its parent if the program cannot be loaded. */
+struct report {
+    enum step {
+        STEP_USER,
+        STEP_FOLDER,
+        STEP_PROGRAM,
+    } step;
+    int failure;
+};
+
+/* Whether an inherited variable is about us or our user, and so would mislead the child. */
+static bool is_ours_alone(const struct process_spec *spec, const char *variable)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    /* With WAYLAND_DISPLAY, toolkits would open their windows on the user's own screen. */
+    return fnmatch("PORTHOLE_*", variable, 0) == 0 ||
+           (spec->display && fnmatch("WAYLAND_DISPLAY=*", variable, 0) == 0) ||
+           (spec->user && fnmatch("@(XDG_*_HOME|XDG_RUNTIME_DIR|XAUTHORITY|DBUS_SESSION_*|MAIL|"
+                                  "SSH_AUTH_SOCK|SUDO_*)=*",
+                                  variable, FNM_EXTMATCH) == 0);
 }
 
-/* Makes the list of a child's variables. The strings in it are borrowed. */
-static char **child_environment(char *display_variable)
+static bool holds_secret(const struct process_spec *spec, const char *variable)
 {
-    size_t count = 0;
-    while (environ[count])
-        count++;
-    char **variables = must_calloc(count + 2, sizeof *variables);
-    char **next = variables;
-    for (char **variable = environ; *variable; variable++) {
-        /* With WAYLAND_DISPLAY, toolkits would open their windows on the user's own screen. */
-        bool names_display =
-            starts_with(*variable, "DISPLAY=") || starts_with(*variable, "WAYLAND_DISPLAY=");
-        if (!starts_with(*variable, "PORTHOLE_") && !(display_variable && names_display))
-            *next++ = *variable;
+    for (const char *const *secret = spec->secrets; secret && *secret; secret++)
+        if (**secret && strstr(variable, *secret))
+            return true;
+    return false;
+}
+
+static bool has_name_of(const struct string_list *variables, const char *variable)
+{
+    size_t length = strcspn(variable, "=") + 1;
+    for (size_t i = 0; i < variables->count; i++)
+        if (strncmp(variables->items[i], variable, length) == 0)
+            return true;
+    return false;
+}
+
+/* Lists a child's variables. Of two with one name, the one that is offered first is taken. */
+static struct string_list child_environment(const struct process_spec *spec)
+{
+    struct string_list defaults = {0};
+    if (spec->display)
+        string_list_add(&defaults, "DISPLAY=%s", spec->display);
+    if (spec->user) {
+        string_list_add(&defaults, "HOME=%s", spec->user->home);
+        string_list_add(&defaults, "SHELL=%s", spec->user->shell);
+        string_list_add(&defaults, "USER=%s", spec->user->name);
+        string_list_add(&defaults, "LOGNAME=%s", spec->user->name);
     }
-    *next = display_variable;
+    for (char **variable = environ; *variable; variable++)
+        if (!is_ours_alone(spec, *variable) && !holds_secret(spec, *variable))
+            string_list_add(&defaults, "%s", *variable);
+
+    struct string_list variables = {0};
+    for (const char *const *variable = spec->variables; variable && *variable; variable++)
+        string_list_add(&variables, "%s", *variable);
+    for (size_t i = 0; i < defaults.count; i++)
+        if (!has_name_of(&variables, defaults.items[i]))
+            string_list_add(&variables, "%s", defaults.items[i]);
+    string_list_destroy(&defaults);
     return variables;
 }
 
-/*
- * Sets the child up and loads the program. Returns only on failure. It runs between fork and exec
- * in a program with threads, so it may only make system calls.
- */
-static void become(const struct process_spec *spec, char **environment, int *report_fd)
+static void set_descriptors(const struct process_spec *spec, int *report_fd)
 {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGPIPE, SIG_DFL);
-    setsid();
-    if (spec->fate != PROCESS_LIVES_ON)
-        prctl(PR_SET_PDEATHSIG, spec->fate == PROCESS_IS_KILLED ? SIGKILL : SIGTERM);
-
     *report_fd = fcntl(*report_fd, F_DUPFD_CLOEXEC, PROCESS_EXTRA_FD + 1);
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int unnamed = spec->quiet ? nothing : STDERR_FILENO;
     dup2(spec->input_fd ? spec->input_fd : nothing, STDIN_FILENO);
-    dup2(spec->quiet ? nothing : STDERR_FILENO, STDOUT_FILENO);
-    dup2(spec->error_fd ? spec->error_fd : STDOUT_FILENO, STDERR_FILENO);
+    dup2(spec->output_fd ? spec->output_fd : unnamed, STDOUT_FILENO);
+    dup2(spec->error_fd ? spec->error_fd : unnamed, STDERR_FILENO);
     syscall(__NR_close_range, PROCESS_EXTRA_FD, ~0U, CLOSE_RANGE_CLOEXEC);
     if (spec->extra_fd) {
         dup2(spec->extra_fd, PROCESS_EXTRA_FD);
         fcntl(PROCESS_EXTRA_FD, F_SETFD, 0);
     }
-    execvpe(spec->argv[0], (char *const *)spec->argv, environment);
 }
 
-static bool explain(const char *program, int failure, struct error *error)
+static bool enter_folder(const struct process_spec *spec)
 {
-    return error_set(error, "cannot start %.200s: %s", program,
-                     failure == ENOENT ? "no such program is installed" : strerror(failure));
+    if (spec->folder)
+        return chdir(spec->folder) == 0;
+    return !spec->user || chdir(spec->user->home) == 0 || chdir("/") == 0;
+}
+
+/*
+ * Sets the child up and loads the program. Returns only on failure, with the step that failed. It
+ * runs between fork and exec in a program with threads, so it may only make system calls.
+ */
+static enum step become(const struct process_spec *spec, char **environment, int *report_fd)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    setsid();
+    set_descriptors(spec, report_fd);
+    if (spec->user && !account_become(spec->user))
+        return STEP_USER;
+    if (spec->fate != PROCESS_LIVES_ON) /* only now, since a change of user clears it */
+        prctl(PR_SET_PDEATHSIG, spec->fate == PROCESS_IS_KILLED ? SIGKILL : SIGTERM);
+    if (!enter_folder(spec))
+        return STEP_FOLDER;
+    environ = environment; /* so that the program is looked for on the child's own PATH */
+    execvp(spec->argv[0], (char *const *)spec->argv);
+    return STEP_PROGRAM;
+}
+
+static bool explain(const struct process_spec *spec, struct report report, struct error *error)
+{
+    const char *cause = strerror(report.failure);
+    if (report.step == STEP_USER)
+        return error_set(error, "cannot become %.100s: %s", spec->user->name, cause);
+    if (report.step == STEP_FOLDER)
+        return error_set(error, "cannot enter the folder %.300s: %s",
+                         spec->folder ? spec->folder : "/", cause);
+    if (report.failure == ENOENT)
+        cause = "no such program is installed";
+    else if (report.failure == EACCES &&
+             !strchr(spec->argv[0], '/')) /* any folder on PATH can cause it */
+        cause = "no such program is installed where this user may run it";
+    return error_set(error, "cannot start %.200s: %s", spec->argv[0], cause);
 }
 
 pid_t process_fork(const struct process_spec *spec, int *report_fd, struct error *error)
 {
-    int report[2]; /* closes with the exec, or brings its errno */
-    if (pipe2(report, O_CLOEXEC) < 0) {
-        explain(spec->argv[0], errno, error);
+    int reports[2]; /* closes with the exec, or brings a struct report */
+    if (pipe2(reports, O_CLOEXEC) < 0) {
+        explain(spec, (struct report){STEP_PROGRAM, errno}, error);
         return -1;
     }
-    struct buffer display = {0};
-    if (spec->display)
-        buffer_printf(&display, "DISPLAY=%s", spec->display);
-    char **environment = child_environment(spec->display ? buffer_text(&display) : NULL);
+    struct string_list environment = child_environment(spec);
 
     pid_t pid = fork();
     if (pid == 0) {
-        become(spec, environment, &report[1]);
-        int failure = errno;
-        _exit(write(report[1], &failure, sizeof failure) > 0 ? 127 : 126);
+        struct report report = {.step = become(spec, environment.items, &reports[1])};
+        report.failure = errno;
+        _exit(write(reports[1], &report, sizeof report) > 0 ? 127 : 126);
     }
     if (pid < 0) {
-        explain(spec->argv[0], errno, error);
-        close(report[0]);
+        explain(spec, (struct report){STEP_PROGRAM, errno}, error);
+        close(reports[0]);
     }
-    close(report[1]);
-    *report_fd = report[0];
-    free(environment);
-    buffer_destroy(&display);
+    close(reports[1]);
+    *report_fd = reports[0];
+    string_list_destroy(&environment);
     return pid;
 }
 
-bool process_read_report(int report_fd, const char *program, struct error *error)
+bool process_read_report(int report_fd, const struct process_spec *spec, struct error *error)
 {
-    int failure;
-    bool has_failed = read(report_fd, &failure, sizeof failure) > 0;
+    struct report report;
+    bool has_failed = read(report_fd, &report, sizeof report) == sizeof report;
     close(report_fd);
-    return !has_failed || explain(program, failure, error);
+    return !has_failed || explain(spec, report, error);
 }
 
 pid_t process_start(const struct process_spec *spec, struct error *error)
 {
     int report_fd;
     pid_t pid = process_fork(spec, &report_fd, error);
-    if (pid < 0 || process_read_report(report_fd, spec->argv[0], error))
+    if (pid < 0 || process_read_report(report_fd, spec, error))
         return pid;
     waitpid(pid, NULL, 0);
     return -1;

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "util/error.h"
+#include "util/account.h"
 
 enum {
     PROCESS_EXTRA_FD = 3
@@ -19,12 +19,17 @@ enum process_fate {
 /* A program to start, and how. A descriptor of 0 is none. */
 struct process_spec {
     const char *const *argv;
-    const char *display; /* its $DISPLAY; NULL to leave that alone */
+    const char *display;          /* its $DISPLAY; NULL to leave that alone */
+    const struct account *user;   /* NULL for our own */
+    const char *folder;           /* where it starts; NULL for ours, or for the home of `user` */
+    const char *const *variables; /* NAME=VALUE, on top of ours, ending with NULL; or NULL */
+    const char *const *secrets;   /* it gets none of our variables that holds one; likewise */
     enum process_fate fate;
-    bool quiet;   /* its output goes nowhere, instead of to our stderr */
-    int input_fd; /* becomes its stdin */
-    int error_fd; /* becomes its stderr */
-    int extra_fd; /* becomes its PROCESS_EXTRA_FD */
+    bool quiet;    /* output with no descriptor goes nowhere, instead of to our stderr */
+    int input_fd;  /* becomes its stdin */
+    int output_fd; /* becomes its stdout */
+    int error_fd;  /* becomes its stderr */
+    int extra_fd;  /* becomes its PROCESS_EXTRA_FD */
 };
 
 /*
@@ -38,7 +43,7 @@ pid_t process_start(const struct process_spec *spec, struct error *error);
  * whether it was loaded. The second blocks unless `*report_fd` is readable, and closes it.
  */
 pid_t process_fork(const struct process_spec *spec, int *report_fd, struct error *error);
-bool process_read_report(int report_fd, const char *program, struct error *error);
+bool process_read_report(int report_fd, const struct process_spec *spec, struct error *error);
 
 /* Asks the child's whole group to end, kills what is left after the grace, and blocks till then. */
 void process_stop(pid_t pid, uint64_t grace_us);

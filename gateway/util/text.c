@@ -41,8 +41,13 @@ static void put_character(struct buffer *out, uint32_t code, const char *start, 
 
 void text_put_valid(struct buffer *out, const char *bytes, size_t length)
 {
+    text_put_valid_with_zeros(out, bytes, strnlen(bytes, length));
+}
+
+void text_put_valid_with_zeros(struct buffer *out, const char *bytes, size_t length)
+{
     const char *run = bytes; /* good so far, and written in one go */
-    const char *end = bytes + strnlen(bytes, length);
+    const char *end = bytes + length;
     for (const char *next = bytes; next < end;) {
         const char *start = next;
         if (text_take_character(&next, end) == REPLACEMENT) {

@@ -6,8 +6,9 @@
 /* Takes one character of UTF-8, or else one byte, which gives U+FFFD. */
 uint32_t text_take_character(const char **next, const char *end);
 
-/* Writes valid UTF-8, with U+FFFD in place of every byte that is not. Stops at a zero. */
+/* These write UTF-8, with U+FFFD for every byte that is not valid. The first stops at a zero. */
 void text_put_valid(struct buffer *out, const char *bytes, size_t length);
+void text_put_valid_with_zeros(struct buffer *out, const char *bytes, size_t length);
 
 /*
  * text_put_as_latin1 turns UTF-8 into Latin-1, with a question mark for what Latin-1 lacks.

@@ -8,6 +8,7 @@
 #include "x11/frames_interface.h"
 #include "x11/input_interface.h"
 #include "x11/resizer_interface.h"
+#include "x11/setup.h"
 #include "x11/windows_interface.h"
 
 static void close_display(struct x11_backend *self)
@@ -50,6 +51,11 @@ static void on_open(void *context, struct x11_display *open)
     display->note = x11_note_interface(&open->note);
     open->on_stall = (struct callback){on_stall, self};
     x11_display_start(open, self->loop, display->listener, (struct callback){on_lost, self});
+    if (self->guest) {
+        xcb_discard_reply(open->connection.xcb,
+                          x11_admit_user(open->connection.xcb, self->guest->uid).sequence);
+        x11_flush(&open->connection);
+    }
     if (self->description)
         x11_instance_lock_describe(&open->instance_lock, self->description);
 
@@ -71,10 +77,11 @@ static void on_open_failure(void *context, enum x11_failure failure, const char 
 }
 
 bool x11_backend_init(struct x11_backend *self, struct loop *loop, struct display *display,
-                      struct error *error)
+                      const struct account *guest, struct error *error)
 {
     *self = (struct x11_backend){.loop = loop,
                                  .display = display,
+                                 .guest = guest,
                                  .failure = X11_NOT_THERE,
                                  .why_not_open = {"the X server does not answer"}};
     x11_compound_text_init();

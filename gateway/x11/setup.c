@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <xcb/xcb.h>
 
 #include "util/clock.h"
 
@@ -23,17 +22,20 @@ void x11_put_authority(struct buffer *out, const uint8_t cookie[static X11_COOKI
     buffer_put(out, cookie, X11_COOKIE_SIZE);
 }
 
-bool x11_admit_own_user(const char *display, const uint8_t cookie[static X11_COOKIE_SIZE],
-                        struct error *error)
+xcb_void_cookie_t x11_admit_user(xcb_connection_t *xcb, uid_t uid)
+{
+    char user[32];
+    int length = snprintf(user, sizeof user, "localuser%c#%u", '\0', uid);
+    return xcb_change_hosts_checked(xcb, XCB_HOST_MODE_INSERT, XCB_FAMILY_SERVER_INTERPRETED,
+                                    (uint16_t)length, (const uint8_t *)user);
+}
+
+bool x11_admit_with_cookie(const char *display, const uint8_t cookie[static X11_COOKIE_SIZE],
+                           uid_t uid, struct error *error)
 {
     xcb_auth_info_t proof = {sizeof scheme - 1, (char *)scheme, X11_COOKIE_SIZE, (char *)cookie};
     xcb_connection_t *xcb = xcb_connect_to_display_with_auth_info(display, &proof, NULL);
-
-    char user[32];
-    int length = snprintf(user, sizeof user, "localuser%c#%u", '\0', geteuid());
-    xcb_generic_error_t *refusal = xcb_request_check(
-        xcb, xcb_change_hosts_checked(xcb, XCB_HOST_MODE_INSERT, XCB_FAMILY_SERVER_INTERPRETED,
-                                      (uint16_t)length, (const uint8_t *)user));
+    xcb_generic_error_t *refusal = xcb_request_check(xcb, x11_admit_user(xcb, uid));
     bool admitted = !refusal && !xcb_connection_has_error(xcb);
     free(refusal);
     xcb_disconnect(xcb);

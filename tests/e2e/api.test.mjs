@@ -16,7 +16,7 @@ test('openapi.yaml has exactly the routes and the fields of the route table', as
     ...route,
     fields: [
       ...parameters.filter((parameter) => parameter.in === 'query').map(({ name }) => name),
-      ...Object.keys(requestBody?.content['application/json'].schema.properties ?? {}),
+      ...Object.keys(requestBody?.content['application/json']?.schema.properties ?? {}),
     ],
   }));
   const { routes } = await gateway.api('GET', '/');

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A letter for each right, in the order of their bits. */
-static const char letters[] = "ctpwaTIZrvWXAkMC";
+static const char letters[] = "ctpwaTIZrvWXAkMCEoFG";
 
 static const struct caller observer = {.kind = CALLER_OBSERVER, .person = BOB};
 static const struct caller bob = {.kind = CALLER_CONTROLLER, .person = BOB};
@@ -111,6 +111,33 @@ TEST(a_denial_names_its_first_cause)
     assert_int_equal(rights_check(app, &situation, RIGHT_RUN_PROGRAMS), DENIED_BY_RULES);
 }
 
+TEST(commands_and_files_need_their_flags_and_a_page_moves_files_only_while_it_drives)
+{
+    const rights_t all =
+        RIGHT_RUN_COMMANDS | RIGHT_SEE_COMMANDS | RIGHT_READ_FILES | RIGHT_WRITE_FILES;
+    const rights_t reading = RIGHT_SEE_COMMANDS | RIGHT_READ_FILES;
+    const struct {
+        struct control control;
+        rights_t agents;
+        const char *adas;
+    } rows[] = {{agent_drives, all, ""},
+                {private_request, all, ""},
+                {casual, reading, "FG"},
+                {held, reading, "FG"},
+                {private_turn, 0, "FG"}};
+    struct caller adas_page = {.kind = CALLER_FILE_MOVER, .person = ADA};
+    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
+        struct situation situation = with_all_allowed(rows[i].control);
+        assert_rights(adas_page, situation, "");
+        situation.gateway.allows_commands = situation.gateway.allows_files = true;
+        assert_int_equal(rights_of(agent, &situation) & all, rows[i].agents);
+        assert_int_equal(rights_of(app, &situation) & all, rows[i].agents);
+        assert_int_equal(rights_of(ada, &situation) & all, 0);
+        assert_rights(adas_page, situation, rows[i].adas);
+        assert_rights((struct caller){.kind = CALLER_FILE_MOVER, .person = BOB}, situation, "");
+    }
+}
+
 static void check_invariants(struct caller caller, const struct situation *situation)
 {
     rights_t rights = rights_of(caller, situation);
@@ -155,4 +182,6 @@ RUN_TESTS(cmocka_unit_test(each_caller_in_each_state_of_the_turn),
           cmocka_unit_test(flags_and_view_only_narrow_people_and_leave_the_api_its_clipboard),
           cmocka_unit_test(a_link_that_is_bound_to_a_window_works_only_while_that_is_streamed),
           cmocka_unit_test(a_denial_names_its_first_cause),
+          cmocka_unit_test(
+              commands_and_files_need_their_flags_and_a_page_moves_files_only_while_it_drives),
           cmocka_unit_test(the_promises_hold_under_every_flag_and_naming_no_right_is_refused))

@@ -2,6 +2,12 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+#define STALL_US (60 * SECOND_US)
+
+/* A slow reader can take minutes over the megabytes that a socket holds. */
+#define DOWNLOAD_STALL_US (600 * SECOND_US)
 
 void api_answer(struct api_call *self, int status, json_t *answer)
 {
@@ -31,6 +37,26 @@ void api_set_timeout(struct api_call *self, uint64_t duration_us)
 {
     self->is_overdue = false;
     timer_start(&self->deadline, duration_us);
+}
+
+void api_note_progress(struct api_call *self)
+{
+    api_set_timeout(self, self->download ? DOWNLOAD_STALL_US : STALL_US);
+    struct person driver = turns_driver(self->parts->turns);
+    if (driver.id && driver.id == self->caller.person)
+        turns_on_input(self->parts->turns, driver, false);
+}
+
+void api_add_header(struct api_call *self, const char *format, ...)
+{
+    char line[sizeof self->header];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    size_t length = strlen(self->header);
+    if (length + strlen(line) + sizeof "\r\n" <= sizeof self->header)
+        stpcpy(stpcpy(self->header + length, line), "\r\n");
 }
 
 bool api_boolean(const struct api_call *self, const char *name, bool fallback)

@@ -7,7 +7,9 @@
 #include "api/core/values.h"
 
 enum {
-    API_MAX_HELD = 256
+    API_MAX_HELD = 256,
+    API_ID_SIZE = 80,
+    API_HEADER_SIZE = 1536, /* room for a file's name, escaped */
 };
 
 /* The calls that wait for something before they can be answered. */
@@ -22,8 +24,10 @@ struct api_call {
     struct held_calls *held;
     const struct api_route *route;
     struct caller caller;
-    char id[80];          /* the path's ID */
+    char id[API_ID_SIZE]; /* the path's ID */
     char known_tags[256]; /* the If-None-Match header; set by the owner */
+    char range[64];       /* the Range header; likewise */
+    uint64_t stated_size; /* the Content-Length header, or 0; likewise */
     json_t *input;        /* the query, or the body, checked against the route's fields */
     bool has_input;
 
@@ -49,7 +53,17 @@ struct api_call {
     json_t *answer;      /* NULL for no body */
     struct buffer *file; /* a body in place of that, in `work`; or NULL. The owner may empty it */
     const char *file_type;
-    char header[128]; /* more for the response, each with its CRLF, or "" */
+    char header[API_HEADER_SIZE]; /* more for the response, each with its CRLF, or "" */
+
+    /*
+     * A file that moves while the call is held, so that losing the right ends it. The owner feeds
+     * `upload` the body. For `download` it writes the head when `on_download` is called, with
+     * `download_status`; any answer after that can only break the connection off.
+     */
+    struct upload *upload;
+    struct download *download;
+    int download_status;
+    void (*on_download)(struct api_call *self);
 
     void (*on_answer)(struct api_call *self); /* for an answer that comes after api_run returns */
     struct timer deadline;
@@ -69,6 +83,12 @@ rights_t api_rights(const struct api_call *self);
 
 /* Makes the call overdue only after this long from now. */
 void api_set_timeout(struct api_call *self, uint64_t duration_us);
+
+/* Notes that some of the call's file has moved. It gets more time, and so does a person's turn. */
+void api_note_progress(struct api_call *self);
+
+/* Adds a line to the response's head. */
+void api_add_header(struct api_call *self, const char *format, ...) PRINTF_LIKE(2);
 
 /* These give a field of the input. For one that was not given, or was null: `fallback`, NULL, 0. */
 bool api_boolean(const struct api_call *self, const char *name, bool fallback);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/core/values.h"
 #include "display/window_id.h"
 #include "util/buffer.h"
 
@@ -60,13 +61,13 @@ void api_convert_query(json_t *query, const struct api_field *fields)
 {
     for (; fields->name; fields++) {
         const char *text = json_string_value(json_object_get(query, fields->name));
+        if (!text || fields->type == API_BYTES)
+            continue;
         bool keeps_text = fields->type == API_TEXT || fields->type == API_WINDOW;
         /* Nothing with a bracket in it is a number or a boolean, however deep it goes. */
-        json_t *value = text && !keeps_text && !strpbrk(text, "[{")
-                            ? json_loads(text, JSON_DECODE_ANY, NULL)
-                            : NULL;
-        if (value)
-            json_object_set_new(query, fields->name, value);
+        json_t *value =
+            !keeps_text && !strpbrk(text, "[{") ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+        json_object_set_new(query, fields->name, value ? value : api_string(text));
     }
 }
 
@@ -106,6 +107,7 @@ static bool check_field(json_t *input, const struct api_field *field, struct err
         return json_is_boolean(value) ||
                error_set(error, "'%s' must be true or false", field->name);
     case API_TEXT:
+    case API_BYTES:
         return (json_is_string(value) && (double)json_string_length(value) <= field->max) ||
                error_set(error, "'%s' must be a string of at most %.0f bytes", field->name,
                          field->max);

@@ -22,6 +22,7 @@ struct api_field {
         API_INTEGER, /* from `min` to `max` */
         API_NUMBER,  /* from `min` to `max` */
         API_TEXT,    /* of at most `max` bytes */
+        API_BYTES,   /* likewise, but from a query they need not be UTF-8 */
         API_WINDOW,  /* an id, as a number or a string; it becomes a number. Or "active" */
         API_LIST,
         API_ANY, /* for its reader to check */
@@ -57,7 +58,7 @@ struct json_measures api_measure_json(const uint8_t *bytes, size_t length);
 /* Parses a JSON object, and takes no bytes for an empty one. NULL with the cause in `error`. */
 json_t *api_parse_object(const uint8_t *bytes, size_t length, struct error *error);
 
-/* Turns the values of a query, which are all text, into the types that the fields have. */
+/* Turns the values of a query, which are all bytes, into the types that the fields have. */
 void api_convert_query(json_t *query, const struct api_field *fields);
 
 /* Whether the input has only these fields, each of its type and within its limits. */

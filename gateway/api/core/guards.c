@@ -7,13 +7,30 @@ static const struct {
     const char *message;
 } features[] = {
     {RIGHT_RUN_PROGRAMS, "launch_off", "this gateway starts no programs; it has --no-launch"},
+    {RIGHT_RUN_COMMANDS | RIGHT_SEE_COMMANDS, "commands_off",
+     "this gateway runs no commands; start it with --allow-commands"},
+    {RIGHT_READ_FILES | RIGHT_WRITE_FILES, "files_off",
+     "this gateway moves no files; start it with --files-root DIR"},
 };
+
+bool require_feature(struct api_call *call, rights_t rights)
+{
+    struct caller app = {.kind = CALLER_APP};
+    for (size_t i = 0; i < ARRAY_LENGTH(features); i++)
+        if (rights_check(app, call->parts->situation, rights & features[i].right) ==
+            DENIED_BY_RULES)
+            return api_fail(call, 403, features[i].code, "%s", features[i].message);
+    return true;
+}
 
 bool require_rights(struct api_call *call, rights_t needed)
 {
     enum denial denial = rights_check(call->caller, call->parts->situation, needed);
     if (denial == NOT_DENIED)
         return true;
+    if (denial == DENIED_BY_TURN && call->caller.kind == CALLER_FILE_MOVER)
+        return api_fail(call, 423, "not_driving",
+                        "only the person who drives can move files; take over first");
     if (denial == DENIED_BY_TURN)
         return api_fail(
             call, 423, "human_in_control",
@@ -24,9 +41,10 @@ bool require_rights(struct api_call *call, rights_t needed)
             call, 423, "human_in_control",
             "a person is taking a private turn, and nothing of the screen is shown; wait "
             "with GET /control?wait=60");
-    for (size_t i = 0; denial == DENIED_BY_RULES && i < ARRAY_LENGTH(features); i++)
-        if (needed & features[i].right)
-            return api_fail(call, 403, features[i].code, "%s", features[i].message);
+    if (denial == DENIED_BY_RULES && !require_feature(call, needed))
+        return false;
+    if (call->caller.kind == CALLER_FILE_MOVER)
+        return api_fail(call, 403, "forbidden", "a page's token for files opens nothing else");
     return api_fail(
         call, 403, "forbidden", "%s",
         call->caller.kind == CALLER_AGENT
@@ -95,4 +113,18 @@ bool require_window(struct api_call *call, const struct window **window)
             "the X server lacks the Composite extension, which working with one window needs");
     *window = window_tree_choose(tree, id, &error);
     return *window || api_fail(call, 404, "window_not_found", "%s", error.text);
+}
+
+bool require_arguments(struct api_call *call, struct string_list *arguments)
+{
+    const json_t *command = json_object_get(call->input, "command");
+    size_t count = json_array_size(command);
+    bool is_good = json_string_length(json_array_get(command, 0)) > 0;
+    for (size_t i = 0; i < count; i++)
+        is_good &= json_is_string(json_array_get(command, i));
+    for (size_t i = 0; is_good && i < count; i++)
+        string_list_add(arguments, "%s", json_string_value(json_array_get(command, i)));
+    return is_good || api_fail(call, 400, "bad_request",
+                               "'command' must be a program and its arguments, as strings: "
+                               "[\"xterm\", \"-e\", \"top\"]");
 }

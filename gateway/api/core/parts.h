@@ -2,6 +2,9 @@
 #pragma once
 
 #include "agent/batches.h"
+#include "agent/executions.h"
+#include "agent/files/download.h"
+#include "agent/files/upload.h"
 #include "agent/launches.h"
 #include "agent/screenshots.h"
 #include "stream/stream.h"
@@ -20,7 +23,9 @@ struct api_parts {
     const struct broadcast *broadcast;
     struct batches *batches;
     struct screenshots *screenshots;
-    struct launches *launches;
+    struct children *children;
+    struct executions *executions;
+    struct files *files;           /* NULL unless the rules allow files */
     struct workers *text_worker;   /* for JSON that is too large for the event loop */
     const struct metrics *metrics; /* set by the API itself */
     struct url public_url;         /* that links begin with, once the port is open */

@@ -20,6 +20,11 @@ api_handler handle_get_clipboard, handle_put_clipboard;
 api_handler handle_get_control, handle_release_control;
 api_handler handle_make_request, handle_get_request, handle_cancel_request;
 api_handler handle_input, handle_computer, handle_get_screen, handle_screenshot, handle_launch;
+api_handler handle_list_commands, handle_run_command, handle_get_command, handle_kill_command,
+    handle_write_to_command;
+api_handler handle_download, handle_upload;
+api_handler handle_list_files, handle_get_file_info, handle_remove_file, handle_make_folder,
+    handle_move_file;
 
 /* These add to an error how far the call had got, so that a client can go on after a turn. */
 api_handler describe_input_progress, describe_computer_progress, describe_launch_progress;

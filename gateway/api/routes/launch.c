@@ -11,24 +11,6 @@
 #define MIN_WAIT_US (250 * MILLISECOND_US)
 #define FORK_TIMEOUT_US (30 * SECOND_US)
 
-/* Reads `command` as a list of arguments, which the caller frees. NULL if the call is answered. */
-static const char **read_command(struct api_call *call)
-{
-    const json_t *command = json_object_get(call->input, "command");
-    size_t count = json_array_size(command);
-    const char **argv = must_calloc(count + 1, sizeof *argv);
-    bool is_good = count > 0;
-    for (size_t i = 0; i < count; i++)
-        is_good &= (argv[i] = json_string_value(json_array_get(command, i))) != NULL;
-    if (is_good && argv[0][0])
-        return argv;
-    free(argv);
-    api_fail(
-        call, 400, "bad_request",
-        "'command' must be a program and its arguments, as strings: [\"xterm\", \"-e\", \"top\"]");
-    return NULL;
-}
-
 static void free_launch(void *work)
 {
     launch_free(work);
@@ -37,12 +19,11 @@ static void free_launch(void *work)
 static void start_launch(struct api_call *call)
 {
     const struct window_tree *tree = require_room_to_wait(call) ? require_windows(call) : NULL;
-    const char **argv = tree ? read_command(call) : NULL;
-    if (!argv)
+    struct string_list arguments = {0};
+    if (!tree || !require_arguments(call, &arguments))
         return;
-    call->work = launch_start(call->parts->launches, argv, tree);
+    call->work = launch_start(call->parts->children, arguments, tree);
     call->free_work = free_launch;
-    free(argv);
     json_object_del(call->input, "command");
     call->has_acted = true; /* until the process has an id, for a refusal to name */
     api_set_timeout(call, FORK_TIMEOUT_US);
@@ -51,7 +32,7 @@ static void start_launch(struct api_call *call)
 /* Returns whether the program has been forked, and the call goes on to follow it. */
 static bool await_fork(struct api_call *call, const struct launch *launch)
 {
-    if (launch->state == LAUNCH_FORKING) {
+    if (launch->child->state == CHILD_FORKING) {
         if (call->is_overdue)
             api_fail(call, 422, "launch_failed",
                      "the system is too busy to start a program, or the gateway is stopping");
@@ -68,12 +49,13 @@ static bool await_fork(struct api_call *call, const struct launch *launch)
 static void explain_exit(struct api_call *call, const struct launch *launch)
 {
     struct error how;
-    process_describe_exit(launch->status, &how);
+    process_describe_exit(launch->child->status, &how);
     int length = (int)strlen(launch->stderr_tail);
     while (length > 0 && isspace((unsigned char)launch->stderr_tail[length - 1]))
         length--;
-    api_fail(call, 422, "program_exited", "%.100s %s, and opened no window%s%.*s", launch->program,
-             how.text, length ? "; it said: " : "", length, launch->stderr_tail);
+    api_fail(call, 422, "program_exited", "%.100s %s, and opened no window%s%.*s",
+             child_program(launch->child), how.text, length ? "; it said: " : "", length,
+             launch->stderr_tail);
 }
 
 static void follow_launch(struct api_call *call, const struct launch *launch)
@@ -82,19 +64,20 @@ static void follow_launch(struct api_call *call, const struct launch *launch)
     struct display_windows *windows = &call->parts->display->windows;
     const struct window_tree *tree = windows->tree(windows);
     const struct window *window = wants_window && tree ? launch_find_window(launch, tree) : NULL;
-    bool has_ended = launch->state == LAUNCH_ENDED;
+    bool has_ended = launch->child->state == CHILD_ENDED;
 
-    if (launch->state == LAUNCH_NOT_STARTED)
-        api_fail(call, 422, "launch_failed", "%s%s", launch->failure.text,
-                 strchr(launch->program, ' ')
+    if (launch->child->state == CHILD_NOT_STARTED)
+        api_fail(call, 422, "launch_failed", "%s%s", launch->child->failure.text,
+                 strchr(child_program(launch->child), ' ')
                      ? "; 'command' is a list of arguments, and no shell reads it"
                      : "");
-    else if (has_ended && !window && (launch->status != 0 || (wants_window && call->is_overdue)))
+    else if (has_ended && !window &&
+             (launch->child->status != 0 || (wants_window && call->is_overdue)))
         explain_exit(call, launch);
     else if (window || call->is_overdue || (has_ended && !wants_window))
-        api_answer(
-            call, 201,
-            json_pack("{si so}", "pid", launch->pid, "window", api_id(window ? window->id : 0)));
+        api_answer(call, 201,
+                   json_pack("{si so}", "pid", launch->child->pid, "window",
+                             api_id(window ? window->id : 0)));
     else if (wants_window)
         windows->scan_later(windows);
 }
@@ -114,7 +97,7 @@ void handle_launch(struct api_call *call)
 void describe_launch_progress(struct api_call *call)
 {
     const struct launch *launch = call->work;
-    if (launch && launch->pid)
+    if (launch && launch->child->state != CHILD_FORKING && launch->child->pid)
         json_object_set_new(json_object_get(call->answer, "error"), "pid",
-                            json_integer(launch->pid));
+                            json_integer(launch->child->pid));
 }

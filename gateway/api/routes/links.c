@@ -20,10 +20,15 @@ static bool read_terms(struct api_call *call, struct link_terms *terms)
         .label = api_text(call, "label"),
         .expires_us = ttl_s > 0 ? clock_wall_us() + (uint64_t)(ttl_s * SECOND_US) : 0,
         .single_use = api_boolean(call, "single_use", false),
+        .allows_files = api_boolean(call, "files", false),
     };
-    return role_parse(role, &terms->role) ||
-           api_fail(call, 400, "bad_request", "'role' must be \"view\" or \"control\", not \"%s\"",
-                    role);
+    if (!role_parse(role, &terms->role))
+        return api_fail(call, 400, "bad_request",
+                        "'role' must be \"view\" or \"control\", not \"%s\"", role);
+    if (terms->allows_files && terms->role != ROLE_CONTROL)
+        return api_fail(call, 400, "bad_request",
+                        "'files' needs the role \"control\", since only a driver moves files");
+    return !terms->allows_files || require_feature(call, RIGHT_WRITE_FILES);
 }
 
 void handle_make_link(struct api_call *call)

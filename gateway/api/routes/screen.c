@@ -116,9 +116,9 @@ static void answer_with(struct api_call *call, struct screenshot *screenshot)
 {
     screenshot_collect(screenshot);
     api_answer(call, screenshot->file.length ? 200 : 304, NULL);
-    snprintf(call->header, sizeof call->header,
-             "ETag: %s\r\nPorthole-Settled: %s\r\nPorthole-Epoch: %" PRIu64 "\r\n", screenshot->tag,
-             screenshot->has_settled ? "true" : "false", call->noted);
+    api_add_header(call, "ETag: %s", screenshot->tag);
+    api_add_header(call, "Porthole-Settled: %s", screenshot->has_settled ? "true" : "false");
+    api_add_header(call, "Porthole-Epoch: %" PRIu64, call->noted);
     if (screenshot->file.length) {
         call->file = &screenshot->file;
         call->file_type = screenshot->order.format == STILL_PNG ? "image/png" : "image/jpeg";

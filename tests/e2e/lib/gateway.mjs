@@ -77,7 +77,7 @@ export class Gateway {
 
   /** Gives `{ status, headers, body }`, once it has been held against the API's description. */
   async call(method, path, body, headers = { Authorization: `Bearer ${this.token}` }) {
-    const isJson = body !== undefined && typeof body !== 'string';
+    const isJson = body !== undefined && typeof body !== 'string' && !Buffer.isBuffer(body);
     const answer = await this.request(`/api/v1${path}`, {
       method,
       headers,

@@ -9,6 +9,10 @@ const ERRORS = {
   '401 unauthorized': '401',
   '403 forbidden': '403',
   '403 launch_off': '403off',
+  '403 commands_off': '403off',
+  '403 files_off': '403off',
+  '404 command_not_found': '404',
+  '404 file_not_found': '404',
   '404 route_not_found': '404route',
   '404 viewer_not_found': '404viewer',
   '404 window_not_found': '404window',
@@ -130,6 +134,24 @@ const APP_STARTS_THE_FIRST = `
   nobody, key | 401    .      .       .       .     .        .
   agent       | 403    .      .       .       .     .        .
   app         | 201    .      .       .       .     .        .`;
+
+/** A call that gets as far as a 404 or a 400 had its rights, and leaves the scene as it was. */
+const NO_FILE = { path: 'nothing' };
+
+const READS_NOTHING = `
+              | agent  asked  pasted  casual  held  private  away
+  nobody, key | 401    401    401     401     401   401      401
+  agent, app  | 404    404    404     404     404   423      423`;
+
+const acts = (word) => `
+              | agent    asked    pasted   casual  held  private  away
+  nobody, key | 401      401      401      401     401   401      401
+  agent, app  | ${word}  ${word}  ${word}  423     423   423      423`;
+
+const FEATURE_IS_OFF = `
+              | agent   asked   pasted  casual  held    private  away
+  nobody, key | 401     401     401     401     401     401      401
+  agent, app  | 403off  403off  403off  403off  403off  403off   403off`;
 
 const rows = {
   'GET /': { grid: ANY_TOKEN_READS },
@@ -309,11 +331,28 @@ const rows = {
   'POST /launch, under --no-launch': {
     isStrict: true,
     body: { command: ['true'] },
-    grid: `
-                  | agent   asked   pasted  casual  held    private  away
-      nobody, key | 401     401     401     401     401     401      401
-      agent, app  | 403off  403off  403off  403off  403off  403off   403off`,
+    grid: FEATURE_IS_OFF,
   },
+
+  'GET /commands': { grid: ANY_TOKEN_LOOKS },
+  'POST /commands': { body: { command: [] }, grid: acts(400) },
+  'GET /commands/{id}': { id: 'none', grid: READS_NOTHING },
+  'DELETE /commands/{id}': { id: 'none', grid: acts(404) },
+  'POST /commands/{id}/stdin': { id: 'none', grid: acts(404) },
+  'POST /commands, without its flag': {
+    isStrict: true,
+    body: { command: 'true' },
+    grid: FEATURE_IS_OFF,
+  },
+
+  'GET /files': { query: NO_FILE, grid: READS_NOTHING },
+  'PUT /files': { grid: acts(400) },
+  'DELETE /files': { query: NO_FILE, grid: acts(404) },
+  'GET /files/list': { grid: ANY_TOKEN_LOOKS },
+  'GET /files/info': { query: NO_FILE, grid: READS_NOTHING },
+  'POST /files/folder': { grid: acts(400) },
+  'POST /files/move': { body: { ...NO_FILE, to: 'other' }, grid: acts(404) },
+  'GET /files, without its flag': { isStrict: true, query: NO_FILE, grid: FEATURE_IS_OFF },
 
   // These name the open request, or else one that has ended.
   'GET /control/requests/{id}': {
