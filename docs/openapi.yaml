@@ -982,7 +982,7 @@ components:
 
     Link:
       type: object
-      required: [id, role, key, url, expires_at, label, single_use, used, window, signed, files]
+      required: [id, role, key, url, expires_at, label, single_use, used, window, signed]
       properties:
         id: { type: string, description: Not a secret. }
         role: { $ref: '#/components/schemas/Role' }
@@ -994,7 +994,7 @@ components:
         label: { type: [string, 'null'] }
         single_use: { type: boolean }
         used: { type: boolean, description: 'It is single-use, and its one viewer has come in.' }
-        files: { type: boolean }
+        files: { type: boolean, description: Only with `--files-root`. }
         window: { $ref: '#/components/schemas/WindowId' }
 
     Viewer:

@@ -7,7 +7,7 @@ ALONE := tests/e2e/busy-typing.test.mjs
 LONG := $(ALONE) tests/e2e/view-states.test.mjs
 E2E ?= $(filter-out $(LONG),$(wildcard tests/e2e/*.test.mjs))
 
-THREAD_TESTS ?= video agent signed webhook
+THREAD_TESTS ?= video agent signed webhook files
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 THREAD_SANITIZER := -O1 -fsanitize=thread
 

@@ -110,7 +110,7 @@ static void greet(struct channel *self, const json_t *hello)
     self->session = admission.session;
     session_attach(self->session, &self->socket, ticket);
     bool has_files = parts->files && self->session->files_token[0];
-    self->welcome = json_pack("{ss sb ss ss ss sI so ss?}", "type", "welcome", "may_paste",
+    self->welcome = json_pack("{ss sb ss ss ss sI so ss*}", "type", "welcome", "may_paste",
                               parts->situation->gateway.clipboard & CLIPBOARD_IN, "role",
                               role_name(admitted_role(admission.link, parts->situation)), "ticket",
                               ticket, "resume", self->session->resume_token, "connection",

@@ -32,14 +32,16 @@ json_t *page_state_describe(const struct api_parts *parts, struct person person)
     struct stream_status stream = stream_status(parts->stream);
     bool is_minimised = stream_sizes(parts->stream, rights).is_minimised;
     json_t *state = json_pack(
-        "{ss si sb sb so sb so sb ss? sb}", "type", "state", "viewers",
+        "{ss si sb sb so sb so sb ss?}", "type", "state", "viewers",
         stream_viewers(parts->stream)->admitted_count, "curtain",
         !rights_allow(rights, RIGHT_SEE_PIXELS), "minimised", is_minimised, "title",
         api_string(find_title(parts->display, stream.window)), "resizable", stream.is_resizable,
         "control", describe_control(turns_report(parts->turns), person), "own_turn",
-        turns_is_own_elsewhere(parts->turns, person), "copy_left", parts->clipboard->copy_left,
-        "may_move_files",
-        rights_allow(rights_of(person_as_file_mover(person), parts->situation), RIGHT_WRITE_FILES));
+        turns_is_own_elsewhere(parts->turns, person), "copy_left", parts->clipboard->copy_left);
+    rights_t movers = rights_of(person_as_file_mover(person), parts->situation);
+    if (parts->files)
+        json_object_set_new(state, "may_move_files",
+                            json_boolean(rights_allow(movers, RIGHT_WRITE_FILES)));
     api_redact(state, fields, rights);
     return state;
 }

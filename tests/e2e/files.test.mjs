@@ -281,7 +281,7 @@ test('files', async (t) => {
       const link = await gateway.api(...makeLink());
       const page = await openPage(t, gateway, { key: link.key });
       const plain = await openPage(t, gateway, { key: gateway.keys.control });
-      assert.deepEqual([link.files, plain.files_token], [true, null]);
+      assert.deepEqual([link.files, plain.files_token], [true, undefined]);
       const headers = { Authorization: `Bearer ${page.files_token}`, Origin: 'https://app.test' };
       const upload = ['PUT', fileUrl('mine'), 'x', headers];
       await gateway.expectError([423, 'not_driving'], ...upload);

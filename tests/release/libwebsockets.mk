@@ -1,7 +1,7 @@
 # The gateway with the libwebsockets of other systems: Debian 11 has 4.0, as Ubuntu 22.04 does, and
 # Debian 13 has 4.3, as Ubuntu 24.04 does. `make test` covers the one that is installed.
 LWS_SUITES := bullseye trixie
-LWS_TESTS := access api blocking connections fairness lifecycle limits protocol requests tls view
+LWS_TESTS := access api blocking connections fairness files lifecycle limits protocol requests tls view
 
 .PHONY: test-libwebsockets
 

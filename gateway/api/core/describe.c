@@ -48,12 +48,14 @@ json_t *describe_link(const struct api_parts *parts, const struct link *link)
     bool is_signed = link_is_signed(link);
     struct buffer url = {0};
     describe_link_url(parts, link, &url);
-    json_t *description = json_pack(
-        "{ss ss ss? ss? so so sb sb so sb sb}", "id", link->id, "role", role_name(terms->role),
-        "key", is_signed ? NULL : link->key, "url", is_signed ? NULL : buffer_text(&url),
-        "expires_at", api_time(terms->expires_us), "label", api_string(terms->label), "single_use",
-        terms->single_use, "used", link->spent, "window", api_id(terms->window), "signed",
-        is_signed, "files", terms->allows_files);
+    json_t *description =
+        json_pack("{ss ss ss? ss? so so sb sb so sb}", "id", link->id, "role",
+                  role_name(terms->role), "key", is_signed ? NULL : link->key, "url",
+                  is_signed ? NULL : buffer_text(&url), "expires_at", api_time(terms->expires_us),
+                  "label", api_string(terms->label), "single_use", terms->single_use, "used",
+                  link->spent, "window", api_id(terms->window), "signed", is_signed);
+    if (parts->files)
+        json_object_set_new(description, "files", json_boolean(terms->allows_files));
     buffer_destroy(&url);
     return description;
 }

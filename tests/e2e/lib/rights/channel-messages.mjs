@@ -33,7 +33,10 @@ async function currentState(scene) {
   const { page } = scene.caller;
   await until(`a state with ${viewers} viewers`, () => page.state()?.viewers === viewers);
   const state = page.state();
-  expectFields(state, 'type viewers curtain minimised title resizable control own_turn copy_left');
+  expectFields(
+    state,
+    'type viewers curtain minimised title resizable control own_turn copy_left may_move_files',
+  );
   if (state.control) expectFields(state.control, 'driver turn private label away request');
   return state;
 }
