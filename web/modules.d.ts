@@ -17,6 +17,7 @@ declare module '@novnc/novnc' {
   export interface Sock {
     /** Whether fewer than `count` have come. If so, it first takes back `unread` bytes. */
     rQwait(what: string, count: number, unread?: number): boolean;
+    rQpeek8(): number;
     rQshift32(): number;
     rQpeekBytes(count: number): Uint8Array<ArrayBuffer>;
     rQskipBytes(count: number): void;
@@ -58,9 +59,14 @@ declare module '@novnc/novnc' {
     protected _fbHeight: number;
     static messages: { clientEncodings: (sock: Sock, encodings: number[]) => void };
     protected _display: Display;
+    protected _sock: Sock;
+    /** The update that is being read, with the number of rectangles that it has left. */
+    protected _FBU: { rects: number };
     protected _rfbConnectionState: string;
     protected _decoders: Record<number, Decoder>;
     protected _handleMessage(): void;
+    protected _normalMsg(): boolean;
+    protected _fail(details: string): boolean;
     protected _sendEncodings(): void;
     protected _resize(width: number, height: number): void;
     protected _handleDataRect(): boolean;

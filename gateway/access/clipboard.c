@@ -16,7 +16,7 @@ bool clipboard_is_hidden_from(const struct clipboard *self, rights_t rights)
 struct clipboard_content clipboard_read(struct clipboard *self, bool retries)
 {
     if (retries || self->display->content(self->display).state == CLIPBOARD_UNKNOWN)
-        self->display->fetch(self->display);
+        self->display->fetch(self->display, false);
     return self->display->content(self->display);
 }
 
@@ -25,7 +25,7 @@ void clipboard_set(struct clipboard *self, struct blob *text)
     self->holds_paste = self->holds_private = false;
     self->display->set(self->display, text);
     if (!self->situation->window)
-        self->listener.on_text(self->listener.context, text);
+        self->listener.on_clip(self->listener.context, text);
 }
 
 /* Whether a person has pasted in a private turn, or while one is asked for. */
@@ -35,7 +35,7 @@ static bool holds_private_paste(const struct clipboard *self)
         self, rights_of((struct caller){.kind = CALLER_AGENT}, self->situation));
 }
 
-/* A private paste may spread, as to a clipboard manager, so taking our own text back is too little.
+/* A private paste may spread, as to a clipboard manager, so taking our own clip back is too little.
  */
 void clipboard_on_paste(struct clipboard *self)
 {
@@ -44,22 +44,24 @@ void clipboard_on_paste(struct clipboard *self)
 }
 
 /* What one viewer pastes goes to no other. Of one window, only what was copied in it leaves. */
-void clipboard_on_copy(struct clipboard *self, bool has_readers)
+void clipboard_on_copy(struct clipboard *self, enum clipboard_readers readers)
 {
     enum copy_source source = self->display->source(self->display);
     self->copy_left = NULL;
     self->holds_private |= source != COPY_BY_NOBODY && self->situation->control.is_private;
-    self->is_fetching_copy = source == COPY_IN_TARGET && has_readers;
+    self->is_fetching_copy = source == COPY_IN_TARGET && readers != NO_READERS;
     if (self->is_fetching_copy)
-        self->display->fetch(self->display);
+        self->display->fetch(self->display, readers == READERS_OF_IMAGES);
 }
 
 void clipboard_on_fetched(struct clipboard *self)
 {
     if (!self->is_fetching_copy)
         return;
-    self->is_fetching_copy = false;
     struct clipboard_content content = self->display->content(self->display);
+    if (content.image_state == CLIPBOARD_FETCHING)
+        return;
+    self->is_fetching_copy = false;
     /* A clipboard manager may take a paste over before the private turn has begun. */
     if (content.is_what_we_set && holds_private_paste(self) && !self->situation->control.is_private)
         return;
@@ -67,10 +69,14 @@ void clipboard_on_fetched(struct clipboard *self)
         log_warning("copied text was not sent to viewers: it is over the limit of %d bytes",
                     CLIPBOARD_MAX_TEXT);
         self->copy_left = "too_long";
+    } else if (content.image_state == CLIPBOARD_TOO_LONG) {
+        self->copy_left = "image_too_large";
+    } else if (content.image) {
+        self->listener.on_clip(self->listener.context, content.image);
     } else if (content.text->length == 0) {
         self->copy_left = "not_text";
     } else {
-        self->listener.on_text(self->listener.context, content.text);
+        self->listener.on_clip(self->listener.context, content.text);
     }
 }
 

@@ -1,16 +1,23 @@
 /*
  * access/clipboard.h: the sandbox's clipboard, as far as viewers and the API may know it.
  *
- * It remembers whether the text is a person's, to hide it and to wipe it.
+ * It remembers whether the text or the image is a person's, to hide it and to wipe it.
  */
 #pragma once
 
 #include "access/rights.h"
 #include "display/clipboard.h"
 
+/* What the viewers that may read the clipboard can take. */
+enum clipboard_readers {
+    NO_READERS,
+    READERS_OF_TEXT,
+    READERS_OF_IMAGES, /* and of text */
+};
+
 struct clipboard_listener {
-    /* Passes the clipboard's new text to the viewers that may read it. */
-    void (*on_text)(void *context, struct blob *text);
+    /* Passes the clipboard's new text or image to the viewers that may read it. */
+    void (*on_clip)(void *context, struct blob *clip);
     void *context;
 };
 
@@ -19,11 +26,11 @@ struct clipboard {
     const struct situation *situation;
     struct clipboard_listener listener;
 
-    bool is_fetching_copy; /* the text is on its way, and is for viewers */
-    bool holds_paste;      /* the text that we offer is a person's */
+    bool is_fetching_copy; /* a clip is on its way, and is for viewers */
+    bool holds_paste;      /* the clip that we offer is a person's */
     bool holds_private;    /* something was copied or pasted for a private turn */
 
-    /* Why the latest copy was not passed to viewers, "not_text" or "too_long"; otherwise NULL. */
+    /* Why the latest copy stayed behind: "not_text", "too_long" or "image_too_large"; or NULL. */
     const char *copy_left;
 };
 
@@ -42,11 +49,11 @@ struct clipboard_content clipboard_read(struct clipboard *self, bool retries);
 /* Sets the text for the API, and takes a reference. */
 void clipboard_set(struct clipboard *self, struct blob *text);
 
-/* Notes that a person's text is on its way to the clipboard, in its place among their keys. */
+/* Notes that a person's clip is on its way to the clipboard, in its place among their keys. */
 void clipboard_on_paste(struct clipboard *self);
 
-/* These pass on what the display's listener is told. Text is fetched only if `has_readers`. */
-void clipboard_on_copy(struct clipboard *self, bool has_readers);
+/* These pass on what the display's listener is told. Only what has readers is fetched. */
+void clipboard_on_copy(struct clipboard *self, enum clipboard_readers readers);
 void clipboard_on_fetched(struct clipboard *self);
 void clipboard_on_lost(struct clipboard *self);
 

@@ -12,10 +12,10 @@ struct display_input {
     bool (*is_full)(const struct display_input *self);
 
     /*
-     * Queues setting the clipboard, and takes a reference. NULL keeps a place for the owner's next
-     * call, and whatever follows waits a few seconds for that.
+     * Queues setting the clipboard to text or an image, and takes a reference. NULL keeps a place
+     * for the owner's next call, and whatever follows waits a few seconds for that.
      */
-    void (*paste)(struct display_input *self, unsigned owner, struct blob *text);
+    void (*paste)(struct display_input *self, unsigned owner, struct blob *clip);
 
     /* Sends as much of the queue as the display is ready for. The rest follows by itself. */
     void (*send)(struct display_input *self);

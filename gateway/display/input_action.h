@@ -8,7 +8,7 @@ struct input_action {
         INPUT_KEY,
         INPUT_BUTTON,
         INPUT_MOTION,
-        INPUT_PASTE, /* puts text on the clipboard */
+        INPUT_PASTE, /* puts text or an image on the clipboard */
         INPUT_NUDGE, /* a motion to `x` pixels beside where the last INPUT_MOTION went */
         INPUT_NOTHING,
         /* It holds back what follows, for at most `code` ms, until the window manager is at rest.
@@ -25,7 +25,7 @@ struct input_action {
     uint32_t code; /* a keysym, or a button from 1 to 31 */
     int16_t x;     /* in the picture or on the desktop, for a motion or a button's press */
     int16_t y;
-    struct blob *text; /* for a paste; NULL while it is on its way */
+    struct blob *clip; /* for a paste; NULL while it is on its way */
 };
 
 static inline bool input_is_release(const struct input_action *self)

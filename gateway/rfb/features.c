@@ -60,6 +60,9 @@ static void add_offer(struct rfb_features *self, int32_t offer)
     case RFB_ENCODING_EXTENDED_CLIPBOARD:
         self->extended_clipboard = true;
         break;
+    case RFB_ENCODING_CLIPBOARD_IMAGES:
+        self->clipboard_images = true;
+        break;
     case RFB_ENCODING_EXTENDED_MOUSE_BUTTONS:
         self->extended_mouse_buttons = true;
         break;

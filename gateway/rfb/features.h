@@ -27,6 +27,7 @@ struct rfb_features {
     bool desktop_size;
     bool extended_desktop_size;
     bool extended_clipboard;
+    bool clipboard_images;
     bool extended_mouse_buttons;
     bool fence;
     bool continuous_updates;

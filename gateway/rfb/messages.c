@@ -43,6 +43,16 @@ void rfb_write_fence(struct buffer *out, const struct rfb_fence *fence)
     buffer_put(out, fence->payload, fence->length);
 }
 
+void rfb_write_image_piece(struct buffer *out, const struct rfb_image_piece *piece)
+{
+    buffer_put(out, (uint8_t[4]){RFB_IMAGE_PIECE}, 4);
+    buffer_put_u32(out, piece->number);
+    buffer_put_u32(out, piece->size);
+    buffer_put_u32(out, piece->offset);
+    buffer_put_u32(out, piece->length);
+    buffer_put(out, piece->bytes, piece->length);
+}
+
 void rfb_write_update_head(struct buffer *out, unsigned rect_count)
 {
     buffer_put_u8(out, RFB_UPDATE);

@@ -13,6 +13,17 @@ void rfb_write_colour_map(struct buffer *out, const struct rfb_format *format);
 void rfb_write_end_of_continuous_updates(struct buffer *out);
 void rfb_write_fence(struct buffer *out, const struct rfb_fence *fence);
 
+/* A part of a copied image. All zero, it tells a viewer that the gateway carries images. */
+struct rfb_image_piece {
+    uint32_t number; /* of the image */
+    uint32_t size;   /* of all of it */
+    uint32_t offset;
+    uint32_t length;
+    const uint8_t *bytes;
+};
+
+void rfb_write_image_piece(struct buffer *out, const struct rfb_image_piece *piece);
+
 /* Writes the head of an update, which `rect_count` rectangles are to follow. */
 void rfb_write_update_head(struct buffer *out, unsigned rect_count);
 

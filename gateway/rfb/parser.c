@@ -15,8 +15,10 @@ enum {
 };
 
 /* The size of a message's fixed part, with the type's byte; 0 for an unknown type. */
-static size_t head_size(uint8_t type)
+static size_t head_size(const struct rfb_parser *self, uint8_t type)
 {
+    if (type == RFB_PASTE_IMAGE || type == RFB_NEXT_IMAGE_PIECE)
+        return self->has_images ? 8 : 0;
     static const uint8_t sizes[256] = {
         [RFB_SET_PIXEL_FORMAT] = 4 + RFB_FORMAT_SIZE,
         [RFB_SET_ENCODINGS] = 4,
@@ -45,7 +47,7 @@ static bool is_ignored(uint8_t type)
 struct tail {
     size_t stored;
     size_t skipped;
-    size_t text; /* both together, where they are clipboard text */
+    size_t text; /* both together, where they are clipboard text or an image */
 };
 
 static bool is_extended_pointer(const struct rfb_parser *self)
@@ -78,6 +80,11 @@ static bool measure_tail(const struct rfb_parser *self, struct tail *tail, struc
         return tail->text <= RFB_MAX_CUT_TEXT ||
                error_set(error, "clipboard text of %zu bytes was sent; the limit is %d", tail->text,
                          RFB_MAX_CUT_TEXT);
+    case RFB_PASTE_IMAGE:
+        tail->text = tail->skipped = read_u32(head + 4);
+        return tail->text <= RFB_MAX_CUT_TEXT ||
+               error_set(error, "an image of %zu bytes was sent; the limit is %d", tail->text,
+                         RFB_MAX_CUT_TEXT);
     case RFB_SET_DESKTOP_SIZE:
         tail->skipped = (size_t)SCREEN_SIZE * head[6];
         return true;
@@ -104,6 +111,7 @@ static bool decode(struct rfb_parser *self, struct rfb_message *message, struct 
     case RFB_SET_ENCODINGS:
         message->features = rfb_features_parse(bytes + 4, read_u16(bytes + 2));
         self->has_extended_buttons = message->features.extended_mouse_buttons;
+        self->has_images = message->features.clipboard_images;
         break;
     case RFB_UPDATE_REQUEST:
         message->request.incremental = bytes[1];
@@ -134,6 +142,12 @@ static bool decode(struct rfb_parser *self, struct rfb_message *message, struct 
         if ((int32_t)read_u32(bytes + 4) <= -4)
             message->cut_text.flags = read_u32(bytes + 8);
         break;
+    case RFB_PASTE_IMAGE:
+        message->cut_text = (struct rfb_cut_text){0};
+        break;
+    case RFB_NEXT_IMAGE_PIECE:
+        message->image_number = read_u32(bytes + 4);
+        break;
     case RFB_SET_DESKTOP_SIZE:
         message->size = box_at(0, 0, read_u16(bytes + 2), read_u16(bytes + 4));
         break;
@@ -147,8 +161,8 @@ void rfb_parser_destroy(struct rfb_parser *self)
 }
 
 /*
- * Collects clipboard text, and returns whether it is whole. Memory grows with what arrives, not
- * with what was announced.
+ * Collects clipboard text or an image, and returns whether it is whole. Memory grows with what
+ * arrives, not with what was announced.
  */
 static bool gather_text(struct rfb_parser *self, struct rfb_input *input, size_t head,
                         struct tail tail)
@@ -172,7 +186,7 @@ static enum rfb_parser_result read_any(struct rfb_parser *self, struct rfb_input
 
     if (!rfb_input_gather(input, self->store, &self->stored, 1))
         return RFB_PARSER_NOT_YET;
-    size_t head = head_size(self->store[0]);
+    size_t head = head_size(self, self->store[0]);
     if (head == 0) {
         error_set(error, "message type %u is unknown", self->store[0]);
         return RFB_PARSER_FAILED;
@@ -187,8 +201,8 @@ static enum rfb_parser_result read_any(struct rfb_parser *self, struct rfb_input
         return RFB_PARSER_NOT_YET;
 
     /* A text that was begun is finished, even if the owner has changed its mind. */
-    bool has_text =
-        self->store[0] == RFB_CLIENT_CUT_TEXT && (self->keeps_text || self->text.length > 0);
+    bool is_paste = self->store[0] == RFB_CLIENT_CUT_TEXT || self->store[0] == RFB_PASTE_IMAGE;
+    bool has_text = is_paste && (self->keeps_text || self->text.length > 0);
     if (has_text && !gather_text(self, input, head, tail))
         return RFB_PARSER_NOT_YET;
 

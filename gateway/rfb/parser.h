@@ -7,7 +7,7 @@
 
 enum {
     RFB_MAX_ENCODINGS = 256,             /* real viewers offer fewer than 40 */
-    RFB_MAX_CUT_TEXT = 16 * 1024 * 1024, /* on the wire */
+    RFB_MAX_CUT_TEXT = 16 * 1024 * 1024, /* on the wire, for an image too */
 };
 
 struct rfb_fence {
@@ -29,7 +29,8 @@ struct rfb_message {
         struct rfb_format format;
         struct rfb_features features;
         struct rfb_fence fence;
-        struct rfb_cut_text cut_text;
+        struct rfb_cut_text cut_text; /* also for a pasted image */
+        uint32_t image_number;        /* whose next piece is asked for */
         struct {
             bool incremental;
             box_t area;
@@ -55,10 +56,11 @@ struct rfb_message {
 struct rfb_parser {
     uint8_t store[4 + 4 * RFB_MAX_ENCODINGS];
     size_t stored;
-    size_t to_skip;  /* the part of the last message that nothing needs */
-    bool keeps_text; /* set by the owner; without it, clipboard text is passed over as it arrives */
-    struct buffer text;
+    size_t to_skip;     /* the part of the last message that nothing needs */
+    bool keeps_text;    /* set by the owner; without it, a paste is passed over as it arrives */
+    struct buffer text; /* or a pasted image */
     bool has_extended_buttons; /* the last SetEncodings offered them, which changes PointerEvent */
+    bool has_images; /* it offered clipboard images, without which their messages are unknown */
 };
 
 void rfb_parser_destroy(struct rfb_parser *self);

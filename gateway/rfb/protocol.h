@@ -19,6 +19,8 @@ enum rfb_client_message {
     RFB_KEY_EVENT = 4,
     RFB_POINTER_EVENT = 5,
     RFB_CLIENT_CUT_TEXT = 6,
+    RFB_PASTE_IMAGE = 80, /* these two are Porthole's own, and need RFB_ENCODING_CLIPBOARD_IMAGES */
+    RFB_NEXT_IMAGE_PIECE = 81,
     RFB_ENABLE_CONTINUOUS_UPDATES = 150,
     RFB_CLIENT_FENCE = 248,
     RFB_SET_DESKTOP_SIZE = 251,
@@ -37,6 +39,7 @@ enum rfb_server_message {
     RFB_UPDATE = 0,
     RFB_SET_COLOUR_MAP = 1,
     RFB_SERVER_CUT_TEXT = 3,
+    RFB_IMAGE_PIECE = 80, /* Porthole's own */
     RFB_END_OF_CONTINUOUS_UPDATES = 150,
     RFB_SERVER_FENCE = 248,
 };
@@ -51,9 +54,10 @@ enum rfb_encoding {
     RFB_ENCODING_ZRLE = 16,
     RFB_ENCODING_H264 = 50,
 
-    /* Porthole's own, which docs/protocol.md specifies. They spell PHTX, PHSM and PHS. */
+    /* Porthole's own, which docs/protocol.md specifies. They spell PHTX, PHSM, PHCI and PHS. */
     RFB_ENCODING_TEXT = 0x50485458,
     RFB_ENCODING_SMALL = 0x5048534d,
+    RFB_ENCODING_CLIPBOARD_IMAGES = 0x50484349,
     RFB_ENCODING_SHRINK_0 =
         0x50485300, /* plus the factor by which the viewer shrinks the picture */
 

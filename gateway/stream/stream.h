@@ -109,6 +109,6 @@ void stream_on_activity(struct stream *self);
 /* Closes every viewer, and stops a stream of one window. Pages of the desktop may resume. */
 void stream_on_display_lost(struct stream *self);
 
-/* The first says whether any viewer may read the clipboard; the second gives those new text. */
-bool stream_has_clipboard_readers(const struct stream *self);
-void stream_on_clipboard_text(struct stream *self, struct blob *text);
+/* The first says what viewers may read of the clipboard; the second gives them text or an image. */
+enum clipboard_readers stream_has_clipboard_readers(const struct stream *self);
+void stream_on_clipboard_text(struct stream *self, struct blob *clip);

@@ -197,6 +197,7 @@ static void leave(struct viewer *self, const char *reason, bool is_expelled)
     if (was_watching) {
         broadcast_remove(owner->broadcast, &self->feed);
         delivery_clear(&self->feed.delivery);
+        image_sender_stop(&self->image_sender);
         announce(self, EVENT_VIEWER_LEFT, text_field("reason", reason));
         owner->last_left_us = clock_now_us();
         if (self->session && !self->uncounted && !is_expelled)

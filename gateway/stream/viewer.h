@@ -6,6 +6,7 @@
 #include "pipeline/broadcast.h"
 #include "rfb/handshake.h"
 #include "stream/held_input.h"
+#include "stream/image_sender.h"
 #include "stream/meter.h"
 #include "stream/transport.h"
 
@@ -34,7 +35,7 @@ struct viewers {
     unsigned admitted_count;
     unsigned last_id;
     uint64_t last_left_us;
-    size_t incoming_text; /* bytes of clipboard text that are still arriving */
+    size_t incoming_text; /* bytes of clipboard text and images that are still arriving */
     uint64_t bytes_sent;
     struct histogram round_trips;
 };
@@ -68,6 +69,7 @@ struct viewer {
     uint64_t muted_until_us; /* its keys are dropped for a moment after it has handed back */
     uint64_t offer;          /* of the clipboard, that it may still ask for; or 0 */
     const struct text_message *awaited_text; /* that it is owed once that is written; or NULL */
+    struct image_sender image_sender;
     bool is_pasting;         /* a thread is reading its text, and what it sends next has to wait */
     bool has_hung_up;        /* meanwhile */
     struct buffer postponed; /* those bytes, which count as incoming text */

@@ -1,5 +1,6 @@
 #include "stream/viewer_clipboard.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "encode/cut_text.h"
@@ -23,12 +24,12 @@ void viewer_clipboard_greet(struct viewer *viewer)
         cut_text_write_caps(delivery_message(&viewer->feed.delivery), CLIPBOARD_MAX_TEXT);
 }
 
-/* Queues the text, or a place for it if it is NULL, and takes the reference. */
-static void paste(struct viewer_clipboard *self, struct viewer *viewer, struct blob *text)
+/* Queues the clip, or a place for it if it is NULL, and takes the reference. */
+static void paste(struct viewer_clipboard *self, struct viewer *viewer, struct blob *clip)
 {
     clipboard_on_paste(self->clipboard);
-    viewer_input_paste(self->input, viewer, text);
-    blob_unref(text);
+    viewer_input_paste(self->input, viewer, clip);
+    blob_unref(clip);
 }
 
 /* Gives the message's text, or NULL if that is malformed or too long. */
@@ -155,8 +156,10 @@ void viewer_clipboard_withdraw_offer(struct viewer_clipboard *self)
     blob_unref(self->latin1.bytes);
     self->offered = self->provide.bytes = self->latin1.bytes = NULL;
     struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &self->viewers->all, entry)
+    TAILQ_FOREACH (viewer, &self->viewers->all, entry) {
         viewer->awaited_text = NULL;
+        image_sender_stop(&viewer->image_sender);
+    }
 }
 
 static bool is_about_text(const struct rfb_cut_text *message, uint32_t action)
@@ -189,16 +192,53 @@ void viewer_clipboard_on_paste(struct viewer_clipboard *self, struct viewer *vie
     }
 }
 
-bool viewer_clipboard_has_readers(const struct viewer_clipboard *self)
+void viewer_clipboard_on_image(struct viewer_clipboard *self, struct viewer *viewer)
 {
-    const struct viewer *viewer;
-    TAILQ_FOREACH (viewer, &self->viewers->all, entry)
-        if (viewer_may(viewer, RIGHT_READ_CLIPBOARD))
-            return true;
-    return false;
+    static_assert((size_t)RFB_MAX_CUT_TEXT == CLIPBOARD_MAX_IMAGE, "the parser keeps to the limit");
+    struct buffer *bytes = &viewer->parser.text;
+    if (!starts_as_png(bytes->data, bytes->length)) {
+        viewer_close(viewer, CLOSE_TOO_BIG, "the pasted image is not a PNG file");
+        return;
+    }
+    self->viewers->incoming_text -= bytes->length;
+    paste(self, viewer, blob_from_buffer(bytes));
 }
 
-void viewer_clipboard_announce(struct viewer_clipboard *self, struct blob *text)
+static bool reads_images(const struct viewer *viewer)
+{
+    return viewer->feed.params.features.clipboard_images &&
+           viewer_may(viewer, RIGHT_READ_CLIPBOARD);
+}
+
+enum clipboard_readers viewer_clipboard_readers(const struct viewer_clipboard *self)
+{
+    enum clipboard_readers readers = NO_READERS;
+    const struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->viewers->all, entry) {
+        if (reads_images(viewer))
+            return READERS_OF_IMAGES;
+        if (viewer_may(viewer, RIGHT_READ_CLIPBOARD))
+            readers = READERS_OF_TEXT;
+    }
+    return readers;
+}
+
+/* The text on offer stays for the viewers that take no images. */
+static void announce_image(struct viewer_clipboard *self, struct blob *image)
+{
+    struct viewer *viewer;
+    TAILQ_FOREACH (viewer, &self->viewers->all, entry) {
+        image_sender_stop(&viewer->image_sender);
+        if (!reads_images(viewer))
+            continue;
+        viewer->offer = 0;
+        viewer->awaited_text = NULL;
+        image_sender_start(&viewer->image_sender, image, &viewer->feed.delivery);
+        viewer->feed.on_output(&viewer->feed);
+    }
+}
+
+static void announce_text(struct viewer_clipboard *self, struct blob *text)
 {
     viewer_clipboard_withdraw_offer(self);
     self->offered = blob_ref(text);
@@ -220,4 +260,12 @@ void viewer_clipboard_announce(struct viewer_clipboard *self, struct blob *text)
         viewer->feed.on_output(&viewer->feed);
     }
     blob_unref(notice);
+}
+
+void viewer_clipboard_announce(struct viewer_clipboard *self, struct blob *clip)
+{
+    if (clip_is_image(clip))
+        announce_image(self, clip);
+    else
+        announce_text(self, clip);
 }

@@ -35,7 +35,7 @@ struct viewer_clipboard {
 /* Finishes setting up, once the fields as far as `context` have been set. */
 void viewer_clipboard_init(struct viewer_clipboard *self);
 
-/* Frees the text that viewers could still have asked for. */
+/* Frees the text and the image that viewers could still have asked for. */
 void viewer_clipboard_withdraw_offer(struct viewer_clipboard *self);
 
 /* Tells a controller that has just offered the extended form what the gateway supports of it. */
@@ -49,8 +49,11 @@ void viewer_clipboard_on_request(struct viewer_clipboard *self, struct viewer *v
 void viewer_clipboard_on_paste(struct viewer_clipboard *self, struct viewer *viewer,
                                const struct rfb_cut_text *message);
 
-/* Whether any viewer may read the clipboard. */
-bool viewer_clipboard_has_readers(const struct viewer_clipboard *self);
+/* Takes the image that the viewer's parser has just read, or closes the viewer if it is no PNG. */
+void viewer_clipboard_on_image(struct viewer_clipboard *self, struct viewer *viewer);
 
-/* Sends or offers new text to each viewer that may read the clipboard. */
-void viewer_clipboard_announce(struct viewer_clipboard *self, struct blob *text);
+/* The most that any viewer may read of the clipboard, and can take. */
+enum clipboard_readers viewer_clipboard_readers(const struct viewer_clipboard *self);
+
+/* Sends or offers new text or an image to each viewer that may read it, and can take it. */
+void viewer_clipboard_announce(struct viewer_clipboard *self, struct blob *clip);

@@ -37,10 +37,10 @@ void viewer_input_pointer(struct viewer_input *self, struct viewer *viewer, int 
                            buttons & (viewer->held.buttons | pressed));
 }
 
-void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *text)
+void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *clip)
 {
     if (has_room_for(self, viewer))
-        self->input->paste(self->input, viewer->person, text);
+        self->input->paste(self->input, viewer->person, clip);
 }
 
 void viewer_input_send(struct viewer_input *self)

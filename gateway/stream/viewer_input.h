@@ -17,8 +17,8 @@ void viewer_input_key(struct viewer_input *self, struct viewer *viewer, uint32_t
 void viewer_input_pointer(struct viewer_input *self, struct viewer *viewer, int x, int y,
                           unsigned buttons);
 
-/* Queues clipboard text, in its place among the keys. NULL keeps a place for it. */
-void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *text);
+/* Queues clipboard text or an image, in its place among the keys. NULL keeps a place for it. */
+void viewer_input_paste(struct viewer_input *self, struct viewer *viewer, struct blob *clip);
 void viewer_input_send(struct viewer_input *self);
 
 /* Asks the display for the nearest size that it has, and notes the answer due to the viewer. */

@@ -20,9 +20,12 @@ static void set_encodings(const struct received *received)
 {
     const struct rfb_features *features = &received->viewer->feed.params.features;
     bool had_extended_clipboard = features->extended_clipboard;
+    bool had_images = features->clipboard_images;
     set_params(received);
     if (features->extended_clipboard && !had_extended_clipboard)
         viewer_clipboard_greet(received->viewer);
+    if (features->clipboard_images && !had_images)
+        image_sender_greet(&received->viewer->feed.delivery);
 }
 
 static void take_fence(const struct received *received)
@@ -85,6 +88,18 @@ static void paste(const struct received *received)
                               &received->message->cut_text);
 }
 
+static void paste_image(const struct received *received)
+{
+    viewer_clipboard_on_image(received->to->clipboard, received->viewer);
+}
+
+static void send_image_piece(const struct received *received)
+{
+    struct viewer *viewer = received->viewer;
+    image_sender_continue(&viewer->image_sender, received->message->image_number,
+                          &viewer->feed.delivery);
+}
+
 /* The messages and their rights. The first row that fits is taken. */
 static const struct row {
     enum rfb_client_message type;
@@ -105,6 +120,8 @@ static const struct row {
     {RFB_SET_DESKTOP_SIZE,          RIGHT_RESIZE,          .handle = resize,       .on_refused = refuse_resize},
     {RFB_CLIENT_CUT_TEXT,           RIGHT_READ_CLIPBOARD,  .handle = send_text,    .only_if = asks_for_text},
     {RFB_CLIENT_CUT_TEXT,           RIGHT_WRITE_CLIPBOARD, .handle = paste},
+    {RFB_PASTE_IMAGE,               RIGHT_WRITE_CLIPBOARD, .handle = paste_image},
+    {RFB_NEXT_IMAGE_PIECE,          RIGHT_READ_CLIPBOARD,  .handle = send_image_piece},
     /* clang-format on */
 };
 

@@ -19,12 +19,13 @@ static enum copy_source source(const struct display_clipboard *self)
 static struct clipboard_content content(const struct display_clipboard *self)
 {
     const struct x11_clipboard *clipboard = &display_of(self)->clipboard;
-    return (struct clipboard_content){clipboard->state, clipboard->text, clipboard->is_what_we_set};
+    return (struct clipboard_content){clipboard->state, clipboard->text, clipboard->is_what_we_set,
+                                      clipboard->image_state, clipboard->image};
 }
 
-static void fetch(struct display_clipboard *self)
+static void fetch(struct display_clipboard *self, bool or_image)
 {
-    x11_clipboard_fetch(&display_of(self)->clipboard);
+    x11_clipboard_fetch(&display_of(self)->clipboard, or_image);
 }
 
 static void set(struct display_clipboard *self, struct blob *text)

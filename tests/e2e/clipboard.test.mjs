@@ -7,6 +7,7 @@ import { inflateSync } from 'node:zlib';
 import { startChromium, startSandboxChromium } from './lib/browser.mjs';
 import { startDesk } from './lib/desks.mjs';
 import { startSandbox } from './lib/gateway.mjs';
+import { CLIPBOARD_IMAGES, imageOf, pasteImage, piecesOf } from './lib/images.mjs';
 import { startPainter } from './lib/painter.mjs';
 import { temporaryFolder, until } from './lib/process.mjs';
 import { Viewer } from './lib/rfb.mjs';
@@ -16,15 +17,15 @@ import { CUT, KEY, MESSAGE } from './lib/wire.mjs';
 const MIB = 1024 * 1024;
 const EXTENDED = { encodings: ['tight', 'extendedClipboard'] };
 const cutTexts = (viewer) => viewer.notices.filter(({ type }) => type === 3);
-const pasted = (x) => x.tool('xclip', '-selection', 'clipboard', '-o');
+const pasted = (x, ...words) => x.tool('xclip', '-selection', 'clipboard', '-o', ...words);
 
 /** Has xclip own the clipboard, and gives that process. */
-async function copy(t, x, text) {
+async function copy(t, x, text, type = 'UTF8_STRING') {
   const file = join(temporaryFolder(t), 'text');
   writeFileSync(file, text);
   const witness = startPainter(t, x.display);
   const before = await witness.ask('owner');
-  const owner = x.start('xclip', '-selection', 'clipboard', '-quiet', file);
+  const owner = x.start('xclip', '-selection', 'clipboard', '-t', type, '-quiet', file);
   await until('xclip to own it', async () => ![before, '0'].includes(await witness.ask('owner')));
   return owner;
 }
@@ -117,6 +118,15 @@ test('pasting into Chromium and copying from it, through stock noVNC', async (t)
     assert.equal((await gateway.api('GET', '/clipboard')).text, 'not for them');
     await scripted.sync();
     assert.deepEqual(cutTexts(scripted), []);
+
+    const reader = await Viewer.connect(t, gateway.socketUrl(key), {
+      encodings: [CLIPBOARD_IMAGES],
+    });
+    await reader.sync();
+    await copy(t, x, imageOf('not for them'), 'image/png');
+    assert.equal((await gateway.api('GET', '/clipboard')).text, '');
+    await reader.sync();
+    assert.deepEqual(piecesOf(reader), []);
   });
 });
 
@@ -194,5 +204,15 @@ for (const [ways, role, goesIn, goesOut] of [
       goesOut ? ['inside'] : [],
     );
     assert.equal((await gateway.api('GET', '/clipboard')).text, goesIn ? 'outside' : 'inside');
+
+    viewer.setEncodings(['tight', CLIPBOARD_IMAGES]);
+    await viewer.sync();
+    await copy(t, x, imageOf('inside'), 'image/png');
+    assert.equal((await gateway.api('GET', '/clipboard')).text, '');
+    viewer.send(pasteImage(imageOf('outside')));
+    await viewer.sync();
+    await gateway.act();
+    assert.equal(piecesOf(viewer).length, Number(goesOut));
+    assert.match(await pasted(x, '-t', 'image/png'), goesIn ? /outside/ : /inside/);
   });
 }

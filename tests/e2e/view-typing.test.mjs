@@ -1,9 +1,13 @@
 // From a person's keyboard and clipboard, through our page, into a real Chromium in the sandbox.
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { PNG } from 'pngjs';
 import { findColour } from './lib/desks.mjs';
+import { imageOf } from './lib/images.mjs';
+import { crop } from './lib/painter.mjs';
 import { temporaryFolder, until } from './lib/process.mjs';
 import { startBrowserSandbox } from './lib/sign-in.mjs';
 import { MAC, openView } from './lib/view.mjs';
@@ -140,22 +144,95 @@ test('keyboard and clipboard', async (t) => {
     },
   );
 
-  await t.test('a local image is not pasted, and neither is older text', async (t) => {
-    const { view, keyboard, copyLocally } = await drive(t, { permissions: ['clipboard-write'] });
-    await copyLocally('older');
-    await keyboard.press('Control+v');
-    await expectText('older');
-    await view.page.evaluate(async () => {
-      const canvas = new OffscreenCanvas(4, 4);
-      canvas.getContext('2d');
-      await navigator.clipboard.write([
-        new ClipboardItem({ 'image/png': await canvas.convertToBlob() }),
-      ]);
+  await t.test('images go both ways, and each is pasted in its place among the keys', async (t) => {
+    const { view, keyboard, copyLocally } = await drive(t, {
+      permissions: ['clipboard-read', 'clipboard-write'],
     });
+    // The form writes what it is pasted, and the image is noise, so that it takes several pieces.
+    await inner.evaluate(() => {
+      document.onpaste = ({ target, clipboardData: { files, types } }) => {
+        window.pasted = files[0];
+        if (files[0]) target.value += types.includes('text/html') ? '[rich]' : '[image]';
+      };
+    });
+    t.after(() => inner.evaluate(() => (document.onpaste = null)));
+    const noise = new PNG({ width: 500, height: 400 });
+    noise.data = randomBytes(noise.data.length).map((byte, i) => (i % 4 === 3 ? 255 : byte));
+    const dataUrl = `data:image/png;base64,${PNG.sync.write(noise).toString('base64')}`;
+    const expectNoise = (base64) =>
+      assert.ok(PNG.sync.read(Buffer.from(base64, 'base64')).data.equals(noise.data));
+    const copyNoise = (text) =>
+      view.page.evaluate(
+        ([base64, text]) => {
+          const png = new Blob([Uint8Array.fromBase64(base64)], { type: 'image/png' });
+          const item = { 'image/png': png, ...(text && { 'text/plain': text }) };
+          return navigator.clipboard.write([new ClipboardItem(item)]);
+        },
+        [dataUrl.split(',')[1], text],
+      );
+
+    await copyNoise('cell');
     await keyboard.press('Control+v');
-    await view.says('only text can go to the sandbox');
+    await copyNoise();
+    for (const keys of ['a', 'Control+v', 'b']) await keyboard.press(keys);
+    await expectText('cella[image]b');
+    expectNoise(await inner.evaluate(async () => (await window.pasted.bytes()).toBase64()));
+
+    await copyLocally('older');
+    await inner.evaluate(async (src) => {
+      const image = Object.assign(new Image(), { src, style: 'position: fixed; top: 100px' });
+      await document.body.appendChild(image).decode();
+    }, dataUrl);
+    await view.click(200, 300, { button: 'right' });
+    await until('the menu', async () => {
+      const { rgb } = crop(await view.picture(), [204, 304, 8, 8]);
+      return rgb.every((value, i) => value === rgb[i % 3]);
+    });
+    await keyboard.press('y'); // Copy image
+    await view.says('The image is on your clipboard');
+    expectNoise(
+      await view.page.evaluate(async () => {
+        const [item] = await navigator.clipboard.read();
+        return (await (await item.getType('image/png')).bytes()).toBase64();
+      }),
+    );
+    await inner.locator('img').evaluate((image) => image.remove());
+    await field.fill('');
+    await keyboard.press('Control+v');
+    await expectText('[rich]');
+
+    for (const [type, size, words] of [
+      ['image/png', 17 << 20, 'too large to paste: the limit is 16 MiB'],
+      ['image/jpeg', 100, 'cannot read that image'],
+      ['application/pdf', 100, 'neither text nor an image'],
+    ]) {
+      await view.part('field').evaluate(
+        (field, [type, size]) => {
+          const clipboardData = new DataTransfer();
+          clipboardData.items.add(new File([new Uint8Array(size)], 'file', { type }));
+          field.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+        },
+        [type, size],
+      );
+      await view.says(words);
+    }
     await keyboard.press('!');
-    await expectText('older!');
+    await expectText('[rich]!');
+
+    await view.part('field').evaluate(async (field) => {
+      const canvas = new OffscreenCanvas(8, 8);
+      canvas.getContext('2d');
+      const type = 'image/jpeg';
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File([await canvas.convertToBlob({ type })], 'file', { type }));
+      field.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+      await field.getRootNode().host.handBack();
+    });
+    await expectText('[rich]![image]');
+    assert.doesNotMatch(
+      await x.tool('xclip', '-o', '-selection', 'clipboard', '-t', 'TARGETS').catch(String),
+      /png/,
+    );
   });
 
   await t.test(
@@ -173,7 +250,7 @@ test('keyboard and clipboard', async (t) => {
   );
 
   await t.test(
-    'an image or too long a text stays in the sandbox, and older text does not replace it',
+    'a copy that cannot be carried stays in the sandbox, and older text does not replace it',
     async (t) => {
       const { view, keyboard, copyLocally, pasteLocally } = await drive(t);
       const file = join(temporaryFolder(t), 'copied');
@@ -183,7 +260,8 @@ test('keyboard and clipboard', async (t) => {
       await expectText('older');
       for (const [type, bytes, words] of [
         ['UTF8_STRING', 'x'.repeat(9 << 20), 'is over 8 MiB'],
-        ['image/png', await view.page.screenshot(), 'is not text'],
+        ['image/gif', 'GIF89a\0', 'is not text or a PNG image'],
+        ['image/png', imageOf('damaged'), 'is damaged'],
       ]) {
         writeFileSync(file, bytes);
         x.start('xclip', '-quiet', '-selection', 'clipboard', '-t', type, file);
@@ -194,6 +272,17 @@ test('keyboard and clipboard', async (t) => {
       await expectText('older!');
       assert.match(await x.tool('xclip', '-o', '-selection', 'clipboard', '-t', 'TARGETS'), /png/);
       assert.equal(await pasteLocally(), 'older');
+
+      // The agent's image waits for the button, as its text does.
+      await view.button('Hand back').click();
+      await view.says('The agent is driving');
+      writeFileSync(file, PNG.sync.write(new PNG({ width: 4, height: 4 })));
+      x.start('xclip', '-quiet', '-selection', 'clipboard', '-t', 'image/png', file);
+      await view.button('Copy from the sandbox').waitFor();
+      assert.equal(await pasteLocally(), 'older');
+      await view.button('Copy from the sandbox').click();
+      await view.says('Copied.');
+      assert.equal(await pasteLocally(), '');
     },
   );
 });

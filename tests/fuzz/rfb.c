@@ -24,7 +24,10 @@ static void use_message(struct reader *self, const struct rfb_message *message)
         buffer_put_u16(&self->record, message->pointer.buttons);
     else if (message->type == RFB_CLIENT_FENCE)
         buffer_put(&self->record, message->fence.payload, message->fence.length);
-    else if (message->type == RFB_CLIENT_CUT_TEXT && message->cut_text.bytes)
+    else if (message->type == RFB_NEXT_IMAGE_PIECE)
+        buffer_put_u32(&self->record, message->image_number);
+    else if ((message->type == RFB_CLIENT_CUT_TEXT || message->type == RFB_PASTE_IMAGE) &&
+             message->cut_text.bytes)
         buffer_put(&self->record, message->cut_text.bytes, message->cut_text.length);
 }
 

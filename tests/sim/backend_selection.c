@@ -4,6 +4,7 @@
 static void forget(struct backend *self)
 {
     blob_unref(self->heard.clipboard.text);
+    blob_unref(self->heard.clipboard.image);
     self->heard.clipboard = (struct clipboard_content){.state = CLIPBOARD_UNKNOWN};
     self->heard.clipboard_serial++;
 }
@@ -25,15 +26,36 @@ static struct clipboard_content content(const struct display_clipboard *clipboar
     return BACKEND_OF(clipboard)->heard.clipboard;
 }
 
+static struct blob *make_clip(const char *start, const char *text)
+{
+    struct buffer bytes = {0};
+    buffer_printf(&bytes, "%s%s", start, text);
+    return blob_from_buffer(&bytes);
+}
+
+static void on_image(struct backend *self, const struct message *reply)
+{
+    if (reply->number != self->heard.clipboard_serial)
+        return;
+    self->heard.clipboard.image = make_clip(MARK_IMAGE_START, reply->text);
+    self->heard.clipboard.image_state = CLIPBOARD_KNOWN;
+    self->display->listener.on_fetched(self->display->listener.context);
+}
+
 static void on_text(struct backend *self, const struct message *reply)
 {
     if (reply->number != self->heard.clipboard_serial)
         return;
-    struct buffer text = {0};
-    buffer_printf(&text, "%s", reply->text);
-    self->heard.clipboard =
-        (struct clipboard_content){.state = CLIPBOARD_KNOWN, .text = blob_from_buffer(&text)};
+    self->heard.clipboard.text = make_clip("", reply->text);
+    self->heard.clipboard.state = CLIPBOARD_KNOWN;
     self->display->listener.on_fetched(self->display->listener.context);
+}
+
+static void on_no_text(struct backend *self, const struct message *reply)
+{
+    if (reply->number == self->heard.clipboard_serial)
+        self->heard.clipboard.image_state = CLIPBOARD_FETCHING;
+    on_text(self, reply);
 }
 
 static void read_text(struct backend *self, const struct message *request)
@@ -43,13 +65,27 @@ static void read_text(struct backend *self, const struct message *request)
     backend_notify(self, (struct message){on_text, request->number, .text = strdup(text)});
 }
 
-static void fetch(struct display_clipboard *clipboard)
+/* Every third mark turns out to be an image, which comes after the news that there is no text. */
+static void read_text_or_image(struct backend *self, const struct message *request)
+{
+    if (self->desktop->clipboard % 3 != 1) {
+        read_text(self, request);
+        return;
+    }
+    char text[MARK_TEXT_SIZE];
+    mark_as_text(self->desktop->clipboard, text);
+    backend_notify(self, (struct message){on_no_text, request->number, .text = strdup("")});
+    backend_notify(self, (struct message){on_image, request->number, .text = strdup(text)});
+}
+
+static void fetch(struct display_clipboard *clipboard, bool or_image)
 {
     struct backend *self = BACKEND_OF(clipboard);
     if (self->heard.clipboard.state != CLIPBOARD_UNKNOWN)
         return;
     self->heard.clipboard.state = CLIPBOARD_FETCHING;
-    backend_request(self, (struct message){read_text, .number = self->heard.clipboard_serial});
+    backend_request(self, (struct message){or_image ? read_text_or_image : read_text,
+                                           .number = self->heard.clipboard_serial});
 }
 
 static void own(struct backend *self, const struct message *request)

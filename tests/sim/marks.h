@@ -15,6 +15,9 @@ enum {
     MARK_ROWS = 2, /* marks of pixels are only ever in the top rows */
 };
 
+/* A mark as an image is this, and then its text. */
+#define MARK_IMAGE_START "\x89PNG\r\n\x1a\n"
+
 /* A set of people and THE_API, with a bit for each. */
 typedef uint8_t audience_t;
 

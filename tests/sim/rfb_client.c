@@ -43,9 +43,11 @@ void rfb_client_pointer(struct rfb_client *self, unsigned buttons)
 
 void rfb_client_paste(struct rfb_client *self, const char *text)
 {
-    struct buffer message = BYTES(RFB_CLIENT_CUT_TEXT, 0, 0, 0);
-    buffer_put_u32(&message, (uint32_t)strlen(text));
-    buffer_put(&message, text, strlen(text));
+    bool is_image = self->has_images && dice_one_in(2);
+    const char *start = is_image ? MARK_IMAGE_START : "";
+    struct buffer message = BYTES(is_image ? RFB_PASTE_IMAGE : RFB_CLIENT_CUT_TEXT, 0, 0, 0);
+    buffer_put_u32(&message, (uint32_t)(strlen(start) + strlen(text)));
+    buffer_printf(&message, "%s%s", start, text);
     send(self, message, MEANS_NOTHING);
 }
 
@@ -95,8 +97,10 @@ static void send_preferences(struct rfb_client *self)
     for (size_t i = 0; i < ARRAY_LENGTH(offers); i++)
         if (self->wire->is_pages || !dice_one_in(offers[i].left_out))
             buffer_put_u32(&message, (uint32_t)offers[i].encoding);
-    if (self->wire->is_pages && dice_one_in(2)) /* the others are pages of an older release */
+    if (self->wire->is_pages && dice_one_in(2)) { /* the others are pages of an older release */
         buffer_put_u32(&message, RFB_ENCODING_TEXT);
+        buffer_put_u32(&message, RFB_ENCODING_CLIPBOARD_IMAGES);
+    }
     buffer_put_u32(&message, (uint32_t)RFB_ENCODING_DESKTOP_SIZE);
     message.data[3] = (uint8_t)(message.length / 4 - 1);
     send(self, message, MEANS_NOTHING);
@@ -170,6 +174,20 @@ static void on_cut_text(struct rfb_client *self, const uint8_t *bytes, size_t le
     marks_check_text(&wire->world->marks, wire->person, bytes, length, "the clipboard");
 }
 
+/* Reads a piece of an image, and returns its size; 0 if it is not all there. A mark fits in one. */
+static size_t read_image_piece(struct rfb_client *self, const uint8_t *bytes, size_t length)
+{
+    const struct wire *wire = self->wire;
+    size_t head = 20;
+    if (length < head || length < head + read_u32(bytes + 16))
+        return 0;
+    size_t size = read_u32(bytes + 16);
+    CHECK(wire->is_pages, "a stock viewer was sent an image");
+    self->has_images = true;
+    marks_check_text(&wire->world->marks, wire->person, bytes + head, size, "a copied image");
+    return head + size;
+}
+
 static void read_or_jump(struct decoder *decoder, void *bytes, size_t count)
 {
     if (count > (size_t)(decoder->end - decoder->next))
@@ -201,6 +219,8 @@ static bool is_whole(struct rfb_client *self, const uint8_t *bytes, size_t lengt
 static size_t read_message(struct rfb_client *self, const uint8_t *bytes, size_t length)
 {
     struct decoder *decoder = &self->decoder;
+    if (length > 0 && bytes[0] == RFB_IMAGE_PIECE)
+        return read_image_piece(self, bytes, length);
     if (!is_whole(self, bytes, length))
         return 0;
     struct decoder_totals before = decoder->totals;

@@ -15,6 +15,7 @@ struct rfb_client {
         AWAITS_SERVER_INIT,
         IS_WATCHING,
     } phase;
+    bool has_images; /* the gateway has said that it carries them */
     bool is_continuous;
     box_t asked_for;
     uint64_t sent;       /* bytes */

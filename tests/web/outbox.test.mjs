@@ -1,6 +1,7 @@
 // Input across broken connections: each message arrives once and in order, or its loss is told.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { importWeb } from './lib.mjs';
 
 const { Outbox } = await importWeb('connection/outbox');
@@ -12,6 +13,16 @@ function start() {
   world.type = (text, prelude = '') => {
     for (const letter of text)
       outbox.send({ bytes: Buffer.from(letter), isPress: true, prelude: Buffer.from(prelude) });
+  };
+  world.outbox = outbox;
+  /** Gives a function that finishes the message with a text, or makes it fail without one. */
+  world.sendLater = () => {
+    let settle;
+    const bytes = new Promise((resolve, reject) => {
+      settle = (text) => (text ? resolve(Buffer.from(text)) : reject(new Error('unreadable')));
+    });
+    outbox.sendLater(bytes, Buffer.of());
+    return (text) => (settle(text), setImmediate());
   };
   world.welcome = (previous) => outbox.onWelcome(++world.connection, previous);
   world.resume = (isSameTurn = true) => {
@@ -97,5 +108,35 @@ test('where the gateway cannot say what arrived, nothing is sent twice, and rece
       world.welcome(previous);
       assert.deepEqual([world.resume(), world.sent], [delivery, 'c']);
     }
+  }
+});
+
+test('a message that is still being made keeps its place, and holds up the end of the turn', async () => {
+  const world = start();
+  const finish = world.sendLater();
+  const fail = world.sendLater();
+  world.type('b');
+  world.outbox.sendOnce(Buffer.from('motion'));
+  let sentAtDone;
+  world.outbox.whenSent(() => (sentAtDone = world.sent));
+  await fail();
+  assert.deepEqual([world.sent, sentAtDone], ['', undefined]);
+  await finish('a');
+  assert.deepEqual([world.sent, sentAtDone], ['ab', 'ab']);
+});
+
+test('such a message outlasts a break, but not its turn', async () => {
+  for (const [isSameTurn, delivery, sent] of [
+    [true, 'whole', 'ab'],
+    [false, 'lost', ''],
+  ]) {
+    const world = start();
+    const finish = world.sendLater();
+    world.type('b');
+    world.break();
+    world.welcome({ connection: 1, received: 0 });
+    assert.equal(world.resume(isSameTurn), delivery);
+    await finish('a');
+    assert.equal(world.sent, sent);
   }
 });

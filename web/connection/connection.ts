@@ -19,6 +19,8 @@ export interface ConnectionListener {
   onResumed(delivery: Delivery): void;
   /** Text was copied in the sandbox. */
   onCopied(text: string): void;
+  /** An image was copied in the sandbox. The promise stays open if the rest of it never comes. */
+  onImageCopied(png: Promise<Blob>): void;
   /** How many pixels of the device one pixel takes, for a picture of this size. */
   scaleFor(size: Size): number;
   /** Whether the view is scrolled out of sight, or not displayed at all. */
@@ -30,6 +32,7 @@ export class Connection {
   /** Use it through `InputAccess`, which asks first. */
   readonly input = new RemoteInput(this.#outbox, () => this.dispatch({ type: 'input-pressed' }));
   #state = INITIAL_STATE;
+  #carriesImages = false;
   #sockets?: Sockets;
   #token?: ResumeToken;
   #timer?: number;
@@ -41,6 +44,11 @@ export class Connection {
     return this.#state;
   }
 
+  /** Whether this link's gateway has said that it takes images. An older one does not. */
+  get carriesImages(): boolean {
+    return this.#carriesImages;
+  }
+
   /** The RFB client of the present attempt. */
   get rfb(): RfbClient | undefined {
     return this.#sockets?.rfb;
@@ -50,6 +58,7 @@ export class Connection {
   open(src: string): void {
     this.#tabListeners?.abort();
     this.dispatch({ type: 'close' });
+    this.#carriesImages = false;
     const link = src ? parseLink(src) : null;
     this.#token = link ? new ResumeToken(link) : undefined;
     if (link) this.#listenToTab();
@@ -99,7 +108,9 @@ export class Connection {
       case 'send':
         return this.#sockets?.send(effect.message);
       case 'end-turn':
-        return this.#sockets?.send({ type: effect.answer, after: this.rfb?.socket.bytesSent ?? 0 });
+        return this.#outbox.whenSent(() =>
+          this.#sockets?.send({ type: effect.answer, after: this.rfb?.socket.bytesSent ?? 0 }),
+        );
       case 'set-timer':
         clearTimeout(this.#timer);
         this.#timer = window.setTimeout(() => this.dispatch({ type: 'timer' }), effect.delayMs);
@@ -124,6 +135,8 @@ export class Connection {
         onEvent: (event) => this.dispatch(event),
         onPicture: (canvas) => this.listener.onPicture(canvas),
         onCopied: (text) => this.listener.onCopied(text),
+        onImagesCarried: () => (this.#carriesImages = true),
+        onImageCopied: (png) => this.listener.onImageCopied(png),
         scaleFor: (size) => this.listener.scaleFor(size),
       });
     } catch (error) {

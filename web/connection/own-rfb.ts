@@ -1,5 +1,11 @@
-/** noVNC, offering Porthole's own encodings too. It extends inner methods of the pinned version. */
+/** noVNC, with Porthole's own encodings and messages. It extends inner methods of the pinned version. */
 import RFB, { type RawChannel } from '@novnc/novnc';
+import {
+  ENCODING_CLIPBOARD_IMAGES,
+  IMAGE_PIECE,
+  type ImageListener,
+  ImageReceiver,
+} from './image-messages';
 import {
   ENCODING_SHRINK_0,
   ENCODING_SMALL,
@@ -16,9 +22,11 @@ export class OwnRfb extends RFB {
   /** How many pixels of the device one pixel takes, for a picture of this size. */
   scaleFor: (width: number, height: number) => number = () => 1;
   #offeredShrink?: number;
+  readonly #images: ImageReceiver;
 
-  constructor(target: HTMLElement, channel: RawChannel) {
+  constructor(target: HTMLElement, channel: RawChannel, imageListener: ImageListener) {
     super(target, channel);
+    this.#images = new ImageReceiver((bytes) => channel.send(bytes), imageListener);
     const resume = (): void => {
       if (this._rfbConnectionState === 'connected') this._handleMessage();
     };
@@ -37,11 +45,21 @@ export class OwnRfb extends RFB {
     return factor >= MIN_SHRINK ? Math.min(factor, MAX_SHRINK) : 0;
   }
 
+  protected override _normalMsg(): boolean {
+    if (this._FBU.rects > 0 || this._sock.rQpeek8() !== IMAGE_PIECE) return super._normalMsg();
+    try {
+      return this.#images.read(this._sock);
+    } catch (error) {
+      return this._fail(String(error));
+    }
+  }
+
   /** noVNC keeps its list in a local variable, so ours are added as it is written. */
   protected override _sendEncodings(): void {
     this.#offeredShrink = this.#chooseShrink();
     const own = [
       ENCODING_TEXT,
+      ENCODING_CLIPBOARD_IMAGES,
       ...(this.#offeredShrink ? [ENCODING_SHRINK_0 + this.#offeredShrink] : []),
     ];
     const write = RFB.messages.clientEncodings;

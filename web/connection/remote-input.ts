@@ -1,6 +1,7 @@
 /** The sandbox's keyboard, pointer and clipboard as RFB messages, and what is held down there. */
-import { u16 } from './bytes';
+import { concat, u16 } from './bytes';
 import { provideText } from './cut-text';
+import { pasteImage } from './image-messages';
 import { keysymsOf } from './keysyms';
 import type { Outbox } from './outbox';
 import type { Point } from './rfb-client';
@@ -112,6 +113,24 @@ export class RemoteInput {
     this.#send(provideText(text), true);
   }
 
+  /**
+   * Puts an image on the clipboard once it has been read, and presses the chord that pastes it. For
+   * null it only presses the chord, and after a rejection it presses no more than the modifiers.
+   */
+  pasteImage(png: Promise<Uint8Array | null>, chord: number[]): void {
+    const keysym = chord.at(-1) ?? 0;
+    this.withModifiers(chord.slice(0, -1), () => {
+      // A casual turn may time out during a slow upload, which releases the modifiers.
+      const prelude = this.#prelude();
+      const keys = [prelude, keyEvent(keysym, true), keyEvent(keysym, false)];
+      this.onPressed();
+      this.outbox.sendLater(
+        png.then((bytes) => concat([...(bytes ? pasteImage(bytes) : []), ...keys])),
+        prelude,
+      );
+    });
+  }
+
   sendPointer(point: Point, buttons: number): void {
     const bytes = pointerEvent(point, buttons);
     const before = this.#buttons;
@@ -147,7 +166,11 @@ export class RemoteInput {
   }
 
   #send(bytes: Uint8Array, isPress: boolean): void {
-    const prelude = Uint8Array.from(this.#modifiers.flatMap((each) => keyEvent(each, true)));
-    this.outbox.send({ bytes, isPress, prelude });
+    this.outbox.send({ bytes, isPress, prelude: this.#prelude() });
+  }
+
+  /** Presses the modifiers that are down. */
+  #prelude(): Uint8Array {
+    return Uint8Array.from(this.#modifiers.flatMap((each) => keyEvent(each, true)));
   }
 }

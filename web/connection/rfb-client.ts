@@ -4,6 +4,7 @@
  */
 import { u16 } from './bytes';
 import { CountingSocket } from './counting-socket';
+import type { ImageListener } from './image-messages';
 import { SteadyRfb } from './steady-rfb';
 
 export interface Point {
@@ -18,7 +19,7 @@ export interface Size {
 
 const SET_DESKTOP_SIZE = 251;
 
-export interface RfbListener {
+export interface RfbListener extends ImageListener {
   /** The handshake is complete, and input may be sent. */
   onReady(): void;
   /** This canvas is the one to show from now on. */
@@ -43,7 +44,7 @@ export class RfbClient {
   constructor(socket: WebSocket, listener: RfbListener) {
     this.socket = new CountingSocket(socket);
     const holder = document.createElement('div');
-    const noVnc = (this.#noVnc = new SteadyRfb(holder, this.socket));
+    const noVnc = (this.#noVnc = new SteadyRfb(holder, this.socket, listener));
     noVnc.scaleFor = (width, height) => listener.scaleFor({ width, height });
     this.canvas = holder.querySelector('canvas') as HTMLCanvasElement;
     noVnc.addEventListener('clipboard', (event) => {

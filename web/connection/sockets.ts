@@ -1,6 +1,7 @@
 /** The two WebSockets of one attempt to connect: the page's channel, and the RFB socket. */
 import type { GatewayMessage, PageMessage } from '../state/messages';
 import type { Link, MachineEvent } from '../state/types';
+import type { ImageListener } from './image-messages';
 import type { ResumeToken } from './resume-token';
 import type { RfbClient, Size } from './rfb-client';
 
@@ -10,7 +11,7 @@ import type { RfbClient, Size } from './rfb-client';
  */
 const rfbModule = import('./rfb-client');
 
-export interface SocketsListener {
+export interface SocketsListener extends ImageListener {
   onEvent(event: MachineEvent): void;
   onPicture(canvas: HTMLCanvasElement): void;
   onCopied(text: string): void;
@@ -54,6 +55,8 @@ export class Sockets {
         if (!this.#listeners.signal.aborted) listener.onPicture(canvas);
       },
       onCopied: (text) => listener.onCopied(text),
+      onImagesCarried: () => listener.onImagesCarried(),
+      onImageCopied: (png) => listener.onImageCopied(png),
       scaleFor: (size) => listener.scaleFor(size),
     });
   }

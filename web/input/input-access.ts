@@ -24,6 +24,10 @@ export class InputAccess {
     return this.connection.state.rights.mayPaste;
   }
 
+  get carriesImages(): boolean {
+    return this.connection.carriesImages;
+  }
+
   /** Why input cannot be sent now, or undefined if it can. */
   get refusal(): string | undefined {
     return inputRefusal(this.connection.state);

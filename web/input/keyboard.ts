@@ -31,7 +31,7 @@ export class Keyboard {
   isOnScreen = false;
   /** The part of the field's text that the sandbox has been sent. */
   #sent = '';
-  #awaitedPaste?: { chord: number[]; timer: number };
+  #awaitedPaste?: { chord: number[]; isRepeat: boolean; timer: number };
 
   constructor(
     private readonly field: HTMLTextAreaElement,
@@ -113,6 +113,7 @@ export class Keyboard {
       this.flush();
       this.#awaitedPaste = {
         chord,
+        isRepeat: event.repeat,
         timer: window.setTimeout(() => this.#finishPaste(null), PASTE_TIMEOUT_MS),
       };
       return;
@@ -158,13 +159,19 @@ export class Keyboard {
   }
 
   #finishPaste(data: DataTransfer | null): void {
-    const chord = this.#awaitedPaste?.chord ?? [CONTROL, keysymOf('v')];
+    const { chord = [CONTROL, keysymOf('v')], isRepeat = false } = this.#awaitedPaste ?? {};
     clearTimeout(this.#awaitedPaste?.timer);
     this.#awaitedPaste = undefined;
     this.flush();
     const input = this.access.inputOrExplain();
-    if (input && this.clipboard.syncBeforePaste(input, data, chord.includes(SHIFT)))
-      this.press(chord);
+    if (!input) return;
+    const next = this.clipboard.syncBeforePaste(input, data, chord.includes(SHIFT));
+    if (next === true) this.press(chord);
+    // A held key would send the image many times a second.
+    else if (next && !isRepeat) {
+      this.isCapturing = true;
+      input.pasteImage(this.clipboard.readImage(next), chord);
+    }
   }
 }
 

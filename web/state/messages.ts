@@ -25,7 +25,7 @@ export interface StreamState {
   title: string | null;
   control: Control | null;
   own_turn?: boolean;
-  copy_left?: 'not_text' | 'too_long' | null;
+  copy_left?: 'not_text' | 'too_long' | 'image_too_large' | null;
 }
 
 export interface Counters {

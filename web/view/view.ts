@@ -63,6 +63,7 @@ export class View {
     onPicture: (canvas) => this.#viewport.show(canvas),
     onResumed: (delivery) => (this.#news = DELIVERY_NOTICES[delivery]),
     onCopied: (text) => this.#onCopied(text),
+    onImageCopied: (png) => this.#onImageCopied(png),
     scaleFor: (size) => this.#viewport.scaleFor(size) * devicePixelRatio,
     isOffScreen: () => this.#isOffScreen,
   });
@@ -250,5 +251,9 @@ export class View {
   #onCopied(text: string): void {
     if (canControl(this.#connection.state)) void this.#clipboard.onCopied(text);
     this.listener.onCopied(text);
+  }
+
+  #onImageCopied(png: Promise<Blob>): void {
+    if (canControl(this.#connection.state)) void this.#clipboard.onImageCopied(png);
   }
 }

@@ -1,7 +1,7 @@
 /*
- * x11/clipboard/clipboard.h: the sandbox's clipboard: its owner, and its text.
+ * x11/clipboard/clipboard.h: the sandbox's clipboard: its owner, and its text or image.
  *
- * The text is fetched without ever waiting.
+ * They are fetched without ever waiting. A copy that has both counts as text.
  */
 #pragma once
 
@@ -21,11 +21,14 @@ struct x11_clipboard {
     bool was_copied;    /* its last owner is another program, even if that copy has been wiped */
     enum clipboard_state state;
     struct blob *text;   /* valid UTF-8, once known; empty if the clipboard holds no text */
-    bool is_what_we_set; /* of that text */
+    bool is_what_we_set; /* see display/clipboard.h */
+    bool wants_image;    /* if this fetch finds no text */
+    enum clipboard_state image_state;
+    struct blob *image; /* a PNG file, or NULL */
 
     xcb_window_t requestor; /* a new one for each fetch, so that a late answer goes nowhere */
     xcb_window_t retired;
-    xcb_atom_t target; /* that was asked for: UTF8_STRING, then COMPOUND_TEXT, then STRING */
+    xcb_atom_t target; /* that was asked for: UTF8_STRING, COMPOUND_TEXT, STRING, then image/png */
     xcb_atom_t type;   /* of what was received, which some owners choose for themselves */
     unsigned request;
     bool is_in_pieces;
@@ -48,11 +51,14 @@ void x11_clipboard_destroy(struct x11_clipboard *self);
 bool x11_clipboard_on_event(struct x11_clipboard *self, const xcb_generic_event_t *event,
                             bool input_lingers);
 
-/* Starts to fetch the text, unless it is known or on its way. `on_fetched` follows. */
-void x11_clipboard_fetch(struct x11_clipboard *self);
+/*
+ * Starts to fetch the text, unless it is known or on its way. `on_fetched` follows. If there is no
+ * text, `or_image` goes on to look for an image, and `on_fetched` follows once more.
+ */
+void x11_clipboard_fetch(struct x11_clipboard *self, bool or_image);
 
 /*
- * Takes our own text off the clipboard and the primary selection, or with `whoever_owns_it`
+ * Takes our own clip off the clipboard and the primary selection, or with `whoever_owns_it`
  * wipes every selection and cut buffer. The caller flushes.
  */
 void x11_clipboard_wipe(struct x11_clipboard *self, bool whoever_owns_it);

@@ -1,11 +1,19 @@
 #include "x11/clipboard/selection_owner.h"
 
+#include "util/clock.h"
 #include "util/text.h"
 
 /* The bytes in one piece of a transfer, which the socket takes without waiting. */
 enum {
     PIECE_SIZE = 64 * 1024
 };
+
+/*
+ * How soon a program that has been sent something may ask for more. Chromium reads an image,
+ * decodes and encodes it for the page's paste event, and then reads it again.
+ */
+#define TEXT_READER_US (300 * MILLISECOND_US)
+#define IMAGE_READER_US (1500 * MILLISECOND_US)
 
 void x11_selection_owner_init(struct x11_selection_owner *self, struct x11_connection *connection,
                               const xcb_atom_t *atoms)
@@ -24,22 +32,22 @@ void x11_selection_owner_destroy(struct x11_selection_owner *self)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(self->transfers); i++)
         end_transfer(&self->transfers[i]);
-    blob_unref(self->text);
+    blob_unref(self->clip);
 }
 
 void x11_selection_owner_take(struct x11_selection_owner *self, xcb_atom_t selection,
-                              struct blob *text)
+                              struct blob *clip)
 {
-    blob_ref(text);
-    blob_unref(self->text);
-    self->text = text;
+    blob_ref(clip);
+    blob_unref(self->clip);
+    self->clip = clip;
     xcb_set_selection_owner(self->connection->xcb, self->window, selection, XCB_CURRENT_TIME);
 }
 
-void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *text)
+void x11_selection_owner_set(struct x11_selection_owner *self, struct blob *clip)
 {
-    x11_selection_owner_take(self, self->atoms[ATOM_CLIPBOARD], text);
-    x11_selection_owner_take(self, XCB_ATOM_PRIMARY, text); /* from which terminals paste */
+    x11_selection_owner_take(self, self->atoms[ATOM_CLIPBOARD], clip);
+    x11_selection_owner_take(self, XCB_ATOM_PRIMARY, clip); /* from which terminals paste */
 }
 
 static void take_back(const struct x11_selection_owner *self, struct x11_delivery *delivery)
@@ -64,7 +72,7 @@ static void note_delivery(struct x11_selection_owner *self, const struct x11_tra
 void x11_selection_owner_withdraw(struct x11_selection_owner *self)
 {
     x11_selection_owner_destroy(self);
-    self->text = NULL;
+    self->clip = NULL;
     for (size_t i = 0; i < X11_MAX_DELIVERIES; i++)
         take_back(self, &self->deliveries[i]);
     xcb_destroy_window(self->connection->xcb, self->window);
@@ -84,6 +92,12 @@ static void put(const struct x11_selection_owner *self, const struct x11_transfe
 {
     xcb_change_property(self->connection->xcb, XCB_PROP_MODE_REPLACE, to->requestor, to->property,
                         type, format, (uint32_t)count, items);
+}
+
+static void note_reading(struct x11_selection_owner *self, const struct x11_transfer *transfer)
+{
+    self->needed_until_us =
+        clock_now_us() + (clip_is_image(transfer->bytes) ? IMAGE_READER_US : TEXT_READER_US);
 }
 
 static void on_attributes(void *context, const void *reply)
@@ -106,12 +120,14 @@ static void on_attributes(void *context, const void *reply)
 }
 
 /*
- * Sends the text, whole or in pieces, and takes over `transfer.bytes`. Returns whether the
+ * Sends the clip, whole or in pieces, and takes over `transfer.bytes`. Returns whether the
  * requestor can be told now.
  */
-static bool send_text(struct x11_selection_owner *self, struct x11_transfer transfer)
+static bool send_clip(struct x11_selection_owner *self, struct x11_transfer transfer)
 {
     note_delivery(self, &transfer);
+    if (clip_is_image(transfer.bytes))
+        note_reading(self, &transfer);
     if (transfer.bytes->length <= PIECE_SIZE) {
         put(self, &transfer, transfer.type, 8, transfer.bytes->length, transfer.bytes->data);
         end_transfer(&transfer);
@@ -136,12 +152,29 @@ static struct blob *as_latin1(const struct blob *text)
     return blob_from_buffer(&bytes);
 }
 
+static bool has_type(const struct x11_selection_owner *self, xcb_atom_t type)
+{
+    if (self->clip && clip_is_image(self->clip))
+        return type == self->atoms[ATOM_IMAGE_PNG];
+    return type == self->atoms[ATOM_UTF8_STRING] || type == XCB_ATOM_STRING;
+}
+
+static void put_targets(const struct x11_selection_owner *self, const struct x11_transfer *to)
+{
+    const xcb_atom_t *atoms = self->atoms;
+    const xcb_atom_t types[] = {atoms[ATOM_UTF8_STRING], XCB_ATOM_STRING, atoms[ATOM_IMAGE_PNG]};
+    xcb_atom_t targets[2 + ARRAY_LENGTH(types)] = {atoms[ATOM_TARGETS], atoms[ATOM_TIMESTAMP]};
+    size_t count = 2;
+    for (size_t i = 0; i < ARRAY_LENGTH(types); i++)
+        if (has_type(self, types[i]))
+            targets[count++] = types[i];
+    put(self, to, XCB_ATOM_ATOM, 32, count, targets);
+}
+
 void x11_selection_owner_answer(struct x11_selection_owner *self,
                                 const xcb_selection_request_event_t *request)
 {
     const xcb_atom_t *atoms = self->atoms;
-    const xcb_atom_t targets[] = {atoms[ATOM_TARGETS], atoms[ATOM_TIMESTAMP],
-                                  atoms[ATOM_UTF8_STRING], XCB_ATOM_STRING};
     xcb_atom_t target = request->target;
     xcb_atom_t property = request->property ? request->property : target;
     struct x11_transfer transfer = {
@@ -151,14 +184,13 @@ void x11_selection_owner_answer(struct x11_selection_owner *self,
         .notice = {XCB_SELECTION_NOTIFY, 0, 0, request->time, request->requestor,
                    request->selection, target, property},
     };
-    bool is_text = self->text && (target == atoms[ATOM_UTF8_STRING] || target == XCB_ATOM_STRING);
 
-    if (is_text) {
-        transfer.bytes = target == XCB_ATOM_STRING ? as_latin1(self->text) : blob_ref(self->text);
-        if (!send_text(self, transfer))
+    if (self->clip && has_type(self, target)) {
+        transfer.bytes = target == XCB_ATOM_STRING ? as_latin1(self->clip) : blob_ref(self->clip);
+        if (!send_clip(self, transfer))
             return;
     } else if (target == atoms[ATOM_TARGETS]) {
-        put(self, &transfer, XCB_ATOM_ATOM, 32, ARRAY_LENGTH(targets), targets);
+        put_targets(self, &transfer);
     } else if (target == atoms[ATOM_TIMESTAMP]) {
         put(self, &transfer, XCB_ATOM_INTEGER, 32, 1, &self->timestamp);
     } else {
@@ -167,7 +199,7 @@ void x11_selection_owner_answer(struct x11_selection_owner *self,
     x11_send_event(self->connection, request->requestor, &transfer.notice, sizeof transfer.notice);
 }
 
-/* Sends the next piece when the requestor deletes the property. An empty piece ends the text. */
+/* Sends the next piece when the requestor deletes the property. An empty piece ends the clip. */
 static void on_property(struct x11_selection_owner *self, const xcb_property_notify_event_t *event)
 {
     for (struct x11_transfer *transfer = self->transfers;
@@ -178,6 +210,7 @@ static void on_property(struct x11_selection_owner *self, const xcb_property_not
         size_t count = MIN(transfer->bytes->length - transfer->sent, PIECE_SIZE);
         put(self, transfer, transfer->type, 8, count, transfer->bytes->data + transfer->sent);
         transfer->sent += count;
+        note_reading(self, transfer);
         if (count == 0)
             end_transfer(transfer);
     }

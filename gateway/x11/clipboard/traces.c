@@ -156,7 +156,7 @@ static void on_request(struct x11_traces *self, const xcb_selection_request_even
         return;
     selection->reader = request->requestor;
     selection->read_nothing =
-        request->owner == self->blank.window && self->blank.text && self->blank.text->length == 0;
+        request->owner == self->blank.window && self->blank.clip && self->blank.clip->length == 0;
 }
 
 void x11_traces_on_event(struct x11_traces *self, const xcb_generic_event_t *event)

@@ -17,6 +17,7 @@ void x11_intern_atoms(struct x11_connection *connection, xcb_atom_t atoms[static
         [ATOM_TIMESTAMP] = "TIMESTAMP",
         [ATOM_UTF8_STRING] = "UTF8_STRING",
         [ATOM_COMPOUND_TEXT] = "COMPOUND_TEXT",
+        [ATOM_IMAGE_PNG] = "image/png",
         [ATOM_INCR] = "INCR",
     };
     for (int i = 0; i < ATOM_COUNT; i++)

@@ -18,6 +18,7 @@ enum x11_atom {
     ATOM_TIMESTAMP,
     ATOM_UTF8_STRING,
     ATOM_COMPOUND_TEXT,
+    ATOM_IMAGE_PNG,
     ATOM_INCR,
     ATOM_COUNT,
 };

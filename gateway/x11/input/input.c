@@ -6,12 +6,15 @@
 #include "util/clock.h"
 #include "util/log.h"
 
-#define MAX_QUEUED_TEXT (32 * MIB)
+#define MAX_QUEUED_CLIPS (32 * MIB)
 #define TEXT_TIMEOUT_US (5 * SECOND_US)
 
-/* A program asks for the text some time after the Ctrl+V, and must still find it there. */
+/* A program asks for the clip some time after the Ctrl+V, and must still find it there. */
 #define PASTE_WINDOW_US (2 * SECOND_US)
 #define PASTE_LINGER_US (300 * MILLISECOND_US)
+#define PASTE_TRANSFER_US                                                                          \
+    (5 * SECOND_US) /* more, while it is busy with a large one                                     \
+                     */
 
 /* A browser answers a ping at once, and its page may act on the keys before that a little later. */
 #define PRIVATE_LINGER_US (2 * SECOND_US)
@@ -47,10 +50,10 @@ static struct input_action *action_at(const struct x11_input *self, size_t offse
     return (struct input_action *)(self->queue.data + offset);
 }
 
-static void drop_text(struct x11_input *self, const struct input_action *action)
+static void drop_clip(struct x11_input *self, const struct input_action *action)
 {
-    self->queued_text -= action->text ? action->text->length : 0;
-    blob_unref(action->text);
+    self->queued_clips -= action->clip ? action->clip->length : 0;
+    blob_unref(action->clip);
 }
 
 /* Drops the waiting actions for which `stays` is false, and returns how many that was. */
@@ -65,7 +68,7 @@ static size_t drop_unless(struct x11_input *self,
             memmove(self->queue.data + kept, action, sizeof *action);
             kept += sizeof *action;
         } else {
-            drop_text(self, action);
+            drop_clip(self, action);
         }
     }
     size_t count = (self->queue.length - kept) / sizeof(struct input_action);
@@ -134,9 +137,16 @@ static bool is_empty(const struct x11_input *self)
     return self->queue_start == self->queue.length && self->guard.state == X11_GUARD_IDLE;
 }
 
+/* When programs will have had their time to fetch what was pasted last. */
+static uint64_t paste_fetched_us(const struct x11_input *self)
+{
+    return CLAMP(self->selection->needed_until_us, self->next_paste_us,
+                 self->next_paste_us + PASTE_TRANSFER_US);
+}
+
 bool x11_input_is_drained(struct x11_input *self)
 {
-    if (!is_empty(self) || clock_now_us() < self->next_paste_us)
+    if (!is_empty(self) || clock_now_us() < paste_fetched_us(self))
         return false;
     if (!self->is_private)
         return true;
@@ -180,7 +190,7 @@ bool x11_input_is_confirmed(const struct x11_input *self)
 bool x11_input_is_full(const struct x11_input *self)
 {
     return self->queue.length - self->queue_start >= MAX_QUEUED * sizeof(struct input_action) ||
-           self->queued_text >= MAX_QUEUED_TEXT;
+           self->queued_clips >= MAX_QUEUED_CLIPS;
 }
 
 void x11_input_add(struct x11_input *self, struct input_action action)
@@ -188,18 +198,18 @@ void x11_input_add(struct x11_input *self, struct input_action action)
     buffer_put(&self->queue, &action, sizeof action);
 }
 
-void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text)
+void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *clip)
 {
-    self->queued_text += text ? blob_ref(text)->length : 0;
-    for (size_t at = self->queue_start; text && at < self->queue.length;
+    self->queued_clips += clip ? blob_ref(clip)->length : 0;
+    for (size_t at = self->queue_start; clip && at < self->queue.length;
          at += sizeof(struct input_action)) {
         struct input_action *action = action_at(self, at);
-        if (action->type == INPUT_PASTE && action->owner == owner && !action->text) {
-            action->text = text;
+        if (action->type == INPUT_PASTE && action->owner == owner && !action->clip) {
+            action->clip = clip;
             return;
         }
     }
-    x11_input_add(self, (struct input_action){.type = INPUT_PASTE, .owner = owner, .text = text});
+    x11_input_add(self, (struct input_action){.type = INPUT_PASTE, .owner = owner, .clip = clip});
 }
 
 static bool asks_for_copy(const struct x11_input *self, const struct input_action *action)
@@ -261,9 +271,9 @@ static void perform(struct x11_input *self, const struct input_action *action)
 
 static void paste(struct x11_input *self, const struct input_action *action)
 {
-    if (action->text)
-        x11_selection_owner_set(self->selection, action->text);
-    drop_text(self, action);
+    if (action->clip)
+        x11_selection_owner_set(self->selection, action->clip);
+    drop_clip(self, action);
     self->pasted_us = clock_now_us();
     self->text_deadline_us = 0;
     self->unconfirmed++;
@@ -317,9 +327,9 @@ static void catch_up(struct x11_input *self)
 static uint64_t wait_to_paste_us(struct x11_input *self, const struct input_action *action)
 {
     uint64_t now_us = clock_now_us();
-    if (!action->text && !self->text_deadline_us)
+    if (!action->clip && !self->text_deadline_us)
         self->text_deadline_us = now_us + TEXT_TIMEOUT_US;
-    uint64_t due_us = action->text ? self->next_paste_us : self->text_deadline_us;
+    uint64_t due_us = action->clip ? paste_fetched_us(self) : self->text_deadline_us;
     return due_us - MIN(due_us, now_us);
 }
 

@@ -24,7 +24,7 @@ struct x11_input {
     uint64_t shortcut_us;
 
     struct x11_selection_owner *selection; /* set by the owner */
-    size_t queued_text;                    /* bytes */
+    size_t queued_clips;                   /* bytes */
     uint64_t pasted_us;                    /* when the clipboard was last set */
     uint64_t next_paste_us;                /* and when it may be again */
     uint64_t text_deadline_us; /* while the next action is a paste without its text; or 0 */
@@ -82,10 +82,10 @@ bool x11_input_is_full(const struct x11_input *self);
 void x11_input_add(struct x11_input *self, struct input_action action);
 
 /*
- * Queues setting the clipboard, and takes a reference. NULL keeps a place for the owner's next
- * call, and whatever follows waits a few seconds for that.
+ * Queues setting the clipboard to text or an image, and takes a reference. NULL keeps a place for
+ * the owner's next call, and whatever follows waits a few seconds for that.
  */
-void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *text);
+void x11_input_paste(struct x11_input *self, unsigned owner, struct blob *clip);
 
 /* Takes back what still waits of one owner's input, and returns how many actions that was. */
 size_t x11_input_withdraw(struct x11_input *self, unsigned owner);

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { inflateSync } from 'node:zlib';
 import WebSocket from 'ws';
+import { IMAGE_PIECE } from './images.mjs';
 import { defer, until } from './process.mjs';
 import { ByteQueue, ENCODING, FENCE, MESSAGE } from './wire.mjs';
 
@@ -41,6 +42,8 @@ export class Viewer {
   notices = [];
   /** Called after each update. */
   onUpdate = () => {};
+  /** Called after each piece of a copied image. */
+  onImagePiece = () => {};
   /** Bytes. */
   sent = 0;
   #failure;
@@ -156,6 +159,7 @@ export class Viewer {
           updatesBefore: this.updates.length,
           ...(await this.#readNotice(type)),
         });
+      if (type === IMAGE_PIECE) this.onImagePiece();
     }
   }
 
@@ -166,6 +170,11 @@ export class Viewer {
       const length = (await this.input.read(7)).readInt32BE(3);
       if (length >= 0) return { data: await this.input.read(length) };
       return { flags: await this.input.u32(), data: await this.input.read(-length - 4) };
+    }
+    if (type === IMAGE_PIECE) {
+      const head = await this.input.read(19);
+      const [number, size, offset, length] = [3, 7, 11, 15].map((at) => head.readUInt32BE(at));
+      return { number, size, offset, data: await this.input.read(length) };
     }
     if (type === 150) {
       if (!this.manual)

@@ -3,13 +3,22 @@
 // A cell is the effects and how the turn changed, joined by `+`, or `-` for nothing. A driver who is
 // away comes back to send the message: a page with its resume token, a stock viewer with its link.
 import { inflateSync } from 'node:zlib';
-import { Child, until } from '../process.mjs';
+import {
+  CLIPBOARD_IMAGES,
+  PIECE_SIZE,
+  imageOf,
+  nextPiece,
+  pasteImage,
+  piecesOf,
+} from '../images.mjs';
+import { Child, run, until } from '../process.mjs';
 import { CUT, MESSAGE } from '../wire.mjs';
 import { cutTexts, drainInput, firstPicture, readClipboard } from './effects.mjs';
 import { AGENTS_TEXT, ROLES, SCREEN } from './scene.mjs';
 
 const CUT_CAPS = 1 << 24;
 const EXTENDED_CLIPBOARD = { encodings: ['extendedClipboard'] };
+const IMAGES = { encodings: [CLIPBOARD_IMAGES] };
 const RESIZABLE = { encodings: ['extendedDesktopSize'] };
 const KEYSYM = 0x78;
 const SPOT = [30, 40];
@@ -68,6 +77,36 @@ async function copyInSandbox(viewer, scene) {
     await gateway.api('GET', '/screen');
   }
   return (await cutTexts(viewer)).slice(earlier);
+}
+
+async function isImagePasted({ scope, x }) {
+  const words = ['-o', '-selection', 'clipboard', '-t', 'image/png'];
+  const { stdout } = await run(scope, 'xclip', words, { DISPLAY: x.display });
+  return stdout.includes(PASTED) && 'paste';
+}
+
+/** Has a program copy an image of two pieces, and asks for the second whether or not the first came. */
+async function copyImageInSandbox(viewer, scene) {
+  const { scope, x, gateway, driver } = scene;
+  const witness = scene.isViewOnly ? undefined : driver.viewer;
+  const words = ['-selection', 'clipboard', '-t', 'image/png', '-quiet'];
+  const owner = new Child(scope, 'xclip', words, { DISPLAY: x.display });
+  owner.process.stdin.end(imageOf(COPIED, PIECE_SIZE + 1));
+  if (witness) {
+    await until('the driver to hear of the copy', () => piecesOf(witness).length);
+  } else {
+    // As for text, any fetch is over after these.
+    const isCopied = async () => (await readClipboard(scene)).includes(COPIED);
+    await until('xclip to own the clipboard', isCopied);
+    await gateway.api('GET', '/screen');
+    await isCopied();
+    await gateway.api('GET', '/screen');
+  }
+  await cutTexts(viewer);
+  viewer.send(nextPiece(1));
+  await cutTexts(viewer);
+  const count = piecesOf(viewer).length;
+  return count === 2 ? 'image' : count && `${count} pieces`;
 }
 
 async function resize(viewer, { x }) {
@@ -283,6 +322,19 @@ const rows = {
       return isTold === isGiven ? isGiven && 'text' : `told: ${isTold}, given: ${isGiven}`;
     },
     grid: COPIES,
+  },
+
+  RFB_PASTE_IMAGE: {
+    setting: IMAGES,
+    act: (viewer) => viewer.send(pasteImage(imageOf(PASTED))),
+    afterwards: isImagePasted,
+    grid: PASTES,
+  },
+
+  RFB_NEXT_IMAGE_PIECE: {
+    setting: IMAGES,
+    act: copyImageInSandbox,
+    grid: COPIES.replaceAll('text', 'image'),
   },
 
   RFB_SET_DESKTOP_SIZE: {
