@@ -698,11 +698,7 @@ paths:
             $ref: '#/components/responses/Error',
             description: '`not_a_file`, `not_a_folder`, `file_exists`, `folder_not_empty`',
           }
-        '423':
-          &file423 {
-            $ref: '#/components/responses/Error',
-            description: '`human_in_control`, `not_driving`',
-          }
+        '423': &file423 { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '500': &file500 { $ref: '#/components/responses/Error', description: '`file_error`' }
         '504': &file504 { $ref: '#/components/responses/Error', description: '`disk_stuck`' }
         default: { $ref: '#/components/responses/Error' }

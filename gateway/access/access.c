@@ -142,15 +142,18 @@ const struct link *access_add_link(struct access *self, struct link_terms terms)
     return link;
 }
 
-struct caller access_find_token(const struct access *self, const char *token)
+enum caller_kind access_find_token(const struct access *self, const char *token)
 {
     struct digest given = digest_of(token);
     struct digest apps = digest_of(self->settings.token);
     struct digest agents = digest_of(self->settings.agent_token);
     if (digest_equal(&given, &apps))
-        return (struct caller){.kind = CALLER_APP};
-    if (digest_equal(&given, &agents) && *token)
-        return (struct caller){.kind = CALLER_AGENT};
+        return CALLER_APP;
+    return digest_equal(&given, &agents) && *token ? CALLER_AGENT : CALLER_NOBODY;
+}
+
+struct caller access_find_files_token(const struct access *self, const char *token)
+{
     const struct session *session = sessions_find_files_token(&self->sessions, token);
     return session ? person_as_file_mover(session_person(session))
                    : (struct caller){.kind = CALLER_NOBODY};
@@ -162,8 +165,7 @@ static bool is_a_secret(const struct access *self, const char *text)
         if (self->settings.standing_keys[role] &&
             strcmp(self->settings.standing_keys[role], text) == 0)
             return true;
-    return links_find_key(&self->links, text) ||
-           access_find_token(self, text).kind != CALLER_NOBODY;
+    return links_find_key(&self->links, text) || access_find_token(self, text) != CALLER_NOBODY;
 }
 
 enum revocation access_revoke_link(struct access *self, const char *id, uint64_t *edition)

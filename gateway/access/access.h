@@ -92,4 +92,7 @@ enum revocation access_revoke_link(struct access *self, const char *id, uint64_t
 bool access_has_saved(const struct access *self, uint64_t edition, const char **failure);
 
 /* Whose token this is. CALLER_NOBODY for any other text. */
-struct caller access_find_token(const struct access *self, const char *token);
+enum caller_kind access_find_token(const struct access *self, const char *token);
+
+/* The person whose page was given this token for moving files; or nobody. */
+struct caller access_find_files_token(const struct access *self, const char *token);

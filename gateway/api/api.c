@@ -199,7 +199,7 @@ static bool check_token(struct api_call *call, const char *authorization)
     static const char scheme[] = "Bearer ";
     bool has_token = strncasecmp(authorization, scheme, strlen(scheme)) == 0;
     const char *token = has_token ? authorization + strlen(scheme) : "";
-    call->caller = access_find_token(call->parts->access, token + strspn(token, " "));
+    call->caller.kind = access_find_token(call->parts->access, token + strspn(token, " "));
     if (call->caller.kind != CALLER_NOBODY)
         return true;
 
@@ -214,12 +214,14 @@ static bool check_token(struct api_call *call, const char *authorization)
                               : "send the API's token, as 'Authorization: Bearer TOKEN'");
 }
 
-bool api_begin(struct api *self, struct api_call *call, const char *method, const char *path,
-               const char *authorization)
+static void init_call(struct api *self, struct api_call *call)
 {
     *call = (struct api_call){.parts = &self->parts, .held = &self->held, .input = json_object()};
-    if (!check_token(call, authorization))
-        return false;
+}
+
+static bool route_call(struct api *self, struct api_call *call, const char *method,
+                       const char *path)
+{
     if (!api_find_route(call, method, path))
         return false;
     if (!call->route->is_monitoring)
@@ -228,6 +230,27 @@ bool api_begin(struct api *self, struct api_call *call, const char *method, cons
     rights_t needs = call->route->needs;
     return rights_check(call->caller, self->parts.situation, needs) != DENIED_BY_ROLE ||
            require_rights(call, needs);
+}
+
+bool api_begin(struct api *self, struct api_call *call, const char *method, const char *path,
+               const char *authorization)
+{
+    init_call(self, call);
+    return check_token(call, authorization) && route_call(self, call, method, path);
+}
+
+bool api_begin_for_page(struct api *self, struct api_call *call, const char *method,
+                        const char *path, const char *files_token)
+{
+    init_call(self, call);
+    call->caller = access_find_files_token(self->parts.access, files_token);
+    if (call->caller.kind != CALLER_NOBODY)
+        return route_call(self, call, method, path);
+    if (*files_token)
+        admission_note_wrong_key(self->parts.access);
+    return api_fail(call, 401, "unauthorized",
+                    "this needs the token that a link for files gives its page; the API's routes "
+                    "are under " API_PREFIX);
 }
 
 void api_add_parameter(struct api_call *call, const char *pair)

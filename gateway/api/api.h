@@ -43,6 +43,11 @@ uint64_t api_idle_us(const struct api *self);
 bool api_begin(struct api *self, struct api_call *call, const char *method, const char *path,
                const char *authorization);
 
+/* As api_begin, for a page that moves files. Its token opens only this way in, and no other does.
+ */
+bool api_begin_for_page(struct api *self, struct api_call *call, const char *method,
+                        const char *path, const char *files_token);
+
 /* Adds a parameter of the query, which is `name=value`, decoded. */
 void api_add_parameter(struct api_call *call, const char *pair);
 

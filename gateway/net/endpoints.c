@@ -7,8 +7,6 @@
 #include "net/rest.h"
 #include "net/rfb_socket.h"
 
-#define FILES_PREFIX API_PREFIX "/files"
-
 /* The options of an endpoint's plain requests. Without any, it is for GET and HEAD from a permitted
  * origin. */
 enum {
@@ -25,34 +23,6 @@ struct http_endpoint {
     /* Accepts a WebSocket, or writes a refusal and returns NULL. */
     struct websocket *(*on_upgrade)(struct site *site, struct connection *connection);
 };
-
-/* Holds the request's Origin and Host against the settings. */
-static bool permits_origin(const struct site *site, const struct connection *connection,
-                           struct error *error)
-{
-    char origin[512];
-    char host[512];
-    struct endpoint local = socket_local_endpoint(lws_get_socket_fd(connection->wsi));
-    struct origins_request request = {
-        .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
-        .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
-        .local = &local,
-        .keys_on = stream_status(site->stream).rules.require_auth,
-    };
-    return origins_permit(site->origins, &request, error);
-}
-
-/* The view moves files from whichever page it is embedded in, so permitted origins may call these.
- */
-static void begin_file_call(struct site *site, struct connection *connection, const char *path)
-{
-    struct error ignored;
-    if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_ORIGIN) > 0 &&
-        permits_origin(site, connection, &ignored))
-        rest_begin_shared(site, connection, path);
-    else
-        rest_begin(site, connection, path);
-}
 
 static void demand_upgrade(struct site *site, struct connection *connection, const char *path)
 {
@@ -76,9 +46,9 @@ static struct websocket *accept_stray(struct site *site, struct connection *conn
 
 /* clang-format off */
 static const struct http_endpoint endpoints[] = {
-    {FILES_PREFIX,  ANY_METHOD | ANY_ORIGIN | WITH_SUBPATHS, begin_file_call,     accept_stray},
     {API_PREFIX,    ANY_METHOD | ANY_ORIGIN | WITH_SUBPATHS, rest_begin,          accept_stray},
     {"/metrics",    ANY_METHOD | ANY_ORIGIN,                 rest_begin,          accept_stray},
+    {"/files",      ANY_METHOD | WITH_SUBPATHS,              rest_begin_for_page, accept_stray},
     {"/healthz",    ANY_ORIGIN,                              pages_write_health,  accept_stray},
     {"/origins",    0,                                       pages_write_origins, accept_stray},
     {"/websockify", 0,                                       demand_upgrade,      rfb_socket_accept},
@@ -103,11 +73,20 @@ static const struct http_endpoint *find_endpoint(const char *path)
     return endpoint;
 }
 
-/* Answers 403 if the request's Origin or Host is foreign. */
+/* Holds the request's Origin and Host against the settings, and answers 403 if they are foreign. */
 static bool check_origin(const struct site *site, struct connection *connection)
 {
+    char origin[512];
+    char host[512];
+    struct endpoint local = socket_local_endpoint(lws_get_socket_fd(connection->wsi));
+    struct origins_request request = {
+        .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
+        .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
+        .local = &local,
+        .keys_on = stream_status(site->stream).rules.require_auth,
+    };
     struct error error;
-    if (permits_origin(site, connection, &error))
+    if (origins_permit(site->origins, &request, &error))
         return true;
     http_write_text(connection, 403, error.text);
     return false;

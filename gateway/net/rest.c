@@ -118,24 +118,21 @@ static void add_parameter(void *context, const char *pair)
     api_add_parameter(context, pair);
 }
 
-static void begin(struct site *site, struct connection *connection, const char *path,
-                  bool is_shared)
+static struct rest *open_request(struct site *site, struct connection *connection)
 {
-    if (strncmp(path, API_PREFIX, strlen(API_PREFIX)) == 0)
-        path += strlen(API_PREFIX);
     struct rest *self = must_calloc(1, sizeof *self);
     *self =
         (struct rest){.request = {on_body, free_request}, .site = site, .connection = connection};
     connection->request = &self->request;
     connection->is_last_request = true;
+    return self;
+}
 
-    char text[SECRET_MAX_LENGTH + 32];
-    bool has_begun =
-        api_begin(site->api, &self->call, http_method(connection), path,
-                  http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text));
-    if (is_shared)
-        api_add_header(&self->call, "Access-Control-Allow-Origin: *");
-    if (!has_begun || !measure_body(self)) {
+/* Reads the rest of the head, for a call that has been begun, and may have been refused. */
+static void go_on(struct rest *self)
+{
+    struct connection *connection = self->connection;
+    if (self->call.status || !measure_body(self)) {
         respond(&self->call);
         return;
     }
@@ -146,26 +143,38 @@ static void begin(struct site *site, struct connection *connection, const char *
     self->is_reading = self->left > 0 && !self->call.route->streams_body;
     if (!self->is_reading)
         run(self, NULL, 0);
-    else if (*http_header(connection, WSI_TOKEN_HTTP_EXPECT, text, sizeof text))
+    else if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0)
         http_write_continue(connection);
 }
 
 void rest_begin(struct site *site, struct connection *connection, const char *path)
 {
-    begin(site, connection, path, false);
+    if (strncmp(path, API_PREFIX, strlen(API_PREFIX)) == 0)
+        path += strlen(API_PREFIX);
+    struct rest *self = open_request(site, connection);
+    char text[SECRET_MAX_LENGTH + 32];
+    api_begin(site->api, &self->call, http_method(connection), path,
+              http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text));
+    go_on(self);
 }
 
-void rest_begin_shared(struct site *site, struct connection *connection, const char *path)
+void rest_begin_for_page(struct site *site, struct connection *connection, const char *path)
 {
-    if (strcmp(http_method(connection), "OPTIONS") != 0) {
-        begin(site, connection, path, true);
+    if (strcmp(http_method(connection), "OPTIONS") == 0) {
+        http_write(connection,
+                   &(struct http_response){
+                       .status = 204,
+                       .headers =
+                           "Access-Control-Allow-Origin: *\r\n"
+                           "Access-Control-Allow-Methods: GET, PUT\r\n"
+                           "Access-Control-Allow-Headers: X-Auth-Token, Content-Type, Range\r\n"
+                           "Access-Control-Max-Age: 600\r\n"});
         return;
     }
-    http_write(connection,
-               &(struct http_response){
-                   .status = 204,
-                   .headers = "Access-Control-Allow-Origin: *\r\n"
-                              "Access-Control-Allow-Methods: GET, PUT\r\n"
-                              "Access-Control-Allow-Headers: Authorization, Content-Type, Range\r\n"
-                              "Access-Control-Max-Age: 600\r\n"});
+    struct rest *self = open_request(site, connection);
+    char token[SECRET_MAX_LENGTH];
+    api_begin_for_page(site->api, &self->call, http_method(connection), path,
+                       http_header(connection, WSI_TOKEN_X_AUTH_TOKEN, token, sizeof token));
+    api_add_header(&self->call, "Access-Control-Allow-Origin: *");
+    go_on(self);
 }

@@ -15,6 +15,8 @@
  */
 void rest_begin(struct site *site, struct connection *connection, const char *path);
 
-/* As rest_begin, for a request from a web page that may read the answer. Answers a preflight too.
+/*
+ * As rest_begin, for a page of a permitted origin that moves files. It has a path and a header of
+ * its own, since a proxy may keep the API out, or use Authorization for itself.
  */
-void rest_begin_shared(struct site *site, struct connection *connection, const char *path);
+void rest_begin_for_page(struct site *site, struct connection *connection, const char *path);

@@ -16,6 +16,7 @@ import { startXvfb } from './lib/xserver.mjs';
 
 const MIB = 1 << 20;
 const CONTENT = randomBytes(3 * MIB + 17);
+const NOT_DRIVING = [423, 'not_driving'];
 const OUTSIDE = [403, 'outside_root'];
 
 /** A gateway whose root has a neighbour, `outside`, with a file `secret` in it. */
@@ -282,32 +283,37 @@ test('files', async (t) => {
       const page = await openPage(t, gateway, { key: link.key });
       const plain = await openPage(t, gateway, { key: gateway.keys.control });
       assert.deepEqual([link.files, plain.files_token], [true, undefined]);
-      const headers = { Authorization: `Bearer ${page.files_token}`, Origin: 'https://app.test' };
-      const upload = ['PUT', fileUrl('mine'), 'x', headers];
-      await gateway.expectError([423, 'not_driving'], ...upload);
+      const headers = { 'X-Auth-Token': page.files_token, Origin: 'https://app.test' };
+      const ask = (method, url, more) =>
+        gateway.request(url, { method, headers: { ...headers, ...more } });
+      const outcome = async (...how) => {
+        const { status, text } = await ask(...how);
+        return [status, JSON.parse(text).error?.code];
+      };
+      assert.deepEqual(await outcome('PUT', fileUrl('mine')), NOT_DRIVING);
       plain.say('take_over', { private: false });
       await gateway.untilControl({ turn: 'held' });
-      await gateway.expectError([423, 'not_driving'], 'GET', '/files/list', undefined, headers);
+      assert.deepEqual(await outcome('GET', '/files/list'), NOT_DRIVING);
       await gateway.api('POST', '/control/release');
 
       page.say('take_over');
       await until('the right', () => page.state().may_move_files);
-      const made = await gateway.call(...upload);
+      const made = await ask('PUT', fileUrl('mine'));
       assert.deepEqual([made.status, made.headers['access-control-allow-origin']], [201, '*']);
-      await gateway.expectError([403, 'forbidden'], 'GET', '/screenshot', undefined, headers);
-      const preflight = (Origin) =>
-        gateway.request('/api/v1/files', { method: 'OPTIONS', headers: { Origin } });
-      assert.equal((await preflight('https://app.test')).status, 204);
+      assert.equal((await ask('OPTIONS', '/files')).status, 204);
+      assert.equal((await ask('GET', '/files/list', { Origin: 'https://other.test' })).status, 403);
       assert.equal(
-        (await preflight('https://other.test')).headers['access-control-allow-origin'],
-        undefined,
+        (await ask('GET', '/files/list', { 'X-Auth-Token': gateway.token })).status,
+        401,
       );
+      const asBearer = { Authorization: `Bearer ${page.files_token}` };
+      assert.equal((await ask('GET', '/api/v1/files/list', asBearer)).status, 401);
 
       await untilOpenFiles(gateway, root, 0);
       const { response } = await startUpload(sandbox, 'late', headers);
       await gateway.api('DELETE', `/links/${link.id}`);
-      assert.deepEqual(await errorOf(response), [423, 'not_driving']);
-      await gateway.expectError([401, 'unauthorized'], ...upload);
+      assert.deepEqual(await errorOf(response), NOT_DRIVING);
+      assert.deepEqual(await outcome('PUT', fileUrl('mine')), [401, 'unauthorized']);
       assert.ok(!gateway.child.stderr.includes(page.files_token));
     },
   );

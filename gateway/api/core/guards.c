@@ -43,8 +43,6 @@ bool require_rights(struct api_call *call, rights_t needed)
             "with GET /control?wait=60");
     if (denial == DENIED_BY_RULES && !require_feature(call, needed))
         return false;
-    if (call->caller.kind == CALLER_FILE_MOVER)
-        return api_fail(call, 403, "forbidden", "a page's token for files opens nothing else");
     return api_fail(
         call, 403, "forbidden", "%s",
         call->caller.kind == CALLER_AGENT

@@ -8,9 +8,10 @@ import { until } from './process.mjs';
 export const fileUrl = (path, fields = {}, route = '/files') =>
   `${route}?${new URLSearchParams({ path, ...fields })}`;
 
-/** A request that the test writes and reads by itself. `response` never rejects. */
+/** A request that the test writes and reads by itself. `response` never rejects. With a page's token, it goes the page's way. */
 export function openRequest(gateway, method, url, headers = {}) {
-  const request = (gateway.ca ? secureRequest : plainRequest)(`${gateway.url}/api/v1${url}`, {
+  const prefix = headers['X-Auth-Token'] ? '' : '/api/v1';
+  const request = (gateway.ca ? secureRequest : plainRequest)(`${gateway.url}${prefix}${url}`, {
     method,
     agent: false,
     ca: gateway.ca,
