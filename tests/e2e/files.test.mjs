@@ -150,7 +150,7 @@ test('files', async (t) => {
       assert.deepEqual([text, headers['set-cookie']], ['odd', undefined]);
     }
     assert.equal((await gateway.call('GET', `/files?path=${'%FF'.repeat(255)}`)).text, 'odd');
-    assert.match((await gateway.request('/api/v1/files?path=a%0Ab')).text, /path_hex/);
+    assert.match((await gateway.request('/api/v1/files?path=a%0Db')).text, /path_hex/);
     await gateway.expectError([400, 'bad_request', /00/], 'GET', '/files?path_hex=610062');
   });
 
