@@ -1,7 +1,11 @@
 /** The client of one gateway. */
-import { PortholeError } from './errors.js';
+import { Commands } from './commands.js';
+import { CommandExitError, PortholeError } from './errors.js';
+import { Files } from './files.js';
 import { Hands } from './hands.js';
 import type { CaptureOptions, Event, Screenshot, Turn, Window, WindowId } from './models.js';
+import type { CommandResult } from './results.js';
+import { Sandbox } from './sandbox.js';
 import { Links, Stream } from './stream.js';
 import { POLL_S, Transport } from './transport.js';
 import { Turns } from './turns.js';
@@ -37,10 +41,33 @@ const asFilter = <Filter extends WindowFilter>(given: Filter | string): Partial<
 export class Porthole extends Hands {
   readonly stream = new Stream(this.transport);
   readonly links = new Links(this.transport);
+  readonly commands: Commands;
+  readonly files: Files;
 
   constructor({ url, token, humanTimeoutS = 600, retry = false }: PortholeOptions = {}) {
     const transport = new Transport(url, token);
     super(transport, new Turns(transport, humanTimeoutS), retry);
+    const sandbox = new Sandbox(transport, this.turns, retry);
+    this.commands = new Commands(sandbox);
+    this.files = new Files(sandbox);
+  }
+
+  /** Runs a command again and again until it succeeds and `onResult` agrees, or time runs out. */
+  async waitAndVerify(
+    cmd: string,
+    onResult: (result: CommandResult) => boolean,
+    timeoutS = 10,
+    intervalS = 0.5,
+  ): Promise<boolean> {
+    const deadline = performance.now() + 1000 * timeoutS;
+    do {
+      const result = await this.commands.run(cmd).catch((error: unknown) => {
+        if (!(error instanceof CommandExitError)) throw error;
+      });
+      if (result && onResult(result)) return true;
+      await this.wait(1000 * intervalS);
+    } while (performance.now() < deadline);
+    return false;
   }
 
   /**

@@ -1,4 +1,5 @@
 /** Mouse, keyboard and programs: all that has to wait while a person drives. */
+import { hasCode } from './errors.js';
 import type {
   Action,
   ActionOptions,
@@ -153,17 +154,27 @@ export class Hands {
     );
   }
 
-  /** A program, or a list of it and its arguments. */
-  launch(
+  /** A program, a desktop file's name, or a list of a program and its arguments. */
+  async launch(
     application: string | string[],
     uri?: string,
     { waitS = 0, retry = this.retry }: LaunchOptions = {},
   ): Promise<Launched> {
+    const start = (...command: string[]): Promise<Launched> =>
+      this.turns.act(
+        () => this.transport.call('POST', '/launch', { command, wait_s: waitS }, { takesS: waitS }),
+        ({ details }) => retry && !details.pid,
+      );
     const command = [application, uri || []].flat();
-    return this.turns.act(
-      () => this.transport.call('POST', '/launch', { command, wait_s: waitS }, { takesS: waitS }),
-      ({ details }) => retry && !details.pid,
-    );
+    try {
+      return await start(...command);
+    } catch (failure) {
+      const isName = typeof application === 'string' && /^\w[^/]*$/.test(application);
+      if (!isName || !hasCode(failure, 'launch_failed')) throw failure;
+      return start('gtk-launch', ...command).catch((second: unknown) => {
+        throw hasCode(second, 'launch_failed', 'program_exited') ? failure : second;
+      });
+    }
   }
 
   /** With the sandbox's xdg-open. */

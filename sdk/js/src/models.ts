@@ -60,6 +60,8 @@ export interface Link {
   label: string | null;
   singleUse: boolean;
   window: number | null;
+  /** Whether its person may move files while they drive. */
+  files?: boolean;
 }
 
 export interface StreamStatus {

@@ -46,6 +46,7 @@ export async function deriveLinkSecret(masterSecret: string, name: string): Prom
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
+/** With `files`, the person of a control link may move files while they drive. */
 export async function signLink(
   linkSecret: string,
   name: string,
@@ -55,9 +56,18 @@ export async function signLink(
     url,
     label,
     windowId,
-  }: { role?: Role; ttlS?: number; url?: string; label?: string; windowId?: WindowId } = {},
+    files,
+  }: {
+    role?: Role;
+    ttlS?: number;
+    url?: string;
+    label?: string;
+    windowId?: WindowId;
+    files?: boolean;
+  } = {},
 ): Promise<SignedLink> {
   if (!['view', 'control'].includes(role)) throw new RangeError('role must be view or control');
+  if (files && role !== 'control') throw new RangeError('only a control link can allow files');
   if (!(ttlS > 0 && ttlS <= MAX_TTL_S))
     throw new RangeError('a signed link lives for at most a day');
   if (utf8(label ?? '').length > MAX_LABEL_BYTES)
@@ -70,6 +80,7 @@ export async function signLink(
     jti: id,
     label,
     window: windowId,
+    files: files || undefined,
   };
   const body = [{ alg: 'HS256', typ: 'JWT' }, claims]
     .map((part) => base64url(utf8(JSON.stringify(part))))

@@ -23,11 +23,18 @@ export class Stream {
     windowId,
     requireAuth = true,
     viewOnly,
+    port,
+    vncPort,
   }: {
     windowId?: WindowId;
     requireAuth?: boolean;
     viewOnly?: boolean;
+    /** E2B's ports only cause a warning, since the gateway's flags set them. */
+    port?: number;
+    vncPort?: number;
   } = {}): Promise<StreamStatus> {
+    if (port || vncPort)
+      console.warn('port and vncPort change nothing; use --listen and --vnc-listen');
     const fields = {
       window: windowId,
       require_auth: requireAuth,
@@ -88,6 +95,7 @@ export class Stream {
 export class Links {
   constructor(private readonly transport: Transport) {}
 
+  /** With `files`, the person of a control link may move files while they drive. */
   create(
     role: Role = 'view',
     {
@@ -95,7 +103,14 @@ export class Links {
       label,
       singleUse,
       windowId,
-    }: { ttlS?: number; label?: string; singleUse?: boolean; windowId?: WindowId } = {},
+      files,
+    }: {
+      ttlS?: number;
+      label?: string;
+      singleUse?: boolean;
+      windowId?: WindowId;
+      files?: boolean;
+    } = {},
   ): Promise<Link> {
     return this.transport.call('POST', '/links', {
       role,
@@ -103,6 +118,7 @@ export class Links {
       label,
       single_use: singleUse,
       window: windowId,
+      files: files || undefined,
     });
   }
 

@@ -1,15 +1,20 @@
-/** One fetch a call. No redirect ever sees the token. */
-import { HumanInControl, PortholeError } from './errors.js';
+/** One request a call. No redirect ever sees the token. */
+import { PortholeError, TimeoutError, errorClass, hasE2bErrors } from './errors.js';
+import { Exchange, readAll } from './exchange.js';
+import { streamUpload } from './node-upload.js';
+import type { RequestOptions } from './options.js';
+import type { Upload } from './upload.js';
 
 /** Of one long poll: under a proxy's usual patience. */
 export const POLL_S = 20;
 const DEFAULT_URL = 'http://127.0.0.1:6080';
 /** Beyond any time that the request itself allows. */
-const PATIENCE_S = 30;
+export const PATIENCE_S = 30;
 
-type Fields = Record<string, string | number | boolean | object | null | undefined>;
+export type Fields = Record<string, string | number | boolean | object | null | undefined>;
 
-interface Extras {
+interface Extras extends RequestOptions {
+  upload?: Upload;
   takesS?: number;
   headers?: Record<string, string>;
 }
@@ -51,12 +56,12 @@ function parse(answer: Answer): unknown {
   }
 }
 
-function readError(answer: Answer): PortholeError {
+function readError(answer: Answer, path: string): PortholeError {
   const error = (
     parse(answer) as { error?: { code?: string; message: string; completed?: number } } | null
   )?.error;
   if (!error?.code) return notAGateway(answer);
-  return new (answer.status === 423 ? HumanInControl : PortholeError)(
+  return new (errorClass(path, answer.status, error.code))(
     error.message,
     error.code,
     answer.status,
@@ -81,51 +86,50 @@ export class Transport {
       throw new TypeError("the gateway's token is needed: pass token, or set PORTHOLE_TOKEN");
   }
 
-  /** The fields go in the query of a GET, without those that are undefined. */
-  async send(
+  /**
+   * Makes a request, and throws if it is refused. The caller reads the body to its end, or closes.
+   * The fields go in the query of a GET, a DELETE or an upload, without those that are undefined.
+   */
+  async open(
     method: string,
     path: string,
     fields?: Fields,
-    { takesS = POLL_S, headers }: Extras = {},
-  ): Promise<Answer> {
-    const inQuery = Object.entries(method === 'GET' ? { ...fields } : {}).filter(
-      ([, value]) => value != null,
-    );
-    const query = inQuery
+    extras: Extras = {},
+  ): Promise<Exchange> {
+    const { takesS = POLL_S, requestTimeoutMs = 1000 * (takesS + PATIENCE_S), upload } = extras;
+    const hasQuery = upload !== undefined || method === 'GET' || method === 'DELETE';
+    const query = Object.entries(hasQuery ? { ...fields } : {})
+      .filter(([, value]) => value != null)
       .map(([name, value]) => `${name}=${encodeURIComponent(value as string)}`)
       .join('&');
-    let answer: Answer;
+    const url = `${this.#base}/api/v1${path}${query && '?'}${query}`;
+    const headers = {
+      Authorization: `Bearer ${this.#token}`,
+      'Content-Type': upload ? 'application/octet-stream' : 'application/json',
+      ...extras.headers,
+    };
+    const exchange = new Exchange(requestTimeoutMs, extras.signal);
     try {
-      const response = await fetch(`${this.#base}/api/v1${path}${query && '?'}${query}`, {
-        method,
-        headers: {
-          Authorization: `Bearer ${this.#token}`,
-          'Content-Type': 'application/json',
-          ...headers,
-        },
-        body: method === 'GET' ? undefined : JSON.stringify(fields),
-        redirect: 'manual',
-        signal: AbortSignal.timeout(Math.ceil(1000 * (takesS + PATIENCE_S))),
-      });
-      answer = {
-        status: response.status,
-        headers: response.headers,
-        body: new Uint8Array(await response.arrayBuffer()),
-      };
+      if (upload?.needsStreaming) await streamUpload(exchange, method, url, headers, upload);
+      else {
+        const body = upload ? await upload.whole() : hasQuery ? undefined : JSON.stringify(fields);
+        await exchange.fetch(url, { method, headers, body: body as BodyInit | undefined });
+      }
     } catch (cause) {
-      const { message } = ((cause as Error).cause ?? cause) as Error;
-      throw new PortholeError(
-        `no answer from a gateway at ${this.#base}: ${message}`,
-        'unreachable',
-        0,
-        {},
-        { cause },
-      );
+      exchange.close();
+      throw upload?.hasFailed ? cause : this.#explain(cause, exchange, path);
     }
-    if (answer.status >= 300 && answer.status !== 304) throw readError(answer);
-    return answer;
+    if (exchange.status >= 300 && exchange.status !== 304)
+      throw readError(await this.#readAnswer(exchange, path), path);
+    return exchange;
   }
 
+  /** As `open`, and reads the whole answer. */
+  async send(method: string, path: string, fields?: Fields, extras?: Extras): Promise<Answer> {
+    return this.#readAnswer(await this.open(method, path, fields, extras), path);
+  }
+
+  /** As `open`, and gives the answer's JSON, or undefined if it has no body. */
   async call<Result>(
     method: string,
     path: string,
@@ -134,5 +138,24 @@ export class Transport {
   ): Promise<Result> {
     const answer = await this.send(method, path, fields, extras);
     return (answer.status === 204 ? undefined : parse(answer)) as Result;
+  }
+
+  async #readAnswer(exchange: Exchange, path: string): Promise<Answer> {
+    try {
+      const body = await readAll(() => exchange.read());
+      return { status: exchange.status, headers: exchange.headers, body };
+    } catch (cause) {
+      throw this.#explain(cause, exchange, path);
+    }
+  }
+
+  /** The error for a connection that failed, or the reason for which the caller aborted it. */
+  #explain(cause: unknown, exchange: Exchange, path: string): unknown {
+    if (exchange.callersSignal?.aborted) return exchange.callersSignal.reason;
+    const { message } = ((cause as Error).cause ?? cause) as Error;
+    const text = `no answer from a gateway at ${this.#base}: ${message}`;
+    return exchange.hasTimedOut && hasE2bErrors(path)
+      ? new TimeoutError(text, 'request_timeout', 0, {}, { cause })
+      : new PortholeError(text, 'unreachable', 0, {}, { cause });
   }
 }

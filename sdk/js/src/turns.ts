@@ -39,14 +39,15 @@ export class Turns {
   }
 
   /** Waits out a private turn. What is then seen is fresh, so it needs no warning. */
-  look<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    return this.act(attempt, () => true, true);
+  look<Result>(attempt: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    return this.act(attempt, () => true, signal, true);
   }
 
   /** Waits out a turn, and then tries again only if `retries` says so. */
   async act<Result>(
     attempt: () => Promise<Result>,
     retries: (refusal: HumanInControl) => boolean,
+    signal?: AbortSignal,
     onlyPrivate = false,
   ): Promise<Result> {
     for (;;) {
@@ -54,7 +55,7 @@ export class Turns {
         return await attempt();
       } catch (error) {
         if (!(error instanceof HumanInControl)) throw error;
-        const handedBack = await this.#awaitAgentsTurn(onlyPrivate);
+        const handedBack = await this.#awaitAgentsTurn(onlyPrivate, signal);
         if (handedBack && retries(error)) continue;
         const message = `a person ${handedBack ? 'took a turn' : 'is still driving'}, so the screen may have changed; look before going on`;
         throw Object.assign(new HumanInControl(message, error.code, error.status, error.details), {
@@ -64,13 +65,14 @@ export class Turns {
     }
   }
 
-  async #awaitAgentsTurn(onlyPrivate: boolean): Promise<boolean> {
+  async #awaitAgentsTurn(onlyPrivate: boolean, signal?: AbortSignal): Promise<boolean> {
     const deadline = performance.now() + 1000 * this.patienceS;
     for (let wait = 0; ;) {
       const control = await this.transport.call<{ holder: string; private: boolean }>(
         'GET',
         '/control',
         { wait },
+        { signal },
       );
       if (control.holder === 'agent' || (onlyPrivate && !control.private)) return true;
       wait = Math.min((deadline - performance.now()) / 1000, CONTROL_POLL_S);

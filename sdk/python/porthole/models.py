@@ -19,7 +19,7 @@ Self = TypeVar("Self", bound="Model")
 class Model:
     @classmethod
     def read(cls: Type[Self], answer: Mapping[str, Any]) -> Self:
-        return cls(**{each.name: answer[each.name] for each in fields(cls)})
+        return cls(**{each.name: answer[each.name] for each in fields(cls) if each.name in answer})
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Link(Model):
     label: Optional[str]
     single_use: bool
     window: Optional[int]
+    #: Whether its person may move files while they drive.
+    files: bool = False
 
 
 @dataclass(frozen=True)

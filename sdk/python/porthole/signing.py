@@ -51,9 +51,13 @@ def sign_link(
     url: Optional[str] = None,
     label: Optional[str] = None,
     window_id: Optional[WindowId] = None,
+    files: bool = False,
 ) -> SignedLink:
+    """With `files`, the person of a control link may move files while they drive."""
     if role not in ("view", "control"):
         raise ValueError("role must be view or control")
+    if files and role != "control":
+        raise ValueError("only a control link can allow files")
     if not 0 < ttl_s <= MAX_TTL_S:
         raise ValueError("a signed link lives for at most a day")
     if label and len(label.encode()) > MAX_LABEL_BYTES:
@@ -66,6 +70,7 @@ def sign_link(
         "jti": link_id,
         "label": label,
         "window": window_id,
+        "files": files or None,
     }
     given = {claim: value for claim, value in claims.items() if value is not None}
     body = f"{_base64url({'alg': 'HS256', 'typ': 'JWT'})}.{_base64url(given)}"

@@ -1,62 +1,72 @@
 """Taking turns with a person."""
 
+import asyncio
 import contextlib
 import time
-from typing import Callable, Optional, TypeVar
+from typing import Awaitable, Callable, Optional, TypeVar
 
-from .errors import HumanInControl, PortholeError
-from .models import Turn
+from ..errors import HumanInControl, PortholeError
+from ..models import Turn
 from .transport import POLL_S, Transport
 
 #: A poll waits for the next change, so one that just misses the hand-back lasts this long.
 CONTROL_POLL_S = 2.0
 
 Result = TypeVar("Result")
+Attempt = Callable[[], Awaitable[Result]]
+
+#: What ends a call from outside, in the sync and the async client.
+INTERRUPTIONS = (KeyboardInterrupt, asyncio.CancelledError)
 
 
 class Turns:
-    def __init__(self, transport: Transport, patience_s: float) -> None:
+    def __init__(self, transport: Transport, patience_s: float, retry: bool) -> None:
         self._transport = transport
         self._patience_s = patience_s
+        self._retry = retry
 
-    def ask(self, reason: str, timeout_s: Optional[float], private: bool, keep: bool) -> Turn:
+    def retries(self, retry: Optional[bool]) -> bool:
+        """Whether a call with that `retry` goes on after a turn. None is the client's choice."""
+        return self._retry if retry is None else retry
+
+    async def ask(self, reason: str, timeout_s: Optional[float], private: bool, keep: bool) -> Turn:
         fields = {"reason": reason, "timeout_s": timeout_s, "private": private}
         if keep:
             fields["keep_curtain"] = True
-        request = self._transport.call("POST", "/control/requests", fields)
+        request = await self._transport.call("POST", "/control/requests", fields)
         path = f"/control/requests/{request['id']}"
         try:
             while request["state"] in ("pending", "active"):
-                request = self._transport.call("GET", path, {"wait": POLL_S})
-        except KeyboardInterrupt:
+                request = await self._transport.call("GET", path, {"wait": POLL_S})
+        except INTERRUPTIONS:
             # A person who has begun is left to finish.
             with contextlib.suppress(PortholeError):
-                if self._transport.call("GET", path)["state"] == "pending":
-                    self._transport.call("DELETE", path)
+                if (await self._transport.call("GET", path))["state"] == "pending":
+                    await self._transport.call("DELETE", path)
             raise
         return Turn.read(request)
 
-    def look(self, attempt: Callable[[], Result]) -> Result:
+    async def look(self, attempt: Attempt[Result]) -> Result:
         """Waits out a private turn. What is then seen is fresh, so it needs no warning."""
-        return self._persist(attempt, lambda refusal: True, only_private=True)
+        return await self._persist(attempt, lambda refusal: True, only_private=True)
 
-    def act(
-        self, attempt: Callable[[], Result], retries: Callable[[HumanInControl], bool]
+    async def act(
+        self, attempt: Attempt[Result], retries: Callable[[HumanInControl], bool]
     ) -> Result:
         """Waits out a turn, and then tries again only if `retries` says so."""
-        return self._persist(attempt, retries, only_private=False)
+        return await self._persist(attempt, retries, only_private=False)
 
-    def _persist(
+    async def _persist(
         self,
-        attempt: Callable[[], Result],
+        attempt: Attempt[Result],
         retries: Callable[[HumanInControl], bool],
         only_private: bool,
     ) -> Result:
         while True:
             try:
-                return attempt()
+                return await attempt()
             except HumanInControl as refusal:
-                refusal.handed_back = self._await_agents_turn(only_private)
+                refusal.handed_back = await self._await_agents_turn(only_private)
                 if refusal.handed_back and retries(refusal):
                     continue
                 turn = "took a turn" if refusal.handed_back else "is still driving"
@@ -65,11 +75,11 @@ class Turns:
                 )
                 raise
 
-    def _await_agents_turn(self, only_private: bool) -> bool:
+    async def _await_agents_turn(self, only_private: bool) -> bool:
         deadline = time.monotonic() + self._patience_s
         wait_s = 0.0
         while True:
-            control = self._transport.call("GET", "/control", {"wait": wait_s})
+            control = await self._transport.call("GET", "/control", {"wait": wait_s})
             if control["holder"] == "agent" or (only_private and not control["private"]):
                 return True
             wait_s = min(deadline - time.monotonic(), CONTROL_POLL_S)

@@ -1,12 +1,12 @@
 """Mouse, keyboard and programs: all that has to wait while a person drives."""
 
-import time
+import re
 from functools import partial
-from typing import Any, Literal, Optional, Sequence, Tuple, Union
+from typing import Any, List, Literal, Optional, Sequence, Tuple, Union
 
-from .errors import HumanInControl
-from .models import Action, Button, Dialect, Launched, Observation, WindowId
-from .transport import Transport
+from ..errors import HumanInControl, PortholeError
+from ..models import Action, Button, Dialect, Launched, Observation, WindowId
+from .transport import Transport, given
 from .turns import Turns
 
 Direction = Literal["up", "down", "left", "right"]
@@ -17,23 +17,14 @@ Coordinate = Optional[float]
 BATCH_S = 3600
 
 
-def given(**fields: Any) -> Action:
-    """The fields that are not None. A gateway of an earlier release refuses the others."""
-    return {name: value for name, value in fields.items() if value is not None}
-
-
 class Hands:
     """After a person's turn, each method raises HumanInControl, or with `retry` goes on."""
 
-    def __init__(self, transport: Transport, turns: Turns, retry: bool) -> None:
+    def __init__(self, transport: Transport, turns: Turns) -> None:
         self._transport = transport
         self._turns = turns
-        self._retry = retry
 
-    def _retries(self, retry: Optional[bool]) -> bool:
-        return self._retry if retry is None else retry
-
-    def act(
+    async def act(
         self,
         actions: Sequence[Action],
         *,
@@ -48,19 +39,19 @@ class Hands:
         """
         left = list(actions)
 
-        def send() -> None:
+        async def send() -> None:
             fields = {"actions": left, "window": window_id, **given(size=size, epoch=epoch)}
-            self._transport.call("POST", "/input", fields, takes_s=BATCH_S)
+            await self._transport.call("POST", "/input", fields, takes_s=BATCH_S)
 
         def resumes(refusal: HumanInControl) -> bool:
             del left[:refusal.completed]
             if refusal.typed:
                 left[0] = {**left[0], "text": left[0]["text"][refusal.typed:]}
-            return self._retries(retry)
+            return self._turns.retries(retry)
 
-        self._turns.act(send, resumes)
+        await self._turns.act(send, resumes)
 
-    def computer(
+    async def computer(
         self,
         dialect: Dialect,
         action: Any,
@@ -76,13 +67,13 @@ class Hands:
         if hasattr(action, "model_dump"):
             action = action.model_dump(mode="json")
         fields = given(dialect=dialect, action=action, size=size, epoch=epoch, settle_ms=settle_ms)
-        answer = self._turns.act(
+        answer = await self._turns.act(
             partial(self._transport.call, "POST", "/computer", fields, takes_s=BATCH_S),
             lambda refusal: False,
         )
         return Observation.read(answer)
 
-    def click(
+    async def click(
         self,
         x: Coordinate = None,
         y: Coordinate = None,
@@ -93,41 +84,43 @@ class Hands:
         retry: Optional[bool] = None,
     ) -> None:
         action = {"type": "click", "x": x, "y": y, "button": button, "count": count}
-        self.act([action], window_id=window_id, retry=retry)
+        await self.act([action], window_id=window_id, retry=retry)
 
-    def left_click(
+    async def left_click(
         self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
     ) -> None:
-        self.click(x, y, retry=retry)
+        await self.click(x, y, retry=retry)
 
-    def right_click(
+    async def right_click(
         self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
     ) -> None:
-        self.click(x, y, button="right", retry=retry)
+        await self.click(x, y, button="right", retry=retry)
 
-    def middle_click(
+    async def middle_click(
         self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
     ) -> None:
-        self.click(x, y, button="middle", retry=retry)
+        await self.click(x, y, button="middle", retry=retry)
 
-    def double_click(
+    async def double_click(
         self, x: Coordinate = None, y: Coordinate = None, *, retry: Optional[bool] = None
     ) -> None:
-        self.click(x, y, count=2, retry=retry)
+        await self.click(x, y, count=2, retry=retry)
 
-    def move_mouse(self, x: float, y: float, *, retry: Optional[bool] = None) -> None:
-        self.act([{"type": "move", "x": x, "y": y}], retry=retry)
+    async def move_mouse(self, x: float, y: float, *, retry: Optional[bool] = None) -> None:
+        await self.act([{"type": "move", "x": x, "y": y}], retry=retry)
 
-    def mouse_press(self, button: Button = "left", *, retry: Optional[bool] = None) -> None:
-        self.act([{"type": "mouse_down", "button": button}], retry=retry)
+    async def mouse_press(self, button: Button = "left", *, retry: Optional[bool] = None) -> None:
+        await self.act([{"type": "mouse_down", "button": button}], retry=retry)
 
-    def mouse_release(self, button: Button = "left", *, retry: Optional[bool] = None) -> None:
-        self.act([{"type": "mouse_up", "button": button}], retry=retry)
+    async def mouse_release(
+        self, button: Button = "left", *, retry: Optional[bool] = None
+    ) -> None:
+        await self.act([{"type": "mouse_up", "button": button}], retry=retry)
 
-    def drag(self, fr: Point, to: Point, *, retry: Optional[bool] = None) -> None:
-        self.act([{"type": "drag", "from": fr, "to": to}], retry=retry)
+    async def drag(self, fr: Point, to: Point, *, retry: Optional[bool] = None) -> None:
+        await self.act([{"type": "drag", "from": fr, "to": to}], retry=retry)
 
-    def scroll(
+    async def scroll(
         self,
         direction: Union[Direction, int] = "down",
         amount: int = 1,
@@ -141,10 +134,10 @@ class Hands:
             notches = amount if direction in ("up", "left") else -amount
         else:
             notches = direction
-        horizontal = direction in ("left", "right")
-        self.act([{"type": "scroll", "amount": notches, "horizontal": horizontal}], retry=retry)
+        action = {"type": "scroll", "amount": notches, "horizontal": direction in ("left", "right")}
+        await self.act([action], retry=retry)
 
-    def write(
+    async def write(
         self,
         text: str,
         *,
@@ -154,22 +147,22 @@ class Hands:
     ) -> None:
         """Exact with no delay. `chunk_size` is taken for E2B's sake, and changes nothing."""
         for part in text.replace("\r\n", "\n") if delay_in_ms else [text]:
-            self.act([{"type": "type", "text": part}], retry=retry)
+            await self.act([{"type": "type", "text": part}], retry=retry)
             if delay_in_ms:
-                time.sleep(delay_in_ms / 1000)
+                await self._transport.runtime.sleep(delay_in_ms / 1000)
 
-    def press(self, key: Union[str, Sequence[str]], *, retry: Optional[bool] = None) -> None:
+    async def press(self, key: Union[str, Sequence[str]], *, retry: Optional[bool] = None) -> None:
         """As "enter", "ctrl+c" or ["ctrl", "c"]."""
         keys = key if isinstance(key, str) else "+".join(key)
-        self.act([{"type": "key", "keys": keys}], retry=retry)
+        await self.act([{"type": "key", "keys": keys}], retry=retry)
 
-    def set_clipboard(self, text: str, *, retry: Optional[bool] = None) -> None:
-        self._turns.act(
+    async def set_clipboard(self, text: str, *, retry: Optional[bool] = None) -> None:
+        await self._turns.act(
             partial(self._transport.call, "PUT", "/clipboard", {"text": text}),
-            lambda refusal: self._retries(retry),
+            lambda refusal: self._turns.retries(retry),
         )
 
-    def launch(
+    async def launch(
         self,
         application: Union[str, Sequence[str]],
         uri: Optional[str] = None,
@@ -177,18 +170,34 @@ class Hands:
         wait_s: float = 0,
         retry: Optional[bool] = None,
     ) -> Launched:
-        """A program, or a list of it and its arguments. `wait_s` is for its window."""
+        """A program, a desktop file's name, or a list of a program and its arguments.
+
+        `wait_s` is for its window.
+        """
         command = [application] if isinstance(application, str) else list(application)
-        fields = {"command": command + ([uri] if uri else []), "wait_s": wait_s}
-        answer = self._turns.act(
+        command += [uri] if uri else []
+        try:
+            return await self._launch(command, wait_s, retry)
+        except PortholeError as failure:
+            is_name = isinstance(application, str) and re.fullmatch(r"\w[^/]*", application)
+            if failure.code != "launch_failed" or not is_name:
+                raise
+            try:
+                return await self._launch(["gtk-launch", *command], wait_s, retry)
+            except PortholeError as second:
+                raise failure if second.status == 422 else second from None
+
+    async def _launch(self, command: List[str], wait_s: float, retry: Optional[bool]) -> Launched:
+        fields = {"command": command, "wait_s": wait_s}
+        answer = await self._turns.act(
             partial(self._transport.call, "POST", "/launch", fields, takes_s=wait_s),
-            lambda refusal: self._retries(retry) and "pid" not in refusal.details,
+            lambda refusal: self._turns.retries(retry) and "pid" not in refusal.details,
         )
         return Launched.read(answer)
 
-    def open(
+    async def open(
         self, file_or_url: str, *, wait_s: float = 0, retry: Optional[bool] = None
     ) -> Launched:
         """With the sandbox's xdg-open."""
         target = f"./{file_or_url}" if file_or_url.startswith("-") else file_or_url
-        return self.launch("xdg-open", target, wait_s=wait_s, retry=retry)
+        return await self.launch("xdg-open", target, wait_s=wait_s, retry=retry)
