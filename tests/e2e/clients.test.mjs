@@ -156,6 +156,14 @@ for (const [language, install] of Object.entries(INSTALLERS)) {
       });
       const { cert, key } = await makeCertificate(t);
       const secure = await startSandbox(t, { flags: ['--tls-cert', cert, '--tls-key', key] });
+      await assert.rejects(connect(t, secure.gateway)('getScreenSize'), {
+        code: 'unreachable',
+        message: /certificate/,
+      });
+      if (language === 'python') {
+        const trusting = connect(t, secure.gateway, { caFile: cert });
+        assert.equal(readPng(Buffer.from(await trusting('screenshot'))).width, 800);
+      }
       const plainUrl = `http://127.0.0.1:${secure.gateway.port}`;
       await assert.rejects(connect(t, { ...secure.gateway, url: plainUrl })('getScreenSize'), {
         message: /use https:/,

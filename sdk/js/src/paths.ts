@@ -52,6 +52,16 @@ function decodePath(hex: string): string {
   });
 }
 
+/** The absolute path that a link at `path` names. */
+function resolveTarget(path: string, target: string): string {
+  const names = [];
+  for (const name of (target.startsWith('/') ? target : `${path}/../${target}`).split('/')) {
+    if (name === '..') names.pop();
+    else if (name && name !== '.') names.push(name);
+  }
+  return `/${names.join('/')}`;
+}
+
 export function readEntry(entry: Entry): EntryInfo {
   const { size, mode, owner, group } = entry;
   const path = entry.pathHex ? decodePath(entry.pathHex) : entry.path;
@@ -72,6 +82,6 @@ export function readEntry(entry: Entry): EntryInfo {
     owner,
     group,
     modifiedTime: new Date(entry.modified),
-    symlinkTarget: entry.symlinkTarget ?? undefined,
+    symlinkTarget: entry.symlinkTarget ? resolveTarget(path, entry.symlinkTarget) : undefined,
   };
 }

@@ -86,6 +86,9 @@ export class Process {
   readonly #unread: ['onStdout' | 'onStderr', string][] = [];
   #after = 0;
   #isTruncated = false;
+  #hasAnswer = false;
+  /** Whether output was dropped after the first answer, which E2B would have delivered. */
+  #hasGap = false;
   #hasTimedOut = false;
   #deadline = Infinity;
 
@@ -149,6 +152,8 @@ export class Process {
   outcome(): CommandResult {
     const { pid, stdout, stderr, result } = this;
     if (!result) throw new PortholeError('the handle was disconnected', 'disconnected');
+    if (this.#hasGap)
+      console.warn("some of a command's output was dropped; run it with holdOutput");
     if (this.#hasTimedOut) {
       const message = 'the command was killed at its `timeoutMs`; pass a longer one, or 0 for none';
       throw new TimeoutError(message, 'command_timeout', 0, { pid, stdout, stderr });
@@ -234,6 +239,8 @@ export class Process {
   #take({ stdout, stderr, next, truncated, running, exitCode, signal, timedOut }: Output): void {
     this.#after = next;
     this.#isTruncated ||= truncated;
+    this.#hasGap ||= truncated && this.#hasAnswer;
+    this.#hasAnswer = true;
     this.stdout += stdout;
     this.stderr += stderr;
     if (stdout) this.#unread.push(['onStdout', stdout]);

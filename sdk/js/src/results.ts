@@ -46,6 +46,7 @@ export interface EntryInfo extends WriteInfo {
   owner: string;
   group: string;
   modifiedTime: Date;
+  /** An absolute path. */
   symlinkTarget?: string;
 }
 

@@ -58,6 +58,7 @@ class EntryInfo(WriteInfo):
     owner: str
     group: str
     modified_time: datetime
+    #: An absolute path.
     symlink_target: Optional[str] = None
 
 

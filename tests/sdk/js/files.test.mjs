@@ -91,7 +91,11 @@ test('a source that fails, or an abort, leaves the body unfinished', async (t) =
 
 test('reads an entry whose name is not UTF-8', async (t) => {
   const [name, hex] = ['é\udcff😀\udced\udca0\udc80\udcc3', 'c3a9fff09f9880eda080c3'];
-  const odd = entry('/r/?', { path_hex: `2f722f${hex}`, type: 'other', symlink_target: 'gone' });
+  const odd = entry('/r/?', {
+    path_hex: `2f722f${hex}`,
+    type: 'other',
+    symlink_target: 'a/../gone',
+  });
   const { client, requests } = await connect(t, [answer(odd)]);
   assert.deepEqual(await client.files.getInfo(name), {
     name,
@@ -103,7 +107,7 @@ test('reads an entry whose name is not UTF-8', async (t) => {
     owner: 'ada',
     group: 'staff',
     modifiedTime: new Date(Date.UTC(2026, 0, 2, 3, 4, 5, 500)),
-    symlinkTarget: 'gone',
+    symlinkTarget: '/r/gone',
   });
   assert.deepEqual(requests[0].query, { path_hex: hex });
 });

@@ -64,7 +64,8 @@ export async function connect(t, steps, options) {
   const server = createServer(serve).on('checkContinue', serve).listen(0, '127.0.0.1');
   await once(server, 'listening');
   t.after(() => {
-    server.close().closeAllConnections();
+    server.close();
+    server.closeAllConnections();
     assert.equal(requests.length, steps.length);
   });
   const url = `http://127.0.0.1:${server.address().port}`;

@@ -77,14 +77,14 @@ class Files(MockTest):
         self.assertEqual(self.requests[0].body, b"2\r\nab\r\n")
 
     async def test_reads_an_entry(self):
-        odd = entry("/r/\ufffd", path_hex="2f722fff", type="other", symlink_target="gone")
+        odd = entry("/r/\ufffd", path_hex="2f722fff", type="other", symlink_target="a/../gone")
         client = self.connect(answer(odd))
         time = datetime(2026, 1, 2, 3, 4, 5, 500_000, timezone.utc)
         self.assertEqual(
             await done(client.files.get_info(b"\xff")),
             porthole.EntryInfo(
                 *("\udcff", porthole.FileType.SYMLINK, "/r/\udcff", 0, 0o640, "Lrw-r-----"),
-                *("ada", "staff", time, "gone"),
+                *("ada", "staff", time, "/r/gone"),
             ),
         )
         self.assertEqual(self.requests[0].query, {"path_hex": "ff"})

@@ -39,7 +39,10 @@ def read_entry(answer: Fields) -> EntryInfo:
     if answer["path_hex"]:
         path = _decode(bytes.fromhex(answer["path_hex"]))
         name = posixpath.basename(path)
-    is_link = answer["symlink_target"] is not None
+    target = answer["symlink_target"]
+    is_link = target is not None
+    if is_link:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
     other = FileType.SYMLINK if is_link else None
     kind = {"file": FileType.FILE, "dir": FileType.DIR}.get(answer["type"], other)
     letter = "L" if is_link else "d" if kind is FileType.DIR else "-"
@@ -53,7 +56,7 @@ def read_entry(answer: Fields) -> EntryInfo:
         owner=answer["owner"],
         group=answer["group"],
         modified_time=_read_time(answer["modified"]),
-        symlink_target=answer["symlink_target"],
+        symlink_target=target,
     )
 
 

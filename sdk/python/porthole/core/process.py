@@ -4,6 +4,7 @@ import base64
 import contextlib
 import math
 import time
+import warnings
 from collections import deque
 from typing import Any, Deque, List, Mapping, Optional, Sequence, Tuple, Union
 
@@ -65,6 +66,9 @@ class Process:
         self._after = 0
         self._unread: Deque[Output] = deque()
         self._is_truncated = False
+        self._has_answer = False
+        #: Whether output was dropped after the first answer, which E2B would have delivered.
+        self._has_gap = False
         self._has_timed_out = False
         self._deadline = math.inf
         self._last_failure: Optional[PortholeError] = None
@@ -148,6 +152,8 @@ class Process:
     def outcome(self) -> CommandResult:
         """Returns the result of a command that has ended, or raises how it failed."""
         assert self.result
+        if self._has_gap:
+            warnings.warn("some of a command's output was dropped; run it with hold_output=True")
         if self._has_timed_out:
             message = "the command was killed at its `timeout`; pass a longer one, or 0 for none"
             details = {"pid": self.pid, "stdout": self.result.stdout, "stderr": self.result.stderr}
@@ -215,6 +221,8 @@ class Process:
     def _take(self, answer: Fields) -> None:
         self._after = answer["next"]
         self._is_truncated |= answer["truncated"]
+        self._has_gap |= answer["truncated"] and self._has_answer
+        self._has_answer = True
         if answer["stdout"]:
             self.stdout.append(answer["stdout"])
             self._unread.append((answer["stdout"], None, None))
