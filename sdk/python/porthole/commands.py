@@ -33,6 +33,7 @@ class CommandHandle(CommandState):
         self._is_connected = True
         while self._is_connected and (output := finish(self._process.read())):
             yield output
+        self._process.check_timeout()
 
     def wait(
         self,

@@ -99,6 +99,12 @@ class BlockingClient(MockTest):
         result = handle.wait(on_stdout=seen.append, on_stderr=seen.append)
         self.assertEqual((result.stdout, result.stderr, seen), ("a", "b", ["b"]))
 
+    def test_iterating_raises_at_the_timeout(self):
+        killed = answer(output(stdout="a", exit_code=None, signal=9, timed_out=True))
+        with self.fails(porthole.TimeoutException, "command_timeout") as caught:
+            list(self.connect(killed).commands.run("x", background=True))
+        self.assertEqual(caught.exception.details["stdout"], "a")
+
     def test_refuses_a_callback_that_needs_an_event_loop(self):
         client = self.connect(answer(output(stdout="a")), answer())
         with self.assertRaisesRegex(TypeError, "AsyncPorthole"):

@@ -104,6 +104,9 @@ class WithGateway(ClientTest):
         with self.fails(porthole.InvalidArgumentException, "not_a_file"):
             await done(files.read(self.here))
 
+    async def test_a_link_can_allow_files(self):
+        self.assertTrue((await done(self.client.links.create("control", files=True))).files)
+
     async def test_streams_in_bounded_memory(self):
         source, received = self.folder / "source", hashlib.sha1()
         source.write_bytes(os.urandom(MIB + 1) * 16)

@@ -149,15 +149,19 @@ class Process:
             raise
         return self.outcome()
 
+    def check_timeout(self) -> None:
+        """Raises if the gateway has killed the command at its timeout."""
+        if self.result and self._has_timed_out:
+            message = "the command was killed at its `timeout`; pass a longer one, or 0 for none"
+            details = {"pid": self.pid, "stdout": self.result.stdout, "stderr": self.result.stderr}
+            raise TimeoutException(message, "command_timeout", 0, details)
+
     def outcome(self) -> CommandResult:
         """Returns the result of a command that has ended, or raises how it failed."""
         assert self.result
         if self._has_gap:
             warnings.warn("some of a command's output was dropped; run it with hold_output=True")
-        if self._has_timed_out:
-            message = "the command was killed at its `timeout`; pass a longer one, or 0 for none"
-            details = {"pid": self.pid, "stdout": self.result.stdout, "stderr": self.result.stderr}
-            raise TimeoutException(message, "command_timeout", 0, details)
+        self.check_timeout()
         if self.result.exit_code != 0:
             raise CommandExitException(**vars(self.result))
         return self.result

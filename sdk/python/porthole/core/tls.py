@@ -2,7 +2,7 @@
 
 import socket
 import ssl
-from typing import Optional
+from typing import List, Optional
 
 from .runtime import CHUNK_BYTES, Socket
 
@@ -28,14 +28,19 @@ class TlsSocket:
         await self._plain.send(self._outgoing.read(), timeout_s)
 
     async def receive(self, timeout_s: Optional[float]) -> Optional[bytes]:
+        records: List[bytes] = []
         while True:
             try:
-                return self._tls.read(CHUNK_BYTES)
+                while record := self._tls.read(CHUNK_BYTES):
+                    records.append(record)
             except ssl.SSLWantReadError:
-                if not await self._exchange(timeout_s):
+                if not records:
+                    if await self._exchange(timeout_s):
+                        continue
                     return None
             except (ssl.SSLEOFError, ssl.SSLZeroReturnError):
-                return b""  # HTTP's framing tells whether anything is missing
+                pass  # HTTP's framing tells whether anything is missing
+            return b"".join(records)
 
     async def close(self) -> None:
         await self._plain.close()
