@@ -36,7 +36,7 @@ test('silence is a timeout, and a cancelled stream hangs up', async (t) => {
   await assert.rejects(client.files.read('a', { streamIdleTimeoutMs: 10 }), {
     name: 'TimeoutError',
   });
-  await assert.rejects(client.files.exists('a', { requestTimeoutMs: 200 }), {
+  await assert.rejects(client.files.exists('a', { requestTimeoutMs: 1000 }), {
     name: 'TimeoutError',
   });
   await until('the request', () => requests.length === 3);

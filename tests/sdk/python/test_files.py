@@ -36,7 +36,7 @@ class Files(MockTest):
     async def test_silence_is_a_timeout(self):
         client = self.connect(silence(), silence(HALF))
         with self.fails(porthole.TimeoutException, "request_timeout"):
-            await done(client.files.exists("a", request_timeout=0.05))
+            await done(client.files.exists("a", request_timeout=1))
         with self.fails(porthole.TimeoutException, "request_timeout"):
             await done(client.files.read("a", stream_idle_timeout=0.01))
         await until(lambda: all(request.has_hung_up for request in self.requests))
