@@ -75,10 +75,10 @@ static void on_link_end(void *context, const struct link *link, enum close_code 
     stream_on_link_end(self->stream, link, code, reason);
 }
 
-static void on_clipboard_text(void *context, struct blob *text)
+static void on_clip(void *context, struct blob *text)
 {
     struct gateway *self = context;
-    stream_on_clipboard_text(self->stream, text);
+    stream_on_clip(self->stream, text);
 }
 
 static void on_frame(void *context, struct frame *frame, const region_t *read)
@@ -107,7 +107,7 @@ static void on_tree(void *context)
 static void on_copy(void *context)
 {
     struct gateway *self = context;
-    clipboard_on_copy(&self->clipboard, stream_has_clipboard_readers(self->stream));
+    clipboard_on_copy(&self->clipboard, stream_clipboard_readers(self->stream));
     api_wake(&self->api);
 }
 
@@ -195,7 +195,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
     turns_init(&self->turns, loop, &self->situation, &self->access.links, &self->events,
                (struct turns_listener){on_turn, find_viewer, may_begin_turn, self});
     clipboard_init(&self->clipboard, &display->clipboard, &self->situation,
-                   (struct clipboard_listener){on_clipboard_text, self});
+                   (struct clipboard_listener){on_clip, self});
     self->stream = stream_new((struct stream_parts){loop, display, &self->situation, &self->access,
                                                     &self->turns, &self->events, &self->clipboard,
                                                     &self->broadcast, &self->text_worker},

@@ -298,12 +298,12 @@ void stream_on_display_lost(struct stream *self)
         stream_stop(self, ENDED_WITH_DISPLAY);
 }
 
-enum clipboard_readers stream_has_clipboard_readers(const struct stream *self)
+enum clipboard_readers stream_clipboard_readers(const struct stream *self)
 {
     return viewer_clipboard_readers(&self->clipboard);
 }
 
-void stream_on_clipboard_text(struct stream *self, struct blob *clip)
+void stream_on_clip(struct stream *self, struct blob *clip)
 {
     viewer_clipboard_announce(&self->clipboard, clip);
 }

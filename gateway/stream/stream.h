@@ -110,5 +110,5 @@ void stream_on_activity(struct stream *self);
 void stream_on_display_lost(struct stream *self);
 
 /* The first says what viewers may read of the clipboard; the second gives them text or an image. */
-enum clipboard_readers stream_has_clipboard_readers(const struct stream *self);
-void stream_on_clipboard_text(struct stream *self, struct blob *clip);
+enum clipboard_readers stream_clipboard_readers(const struct stream *self);
+void stream_on_clip(struct stream *self, struct blob *clip);
