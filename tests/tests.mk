@@ -82,6 +82,7 @@ test:
 	@$(MAKE) deps DEPS='build video run sdk deb test'
 	@$(MAKE) test-unit
 	@$(MAKE) test-web
+	@$(MAKE) test-sdk
 	@$(MAKE) test-e2e
 	@$(MAKE) test-threads
 	@$(MAKE) test-fuzz

@@ -15,6 +15,9 @@
 /* Well short of the log's size, which must also take what the pipes hold when the command exits. */
 #define MAX_HELD_OUTPUT (OUTPUT_LOG_SIZE / 2)
 
+/* After this long with no reader, its caller is taken to have died, and the command goes on. */
+#define HOLD_TIMEOUT_US (600 * SECOND_US)
+
 static void close_pipe(struct execution *self, int number)
 {
     watch_stop(&self->pipes[number].watch);
@@ -60,6 +63,10 @@ static void update_pipes(struct execution *self)
     if (self->is_input_closed && self->input.length == 0)
         close_pipe(self, STDIN_FILENO);
     bool is_held = self->holds_output && self->output.end - self->read_up_to >= MAX_HELD_OUTPUT;
+    if (!is_held || self->owner->is_output_hidden)
+        timer_stop(&self->hold_timeout);
+    else if (!timer_is_running(&self->hold_timeout))
+        timer_start(&self->hold_timeout, HOLD_TIMEOUT_US);
     for (int number = 0; number < CHILD_PIPES; number++) {
         struct execution_pipe *pipe = &self->pipes[number];
         int fd = self->child->pipes[number];
@@ -99,6 +106,7 @@ static void stop_following(struct execution *self)
     for (int number = 0; number < CHILD_PIPES; number++)
         watch_stop(&self->pipes[number].watch);
     timer_stop(&self->timeout);
+    timer_stop(&self->hold_timeout);
     drop_input(self);
     self->is_input_closed = true;
 }
@@ -193,6 +201,14 @@ void executions_destroy(struct executions *self)
     }
 }
 
+void executions_set_output_hidden(struct executions *self, bool is_hidden)
+{
+    self->is_output_hidden = is_hidden;
+    struct execution *execution;
+    TAILQ_FOREACH (execution, &self->all, entry)
+        update_pipes(execution);
+}
+
 bool executions_are_full(const struct executions *self)
 {
     unsigned count = 0;
@@ -229,6 +245,13 @@ static void on_timeout(void *context)
     execution_kill(self);
 }
 
+static void stop_holding(void *context)
+{
+    struct execution *self = context;
+    self->holds_output = false;
+    update_pipes(self);
+}
+
 static char *resolve_folder(const struct executions *self, const char *folder)
 {
     struct buffer path = {0};
@@ -252,6 +275,7 @@ struct execution *execution_start(struct executions *owner, struct execution_ord
     for (size_t i = 0; i < order.arguments.count; i++)
         string_list_add(&self->arguments, "%s", order.arguments.items[i]);
     timer_init(&self->timeout, owner->children->loop, on_timeout, self);
+    timer_init(&self->hold_timeout, owner->children->loop, stop_holding, self);
     if (order.timeout_us)
         timer_start(&self->timeout, order.timeout_us);
     TAILQ_INSERT_TAIL(&owner->all, self, entry);

@@ -57,6 +57,7 @@ struct execution {
     bool is_input_closed; /* it takes no more */
     bool holds_output;
     uint64_t read_up_to;
+    struct timer hold_timeout;
     bool is_killed;
     struct timer timeout;
     uint64_t ended_us;
@@ -70,6 +71,7 @@ struct executions {
     struct callback on_output;
     TAILQ_HEAD(, execution) all; /* the oldest first */
     struct timer tidy;
+    bool is_output_hidden;
 };
 
 /* `folder` outlives them. `on_output` hears of new output, and the children's listener of the rest.
@@ -79,6 +81,10 @@ void executions_init(struct executions *self, struct children *children, const c
 
 /* Kills the commands that are running, and frees all. */
 void executions_destroy(struct executions *self);
+
+/* Says whether nobody may read output now. Meanwhile, commands hold theirs for any length of time.
+ */
+void executions_set_output_hidden(struct executions *self, bool is_hidden);
 
 bool executions_are_full(const struct executions *self);
 

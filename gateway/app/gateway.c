@@ -34,6 +34,7 @@ static void on_turn(void *context, struct turn_change change)
     rights_t agents = rights_of((struct caller){.kind = CALLER_AGENT}, &self->situation);
     if (!rights_allow(agents, RIGHT_SEND_INPUT))
         batches_interrupt(&self->batches, BATCH_INTERRUPTED);
+    executions_set_output_hidden(&self->executions, !rights_allow(agents, RIGHT_SEE_COMMANDS));
     stream_on_turn(self->stream, change);
     if (change.is_new_driver)
         access_on_new_driver(&self->access);
@@ -75,10 +76,10 @@ static void on_link_end(void *context, const struct link *link, enum close_code 
     stream_on_link_end(self->stream, link, code, reason);
 }
 
-static void on_clip(void *context, struct blob *text)
+static void on_clip(void *context, struct blob *clip)
 {
     struct gateway *self = context;
-    stream_on_clip(self->stream, text);
+    stream_on_clip(self->stream, clip);
 }
 
 static void on_frame(void *context, struct frame *frame, const region_t *read)

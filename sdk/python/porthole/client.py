@@ -1,6 +1,6 @@
 """The client of one gateway, whose calls block."""
 
-from typing import Iterator, Literal, Optional, Union, overload
+from typing import Any, Iterator, List, Literal, Optional, Union, overload
 
 from .blocking import BlockingRuntime, blocking, finish, iterate
 from .commands import Commands
@@ -9,8 +9,31 @@ from .core.sandbox import Sandbox
 from .core.transport import Transport
 from .core.turns import Turns
 from .files import Files
-from .models import Event, WindowId
+from .models import Event, Launched, Screenshot, Window, WindowId
 from .stream import Links, Stream
+
+
+class _DesktopOfClient(Desktop):
+    """Makes the calls that others build on through the client, whose subclass may override them."""
+
+    def __init__(self, client: "Porthole", transport: Transport, turns: Turns) -> None:
+        super().__init__(transport, turns)
+        self._client = client
+
+    async def act(self, *words: Any, **keywords: Any) -> None:
+        self._client.act(*words, **keywords)
+
+    async def click(self, *words: Any, **keywords: Any) -> None:
+        self._client.click(*words, **keywords)
+
+    async def launch(self, *words: Any, **keywords: Any) -> Launched:
+        return self._client.launch(*words, **keywords)
+
+    async def capture(self, *words: Any, **keywords: Any) -> Screenshot:
+        return self._client.capture(*words, **keywords)
+
+    async def windows(self, *words: Any, **keywords: Any) -> List[Window]:
+        return self._client.windows(*words, **keywords)
 
 
 class Porthole:
@@ -32,7 +55,7 @@ class Porthole:
         transport = Transport(BlockingRuntime(), url, token, ca_file)
         turns = Turns(transport, human_timeout_s, retry)
         sandbox = Sandbox(transport, turns)
-        self._core = Desktop(transport, turns)
+        self._core = _DesktopOfClient(self, transport, turns)
         self.stream = Stream(transport)
         self.links = Links(transport)
         self.commands = Commands(sandbox)

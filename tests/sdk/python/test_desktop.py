@@ -29,6 +29,21 @@ class Desktop(MockTest):
         with self.assertWarnsRegex(UserWarning, "--listen"), self.assertRaises(RuntimeError):
             await done(client.stream.start(port=8080))
 
+    async def test_a_subclass_that_overrides_act_sees_every_action(self):
+        seen = []
+
+        def note(client, actions, **options):
+            seen.append(actions[0]["type"])
+
+        async def note_later(*words, **options):
+            note(*words, **options)
+
+        act = note if self.client_class is porthole.Porthole else note_later
+        client = type("Guarded", (self.client_class,), {"act": act})("http://127.0.0.1:1", "t")
+        await done(client.left_click(1, 2))
+        await done(client.press("a"))
+        self.assertEqual(seen, ["click", "key"])
+
     async def test_a_screenshot_can_be_a_stream(self):
         picture = raw(b"HTTP/1.1 200 OK\r\nETag: 1\r\nPorthole-Settled: true\r\n\r\nPNG")
         client = self.connect(picture)
