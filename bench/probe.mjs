@@ -20,12 +20,16 @@ function renderFilm() {
 const pssKib = (pid) =>
   Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]);
 
-export async function startProbe(scope, column, { size = '1280x800', isSlow = false, flags } = {}) {
+export async function startProbe(
+  scope,
+  column,
+  { size = '1280x800', isSlow = false, start = SERVERS[column] } = {},
+) {
   const article = `build/bench/article-${size}.ppm`;
   if (!existsSync(article)) await renderArticle(article, parseInt(size));
   if (!existsSync(FILM)) renderFilm();
 
-  const server = await SERVERS[column](scope, size, flags);
+  const server = await start(scope, size);
   const port = isSlow ? await startSlowLink(scope, server.port) : server.port;
   const probe = new Child(
     scope,
@@ -40,7 +44,6 @@ export async function startProbe(scope, column, { size = '1280x800', isSlow = fa
 
   const pids = () => server.pids.flatMap((pid) => [pid, ...descendants(pid)]);
   return {
-    server,
     async measure(...words) {
       if (words[0] !== 'exact') await ask('pids', server.xPid, ...pids());
       return ask(...words);

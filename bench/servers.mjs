@@ -11,10 +11,10 @@ async function behindWebsockify(scope, x, vncPort, pids) {
   return { display: x.display, port, path: '/websockify', xPid: x.pid, pids: [...pids, proxy.pid] };
 }
 
-async function porthole(scope, size, moreFlags = []) {
+async function porthole(scope, size) {
   const x = await startXvfb(scope, { size });
   const flags = ['--display', x.display, '--listen', '127.0.0.1:0', '--print-links'];
-  const gateway = new Child(scope, 'build/porthole', ['serve', ...flags, ...moreFlags]);
+  const gateway = new Child(scope, 'build/porthole', ['serve', ...flags]);
   const [, port, key] = await gateway.untilOutput(/Control: \S+:(\d+)\/#key=(\w+)\n/);
   const path = `/websockify?key=${key}`;
   return { display: x.display, port, path, key, xPid: x.pid, pids: [gateway.pid] };

@@ -2,6 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { openChannel } from '../../tests/e2e/lib/channel.mjs';
+import { RELEASE_BINARY, startGateway } from '../../tests/e2e/lib/gateway.mjs';
 import {
   Child,
   freePort,
@@ -10,16 +12,16 @@ import {
   untilListening,
 } from '../../tests/e2e/lib/process.mjs';
 import { findNginx } from '../../tests/e2e/lib/proxies.mjs';
+import { startXvfb } from '../../tests/e2e/lib/xserver.mjs';
 import { startProbe } from '../probe.mjs';
 import { median, percentile, timesMore, under } from '../report.mjs';
 
 const MIB = 1 << 20;
 const SIZE = 1024 * MIB;
-const TOKEN = 'a-token-for-the-benchmark';
 
 const peakMib = (pid) => /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`))[1] / 1024;
 
-/** With sendfile, and with the size of buffer at which it took uploads fastest. */
+/** With sendfile, and the buffer at which it took uploads fastest, of 16k, 64k, 256k and 1m. */
 async function nginx(scope, root) {
   const folder = temporaryFolder(scope);
   const port = await freePort();
@@ -31,7 +33,7 @@ async function nginx(scope, root) {
     `daemon off; master_process off; error_log stderr; pid ${folder}/pid; events {}
      http {
        access_log off; sendfile on; ${temporaryPaths.join(' ')}
-       client_max_body_size 0; client_body_buffer_size ${process.env.BUF ?? '256k'};
+       client_max_body_size 0; client_body_buffer_size 256k;
        server { listen 127.0.0.1:${port}; root ${root}; dav_methods PUT; }
      }`,
   );
@@ -40,14 +42,22 @@ async function nginx(scope, root) {
   return { pid, url: `http://127.0.0.1:${port}/large` };
 }
 
+/** The probe's viewer is that of a page, since only a driver's upload goes on while someone types. */
 async function porthole(scope, root) {
-  const tokenFile = join(temporaryFolder(scope), 'token');
-  writeFileSync(tokenFile, TOKEN);
-  const flags = ['--files-root', root, '--token-file', tokenFile];
-  const { measure, server } = await startProbe(scope, 'Porthole', { flags });
+  const x = await startXvfb(scope, { size: '1280x800' });
+  const gateway = await startGateway(scope, x.display, ['--files-root', root], {
+    binary: RELEASE_BINARY,
+  });
+  const { key } = await gateway.api('POST', '/links', { role: 'control', files: true });
+  const page = await openChannel(scope, gateway, { key });
+  const { pid } = gateway.child;
+  const path = `/websockify?ticket=${page.ticket}`;
+  const start = () => ({ display: x.display, port: gateway.port, path, xPid: x.pid, pids: [pid] });
+  const { measure } = await startProbe(scope, 'Porthole', { start });
+  page.socket.send(JSON.stringify({ type: 'take_over' }));
+  await gateway.untilControl({ turn: 'held' });
   await measure('keys', 10);
-  const url = `http://127.0.0.1:${server.port}/api/v1/files?path=large`;
-  return { pid: server.pids[0], url, measure };
+  return { pid, url: `${gateway.url}/files?path=large`, token: page.files_token, measure };
 }
 
 /** The 95th percentile of the key echo, while a transfer is repeated. */
@@ -73,11 +83,11 @@ export const files = {
     for (let size = 0; size < SIZE; size += block.length) appendFileSync(source, block);
     await output(scope, 'sync', [source]);
 
-    const { pid, url, measure } = await (column === 'nginx' ? nginx : porthole)(scope, root);
+    const { pid, url, token, measure } = await (column === 'nginx' ? nginx : porthole)(scope, root);
     async function curl(...words) {
       const common = ['-sSf', '-o', '/dev/null', '-w', '%{time_total}', '--noproxy', '*'];
-      const token = ['-H', `Authorization: Bearer ${TOKEN}`];
-      return SIZE / 1e6 / (await output(scope, 'curl', [...common, ...token, ...words, url]));
+      const header = ['-H', `X-Auth-Token: ${token}`];
+      return SIZE / 1e6 / (await output(scope, 'curl', [...common, ...header, ...words, url]));
     }
     const download = () => curl();
     function upload() {
