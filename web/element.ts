@@ -114,6 +114,10 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
     this.#view.showKeyboard();
   }
 
+  showFiles(): void {
+    this.#view.showFiles();
+  }
+
   override focus(options?: FocusOptions): void {
     this.#view.focus(options);
   }

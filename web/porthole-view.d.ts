@@ -64,7 +64,7 @@ export declare class PortholeView extends HTMLElement {
 
   /** Resolves once the turn is held. Rejects, with the cause, if it cannot be. */
   takeOver(options?: { private?: boolean }): Promise<void>;
-  /** Resolves once what was typed has been delivered, and the turn is over. */
+  /** Resolves once what was typed has been delivered, files have moved, and the turn is over. */
   handBack(): Promise<void>;
   /** Turns down the agent's request. */
   decline(): Promise<void>;
@@ -74,6 +74,8 @@ export declare class PortholeView extends HTMLElement {
   type(text: string): void;
   /** Brings up a phone's keyboard, as the toolbar's button does. Call it from a tap. Throws likewise. */
   showKeyboard(): void;
+  /** Opens the tray for files, as the toolbar's button does. Throws if files may not be moved now. */
+  showFiles(): void;
 
   addEventListener<Type extends keyof ViewEvents>(
     type: Type,

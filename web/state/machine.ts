@@ -44,6 +44,7 @@ export const INITIAL_STATE: State = {
   idleStatus: CONNECTING,
   closedStatus: CONNECTING,
   rights: { mayControl: false, mayPaste: true },
+  filesToken: null,
   retryMs: FIRST_RETRY_MS,
   lastTurn: null,
   isReturning: true,
@@ -209,7 +210,7 @@ function receive(state: State, message: GatewayMessage, env: Environment): Step 
 function acceptWelcome(state: State, welcome: Welcome, env: Environment): Step {
   const rights = { mayControl: welcome.role === 'control', mayPaste: welcome.may_paste };
   const welcomed = step(
-    { ...state, phase: 'handshaking', rights },
+    { ...state, phase: 'handshaking', rights, filesToken: welcome.files_token ?? null },
     { type: 'set-token', token: welcome.resume },
     probeTimer(state),
   );

@@ -15,6 +15,7 @@ export interface Welcome {
   resume: string;
   connection?: number;
   previous?: Progress | null;
+  files_token?: string;
 }
 
 export interface StreamState {
@@ -25,6 +26,7 @@ export interface StreamState {
   title: string | null;
   control: Control | null;
   own_turn?: boolean;
+  may_move_files?: boolean;
   copy_left?: 'not_text' | 'too_long' | 'image_too_large' | null;
 }
 

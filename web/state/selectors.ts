@@ -69,6 +69,23 @@ export function showsInputControls(state: State): boolean {
   return !inputRefusal(state) || (state.phase !== 'live' && !!state.lastTurn);
 }
 
+/** Whether this person could move files if they drove. */
+export function allowsFiles(state: State): boolean {
+  return !!state.filesToken && canControl(state);
+}
+
+/** Whether the gateway would take a call on files now. */
+export function mayMoveFiles(state: State): boolean {
+  return allowsFiles(state) && !!streamOf(state)?.may_move_files;
+}
+
+/** Why this person cannot choose files now, or undefined if they can. A held turn can while offline. */
+export function filesRefusal(state: State): string | undefined {
+  if (mayMoveFiles(state) || (allowsFiles(state) && inputWaits(state))) return undefined;
+  if (streamOf(state) && !state.filesToken) return 'This link does not allow files.';
+  return takeoverRefusal(state) ?? 'Take over first to move files.';
+}
+
 /** The agent's request, if it is pending and this person could answer it. */
 export function requestToAnswer(state: State): ControlRequest | undefined {
   const request = controlOf(state)?.request;

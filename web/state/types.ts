@@ -44,6 +44,8 @@ export interface State {
   readonly closedStatus: Status;
   /** What the link allows, by the latest `welcome`. It outlasts the connection. */
   readonly rights: { mayControl: boolean; mayPaste: boolean };
+  /** What opens the routes for files, if the link allows them. It too outlasts the connection. */
+  readonly filesToken: string | null;
   /** Whether this connection's RFB handshake is complete. */
   readonly isRfbReady: boolean;
   /** This connection's latest `state` message. */

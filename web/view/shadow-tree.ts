@@ -1,15 +1,21 @@
 /** The element's shadow tree, by id. */
 import controls from './controls.css';
 import cramped from './cramped.css';
+import files from './files.css';
 import frame from './frame.css';
 import picture from './picture.css';
 import markup from './view.html';
+
+/** Sets a part's text. The same text is not set again, or a screen reader would repeat it. */
+export function write(part: HTMLElement, text: string): void {
+  if (part.textContent !== text) part.textContent = text;
+}
 
 export class ShadowTree {
   constructor(private readonly root: ShadowRoot) {
     // Unlike a <style>, an adopted sheet passes a host page's strict content security policy.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(frame + picture + controls + cramped);
+    sheet.replaceSync(frame + picture + controls + cramped + files);
     root.adoptedStyleSheets = [sheet];
     root.innerHTML = markup;
     for (const button of root.querySelectorAll<HTMLElement>('button[title]'))
@@ -30,10 +36,8 @@ export class ShadowTree {
     this.get(id).hidden = !isShown;
   }
 
-  /** Sets a part's text. The same text is not set again, or a screen reader would repeat it. */
   write(id: string, text: string): void {
-    const part = this.get(id);
-    if (part.textContent !== text) part.textContent = text;
+    write(this.get(id), text);
   }
 
   setPressed(id: string, isPressed: boolean): void {

@@ -13,7 +13,7 @@ const SLIP_PX = 32;
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'touchstart', 'click'];
 
 export class SlipGuard {
-  /** The latest use of a button that changes the turn. A use by the keyboard has no point. */
+  /** The latest use of a guarded button. A use by the keyboard has no point. */
   #last?: { button: HTMLElement; point?: { x: number; y: number }; until: number };
 
   constructor(private readonly tree: ShadowTree) {
@@ -25,7 +25,7 @@ export class SlipGuard {
   }
 
   /** Makes a button act on a deliberate click, and on no slip. */
-  onClick(id: string, act: () => Promise<void>): void {
+  onClick(id: string, act: () => Promise<void> | void): void {
     const button = this.tree.get(id);
     button.addEventListener('click', ({ detail, clientX: x, clientY: y }) => {
       const isByKeyboard = detail === 0 && this.tree.focused === button;
@@ -34,7 +34,7 @@ export class SlipGuard {
       const extend = (): void => void (use.until = performance.now() + SETTLE_MS);
       this.#last = use;
       extend();
-      void act().then(extend); // the answer is what changes the layout
+      void act()?.then(extend); // the answer is what changes the layout
     });
   }
 

@@ -1,5 +1,6 @@
 /** What the buttons for the turn do: they call the element's methods. render.ts shows them. */
 import type { PortholeView } from '../porthole-view';
+import type { FilesTray } from './files-tray';
 import type { Focus } from './focus';
 import type { Notice } from './notice';
 import type { ShadowTree } from './shadow-tree';
@@ -19,6 +20,7 @@ export class TurnButtons {
     private readonly host: PortholeView,
     private readonly focus: Focus,
     private readonly notice: Notice,
+    private readonly files: FilesTray,
   ) {
     const guard = (this.#guard = new SlipGuard(tree));
     for (const id of ['accept', 'take-over', 'continue']) guard.onClick(id, () => this.#begin());
@@ -50,7 +52,9 @@ export class TurnButtons {
     try {
       const ending = id === 'decline' ? this.host.decline() : this.host.handBack();
       this.focus.leaveKeyboard();
-      await this.#await(ending, 'Waiting for the sandbox to take your last keys…');
+      if (this.files.isBusy)
+        await ending; // the tray says what it waits for
+      else await this.#await(ending, 'Waiting for the sandbox to take your last keys…');
     } catch (error) {
       const name = this.tree.get(id).textContent.trim();
       this.notice.show(

@@ -3,6 +3,7 @@ import type { Connection } from '../connection/connection';
 import type { Keyboard } from '../input/keyboard';
 import type { Control } from '../porthole-view';
 import { controlOf, mayCarryOn, takeoverRefusal } from '../state/selectors';
+import type { FilesTray } from './files-tray';
 import { refusalError } from './refusal';
 
 /** How long `handBack` waits for the gateway to confirm the turn that some input should begin. */
@@ -15,6 +16,7 @@ export class TurnCommands {
   constructor(
     private readonly connection: Connection,
     private readonly keyboard: Keyboard,
+    private readonly files: FilesTray,
   ) {}
 
   async takeOver(wantsPrivate?: boolean): Promise<void> {
@@ -30,6 +32,7 @@ export class TurnCommands {
   }
 
   async handBack(): Promise<void> {
+    if (this.files.isBusy) await this.files.untilMoved();
     this.keyboard.flush();
     if (this.connection.state.hasPressed) {
       // The input begins a turn that the gateway has yet to report, and that is the turn to end.

@@ -20,6 +20,7 @@ import {
 } from '../state/selectors';
 import type { ViewEffect } from '../state/types';
 import { Alerts } from './alerts';
+import { FilesTray } from './files-tray';
 import { Focus } from './focus';
 import { FullScreen } from './full-screen';
 import { Notice } from './notice';
@@ -76,6 +77,7 @@ export class View {
   readonly #keyboard: Keyboard;
   readonly #fullScreen: FullScreen;
   readonly #trays: Trays;
+  readonly #files: FilesTray;
   readonly #alerts: Alerts;
   readonly #turn: TurnCommands;
   readonly #text: TextCommands;
@@ -111,10 +113,19 @@ export class View {
     this.#trays = new Trays(tree, access, this.#keyboard, this.#focus, () =>
       this.#fullScreen.setTyping(this.#trays.isOpen),
     );
+    this.#files = new FilesTray(
+      host,
+      tree,
+      this.#connection,
+      access,
+      this.#focus,
+      notice,
+      this.#trays,
+    );
     this.#alerts = new Alerts(tree);
-    this.#turn = new TurnCommands(this.#connection, this.#keyboard);
+    this.#turn = new TurnCommands(this.#connection, this.#keyboard, this.#files);
     this.#text = new TextCommands(access, this.#keyboard, this.#clipboard, this.#trays);
-    this.#turnButtons = new TurnButtons(tree, host, this.#focus, notice);
+    this.#turnButtons = new TurnButtons(tree, host, this.#focus, notice, this.#files);
     wirePictureButtons(tree, host, this.#viewport, this);
     watchSight(tree.get('frame'), (isOffScreen) => {
       if (isOffScreen === this.#isOffScreen) return;
@@ -164,6 +175,7 @@ export class View {
     this.#focus.keepDuring(() =>
       render(this.#tree, state, { scale, isFitted: this.#viewport.isFitted }),
     );
+    this.#files.update();
     if (this.#isKeyboardDue) this.#focus.takeKeyboard();
     this.#isKeyboardDue = false;
     this.#viewport.keepPinned();
@@ -210,6 +222,10 @@ export class View {
     this.#text.showKeyboard();
   }
 
+  showFiles(): void {
+    this.#files.show();
+  }
+
   focus(options?: FocusOptions): void {
     this.#focus.enter(options);
   }
@@ -223,6 +239,7 @@ export class View {
         return;
       case 'reset-view':
         this.#clipboard.forget();
+        this.#files.update();
         this.#trays.open();
         this.#viewport.show();
         return this.#fullScreen.reset();

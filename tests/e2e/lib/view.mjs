@@ -78,6 +78,25 @@ export function viewIn(page, frame = page) {
       const point = await locate(x, y);
       await page.mouse.click(point.x, point.y, options);
     },
+    /** Drags files of this machine over the picture, as a file manager does. Gives what drops them. */
+    async dragIn(...files) {
+      const session = await page.context().newCDPSession(page);
+      const { x, y, width, height } = await part('screen').boundingBox();
+      const drag = {
+        x: x + width / 2,
+        y: y + height / 2,
+        data: { items: [], files, dragOperationsMask: 1 },
+      };
+      const send = (type) => session.send('Input.dispatchDragEvent', { type, ...drag });
+      await send('dragEnter');
+      await send('dragOver');
+      return () => send('drop');
+    },
+    /** Does what opens the browser's file picker, and picks these files in it. */
+    async pick(open, files) {
+      const [picker] = await Promise.all([page.waitForEvent('filechooser'), open()]);
+      await picker.setFiles(files);
+    },
     /** Playwright keeps every page visible, so the browser's word for it is replaced. */
     setHidden: (hidden) =>
       frame.evaluate((value) => {
