@@ -48,6 +48,7 @@ export class FilesTray {
     this.#transferList = new TransferList(tree, this.#transfers, (path) => {
       access.inputOrExplain()?.type(path);
       focus.takeKeyboard();
+      notice.show('The path is typed. Now press Open in the sandbox’s file dialog.');
     });
     this.#note = new FilesNote(tree, this.#transfers, () => this.#render());
     watchDrops(host, tree, {

@@ -53,7 +53,7 @@ export class TransferList {
     const { length } = this.transfers.pending;
     this.#rows.show(this.transfers.all);
     this.tree.show('cancel-files', length > 1);
-    this.tree.write('cancel-files', `Cancel all ${length}`);
+    this.tree.write('cancel-files', `Cancel all (${length})`);
     this.tree.get('open-files').classList.toggle('busy', length > 0);
   }
 }
