@@ -66,7 +66,7 @@ async function fetchFile(view, name) {
 }
 
 test('a person attaches a file in the sandbox’s browser, and fetches what that downloads', async (t) => {
-  const x = await startXvfb(t, { size: '1280x800' });
+  const x = await startXvfb(t, { size: '1280x900' });
   const home = fs.realpathSync(temporaryFolder(t));
   const root = join(home, 'Downloads');
   fs.mkdirSync(root);
@@ -85,7 +85,7 @@ test('a person attaches a file in the sandbox’s browser, and fetches what that
     url: await startSite(t, { '/': FORM }),
     newWindow: true,
     width: 1270,
-    height: 750,
+    height: 850,
   });
 
   const invoice = join(temporaryFolder(t), 'Rechnung März.pdf');
@@ -117,7 +117,7 @@ test('a person attaches a file in the sandbox’s browser, and fetches what that
   );
   await checkLooks('desktop-dialog', view);
   await view.button('Type path: Rechnung März.pdf').click();
-  await view.page.keyboard.press('Enter');
+  await view.page.keyboard.press('Alt+o'); // Open; Chromium's dialog takes Enter for Cancel
   await clickOn(GREEN);
   assert.ok((await fetchFile(view, 'receipt.bin')).equals(content.reverse()));
   await checkLooks('desktop-fetched', view);
@@ -167,7 +167,7 @@ test('a phone moves files in an iframe behind a path prefix, and is told of a fu
   network.cut();
   await view.untilState('reconnecting');
   await pick(file('IMG_0042.jpg', 200_000), file('Holiday.mov', 30 << 20));
-  await view.button('Cancel all 2').waitFor();
+  await view.button('Cancel all (2)').waitFor();
   await checkLooks('phone-waiting', view);
   network.setDown(false);
   await view.part('transfers').getByText('Not sent. The sandbox’s disk is full.').waitFor();
