@@ -609,6 +609,7 @@ paths:
               schema: { $ref: '#/components/schemas/Command' }
         '403': { $ref: '#/components/responses/Error', description: '`commands_off`' }
         '422': { $ref: '#/components/responses/Error', description: '`command_failed`' }
+        '503': { $ref: '#/components/responses/Error', description: '`command_interrupted`' }
         '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '429':
           { $ref: '#/components/responses/Error', description: '`too_many_commands`, `stdin_full`' }

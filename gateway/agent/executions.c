@@ -12,8 +12,12 @@
 
 #define READ_SIZE (64 * KIB)
 
-/* Well short of the log's size, which must also take what the pipes hold when the command exits. */
-#define MAX_HELD_OUTPUT (OUTPUT_LOG_SIZE / 2)
+/* Short of the log's size by a read from each pipe, and by what a character's start may need. */
+#define MAX_HELD_OUTPUT (OUTPUT_LOG_SIZE - 4 * READ_SIZE)
+
+/* All commands together are read at 100 MB/s at most, so that a flood leaves the loop its time. */
+#define BYTES_PER_PERIOD MIB
+#define PERIOD_US (10 * MILLISECOND_US)
 
 /* After this long with no reader, its caller is taken to have died, and the command goes on. */
 #define HOLD_TIMEOUT_US (600 * SECOND_US)
@@ -24,16 +28,24 @@ static void close_pipe(struct execution *self, int number)
     child_close_pipe(self->child, number);
 }
 
-/* Moves bytes from a pipe to the log, and returns how many. */
-static size_t read_output(struct execution *self, int number)
+/* Moves bytes from a pipe to the log. */
+static void read_output(struct execution *self, int number)
 {
+    struct executions *owner = self->owner;
+    struct execution_pipe *pipe = &self->pipes[number];
     uint8_t bytes[READ_SIZE];
-    ssize_t count = read(self->child->pipes[number], bytes, sizeof bytes);
+    ssize_t count = read(self->child->pipes[number], bytes, MIN(sizeof bytes, pipe->left));
+    pipe->left = count > 0 ? pipe->left - (size_t)count : self->has_exited ? 0 : pipe->left;
     if (count == 0)
         close_pipe(self, number);
-    if (count > 0)
-        output_log_add(&self->output, number == STDERR_FILENO, bytes, (size_t)count);
-    return (size_t)MAX(count, 0);
+    if (count <= 0)
+        return;
+    output_log_add(&self->output, number == STDERR_FILENO, bytes, (size_t)count);
+    owner->period_bytes += (size_t)count;
+    if (!timer_is_running(&owner->period))
+        timer_start(&owner->period, PERIOD_US);
+    if (self->users > 0)
+        callback_run(owner->on_output);
 }
 
 static void drop_input(struct execution *self)
@@ -53,54 +65,6 @@ static void write_input(struct execution *self)
         drop_input(self);
 }
 
-static loop_callback on_pipe;
-
-/* Watches the pipes that have something to do, and closes stdin when its time has come. */
-static void update_pipes(struct execution *self)
-{
-    if (self->state != EXECUTION_RUNNING)
-        return;
-    if (self->is_input_closed && self->input.length == 0)
-        close_pipe(self, STDIN_FILENO);
-    bool is_held = self->holds_output && self->output.end - self->read_up_to >= MAX_HELD_OUTPUT;
-    if (!is_held || self->owner->is_output_hidden)
-        timer_stop(&self->hold_timeout);
-    else if (!timer_is_running(&self->hold_timeout))
-        timer_start(&self->hold_timeout, HOLD_TIMEOUT_US);
-    for (int number = 0; number < CHILD_PIPES; number++) {
-        struct execution_pipe *pipe = &self->pipes[number];
-        int fd = self->child->pipes[number];
-        if (fd < 0 || (number == STDIN_FILENO ? self->input.length == 0 : is_held)) {
-            watch_stop(&pipe->watch);
-        } else if (!pipe->watch.loop) {
-            watch_start(&pipe->watch, self->owner->children->loop, fd, on_pipe, pipe);
-            watch_set_events(&pipe->watch, number == STDIN_FILENO ? EPOLLOUT : EPOLLIN);
-        }
-    }
-}
-
-static void on_pipe(void *context)
-{
-    struct execution_pipe *pipe = context;
-    struct execution *self = pipe->execution;
-    int number = (int)(pipe - self->pipes);
-    if (number == STDIN_FILENO)
-        write_input(self);
-    else if (read_output(self, number) > 0 && self->users > 0)
-        callback_run(self->owner->on_output);
-    update_pipes(self);
-}
-
-/* Reads what a pipe holds now, and no more: a child of the command may go on writing for ever. */
-static void read_last_output(struct execution *self, int number)
-{
-    int left = 0;
-    if (self->child->pipes[number] >= 0)
-        ioctl(self->child->pipes[number], FIONREAD, &left);
-    for (size_t count = 1; left > 0 && count > 0; left -= (int)count)
-        count = read_output(self, number);
-}
-
 static void stop_following(struct execution *self)
 {
     for (int number = 0; number < CHILD_PIPES; number++)
@@ -111,28 +75,110 @@ static void stop_following(struct execution *self)
     self->is_input_closed = true;
 }
 
+static void end(struct execution *self)
+{
+    self->state = self->has_exited ? EXECUTION_ENDED : EXECUTION_NOT_STARTED;
+    self->status = self->child->status;
+    self->failure = self->child->failure;
+    self->ended_us = clock_now_us();
+    stop_following(self);
+    timer_start(&self->owner->tidy, 0);
+    callback_run(self->owner->on_output);
+}
+
+static bool has_output_to_come(const struct execution *self, int number)
+{
+    return self->child->pipes[number] >= 0 && self->pipes[number].left > 0;
+}
+
+static loop_callback on_pipe;
+
+/* Watches the pipes that have something to do, and ends what has come to its end. */
+static void update_pipes(struct execution *self)
+{
+    if (self->state != EXECUTION_RUNNING)
+        return;
+    if (self->has_exited && !has_output_to_come(self, STDOUT_FILENO) &&
+        !has_output_to_come(self, STDERR_FILENO)) {
+        end(self);
+        return;
+    }
+    if (self->is_input_closed && self->input.length == 0)
+        close_pipe(self, STDIN_FILENO);
+    bool is_held = self->holds_output && !self->is_killed &&
+                   self->output.end - self->read_up_to >= MAX_HELD_OUTPUT;
+    if (!is_held || self->owner->is_output_hidden)
+        timer_stop(&self->hold_timeout);
+    else if (!timer_is_running(&self->hold_timeout))
+        timer_start(&self->hold_timeout, HOLD_TIMEOUT_US);
+
+    bool may_read = !is_held && self->owner->period_bytes < BYTES_PER_PERIOD;
+    for (int number = 0; number < CHILD_PIPES; number++) {
+        struct execution_pipe *pipe = &self->pipes[number];
+        if (number == STDIN_FILENO ? self->input.length == 0
+                                   : !(may_read && has_output_to_come(self, number))) {
+            watch_stop(&pipe->watch);
+        } else if (!pipe->watch.loop) {
+            watch_start(&pipe->watch, self->owner->children->loop, self->child->pipes[number],
+                        on_pipe, pipe);
+            watch_set_events(&pipe->watch, number == STDIN_FILENO ? EPOLLOUT : EPOLLIN);
+        }
+    }
+}
+
+static void update_all_pipes(struct executions *self)
+{
+    struct execution *execution;
+    TAILQ_FOREACH (execution, &self->all, entry)
+        update_pipes(execution);
+}
+
+static void on_new_period(void *context)
+{
+    struct executions *self = context;
+    self->period_bytes = 0;
+    update_all_pipes(self);
+}
+
+static void on_pipe(void *context)
+{
+    struct execution_pipe *pipe = context;
+    struct execution *self = pipe->execution;
+    int number = (int)(pipe - self->pipes);
+    if (number == STDIN_FILENO)
+        write_input(self);
+    else
+        read_output(self, number);
+    update_pipes(self);
+}
+
+/* Only what the pipes hold now is still to be read: a child of the command may write for ever. */
+static void note_exit(struct execution *self)
+{
+    self->has_exited = true;
+    timer_stop(&self->timeout);
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++) {
+        int left = 0;
+        if (self->child->pipes[number] >= 0)
+            ioctl(self->child->pipes[number], FIONREAD, &left);
+        self->pipes[number].left = (size_t)left;
+    }
+}
+
 static void on_child_change(void *context)
 {
     struct execution *self = context;
     const struct child *child = self->child;
     self->pid = child->pid;
-    if (child->state == CHILD_STARTING || child->state == CHILD_RUNNING) {
-        self->state = child->state == CHILD_RUNNING ? EXECUTION_RUNNING : EXECUTION_STARTING;
-        if (self->is_killed)
-            execution_kill(self);
-        update_pipes(self);
-        return;
-    }
-    if (child->state == CHILD_ENDED) {
-        read_last_output(self, STDOUT_FILENO);
-        read_last_output(self, STDERR_FILENO);
-    }
-    self->state = child->state == CHILD_ENDED ? EXECUTION_ENDED : EXECUTION_NOT_STARTED;
-    self->status = child->status;
-    self->failure = child->failure;
-    self->ended_us = clock_now_us();
-    stop_following(self);
-    timer_start(&self->owner->tidy, 0);
+    if (child->state == CHILD_NOT_STARTED)
+        end(self);
+    else if (child->state == CHILD_ENDED)
+        note_exit(self);
+    else if (child->state == CHILD_RUNNING)
+        self->state = EXECUTION_RUNNING;
+    if (self->is_killed && child->state != CHILD_ENDED)
+        execution_kill(self);
+    update_pipes(self);
 }
 
 static void forget(struct execution *self)
@@ -144,17 +190,25 @@ static void forget(struct execution *self)
     string_list_destroy(&self->arguments);
     output_log_destroy(&self->output);
     free(self->folder);
+    free(self->script);
     free(self);
 }
 
-/* The execution that is next to be forgotten, or NULL while all are to be kept. */
-static struct execution *find_surplus(const struct executions *self)
+static bool awaits_reader(const struct execution *self)
+{
+    return self->holds_output && self->read_up_to < self->output.end;
+}
+
+/* Of the executions that await their reader, or of the others: the next to be forgotten, or NULL.
+ */
+static struct execution *find_surplus(const struct executions *self, bool is_unread)
 {
     unsigned count = 0;
     struct execution *oldest = NULL;
     struct execution *execution;
     TAILQ_FOREACH (execution, &self->all, entry) {
-        if (!execution_is_over(execution) || execution->users > 0)
+        if (!execution_is_over(execution) || execution->users > 0 ||
+            awaits_reader(execution) != is_unread)
             continue;
         if (execution->state == EXECUTION_NOT_STARTED)
             return execution;
@@ -175,7 +229,7 @@ static void tidy(void *context)
             execution->child = NULL;
         }
     }
-    if ((execution = find_surplus(self))) {
+    if ((execution = find_surplus(self, false)) || (execution = find_surplus(self, true))) {
         forget(execution);
         timer_start(&self->tidy, 0);
     }
@@ -186,12 +240,12 @@ void executions_init(struct executions *self, struct children *children, const c
 {
     *self = (struct executions){.children = children, .folder = folder, .on_output = on_output};
     TAILQ_INIT(&self->all);
+    timer_init(&self->period, children->loop, on_new_period, self);
     timer_init(&self->tidy, children->loop, tidy, self);
 }
 
 void executions_destroy(struct executions *self)
 {
-    timer_stop(&self->tidy);
     for (struct execution *execution = TAILQ_FIRST(&self->all), *next; execution;
          execution = next) {
         next = TAILQ_NEXT(execution, entry);
@@ -199,14 +253,14 @@ void executions_destroy(struct executions *self)
             execution_kill(execution);
         forget(execution);
     }
+    timer_stop(&self->tidy);
+    timer_stop(&self->period);
 }
 
 void executions_set_output_hidden(struct executions *self, bool is_hidden)
 {
     self->is_output_hidden = is_hidden;
-    struct execution *execution;
-    TAILQ_FOREACH (execution, &self->all, entry)
-        update_pipes(execution);
+    update_all_pipes(self);
 }
 
 bool executions_are_full(const struct executions *self)
@@ -264,15 +318,15 @@ static char *resolve_folder(const struct executions *self, const char *folder)
 struct execution *execution_start(struct executions *owner, struct execution_order order)
 {
     struct execution *self = must_calloc(1, sizeof *self);
-    *self =
-        (struct execution){.owner = owner,
-                           .is_script = order.is_script,
-                           .folder = resolve_folder(owner, order.folder),
-                           .started_wall_us = clock_wall_us(),
-                           .pipes = {{.execution = self}, {.execution = self}, {.execution = self}},
-                           .holds_output = order.holds_output};
+    *self = (struct execution){.owner = owner,
+                               .script = order.script ? must_have(strdup(order.script)) : NULL,
+                               .folder = resolve_folder(owner, order.folder),
+                               .started_wall_us = clock_wall_us(),
+                               .holds_output = order.holds_output};
+    for (int number = 0; number < CHILD_PIPES; number++)
+        self->pipes[number] = (struct execution_pipe){.execution = self, .left = SIZE_MAX};
     secret_generate(self->id, EXECUTION_ID_LENGTH);
-    for (size_t i = 0; i < order.arguments.count; i++)
+    for (size_t i = 0; !order.script && i < order.arguments.count; i++)
         string_list_add(&self->arguments, "%s", order.arguments.items[i]);
     timer_init(&self->timeout, owner->children->loop, on_timeout, self);
     timer_init(&self->hold_timeout, owner->children->loop, stop_holding, self);
@@ -314,10 +368,10 @@ void execution_kill(struct execution *self)
         return;
     /* A group's id is not used again while it has members. So once its leader has been reaped, a
      * process with that id is a stranger, and the group is empty. */
-    if (execution_is_over(self) && getpgid(self->pid) >= 0)
-        return;
-    if (kill(-self->pid, SIGKILL) < 0 && self->state == EXECUTION_STARTING)
+    bool is_stranger = (self->has_exited || execution_is_over(self)) && getpgid(self->pid) >= 0;
+    if (!is_stranger && kill(-self->pid, SIGKILL) < 0 && self->state == EXECUTION_STARTING)
         kill(self->pid, SIGKILL); /* it does not lead a group yet */
+    update_pipes(self);
 }
 
 void execution_hold(struct execution *self)

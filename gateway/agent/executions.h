@@ -11,7 +11,8 @@
 
 enum {
     EXECUTIONS_MAX_RUNNING = 64,
-    EXECUTIONS_MAX_ENDED = 64, /* beyond these, the one that ended first is forgotten */
+    EXECUTIONS_MAX_ENDED = 64, /* beyond these, the one that ended first is forgotten. As many again
+ are kept whose held output has yet to be read */
     EXECUTION_ID_LENGTH = 12,
 };
 
@@ -21,7 +22,8 @@ enum {
 struct execution_order {
     struct string_list arguments; /* both lists are taken */
     struct string_list variables;
-    bool is_script;      /* the last argument is what was asked for, and the others are a shell */
+    const char
+        *script; /* that the arguments give to a shell, to be shown in their place; or NULL */
     const char *folder;  /* absolute, or relative to the default one; or NULL */
     uint64_t timeout_us; /* 0 for none */
     bool holds_output;   /* the command waits for its output to be read, so that none is dropped */
@@ -30,8 +32,8 @@ struct execution_order {
 struct execution {
     struct executions *owner;
     char id[EXECUTION_ID_LENGTH + 1];
-    struct string_list arguments;
-    bool is_script;
+    struct string_list arguments; /* empty if it has a script */
+    char *script;
     char *folder;
     uint64_t started_wall_us;
 
@@ -51,6 +53,7 @@ struct execution {
     struct execution_pipe {
         struct execution *execution;
         struct watch watch;
+        size_t left; /* that may still be read from it */
     } pipes[CHILD_PIPES];
     struct buffer input; /* yet to be written, from `input_written` on */
     size_t input_written;
@@ -59,6 +62,7 @@ struct execution {
     uint64_t read_up_to;
     struct timer hold_timeout;
     bool is_killed;
+    bool has_exited; /* though it runs on until its output is in the log */
     struct timer timeout;
     uint64_t ended_us;
     unsigned users; /* calls that refer to it, which keep it from being forgotten */
@@ -72,6 +76,8 @@ struct executions {
     TAILQ_HEAD(, execution) all; /* the oldest first */
     struct timer tidy;
     bool is_output_hidden;
+    struct timer period;
+    size_t period_bytes; /* read since that timer started */
 };
 
 /* `folder` outlives them. `on_output` hears of new output, and the children's listener of the rest.

@@ -1,5 +1,7 @@
 #include "agent/output_log.h"
 
+#include <string.h>
+
 enum {
     MAX_UNFINISHED = 3 /* bytes of a character */
 };
@@ -10,21 +12,31 @@ void output_log_destroy(struct output_log *self)
     buffer_destroy(&self->sources);
 }
 
+/* Sets or clears a run of bits, which lies within the buffer. */
+static void set_bits(uint8_t *bits, size_t first, size_t count, bool is_set)
+{
+    for (size_t bit = first, end = first + count; bit < end;) {
+        size_t whole = bit % NBBY == 0 ? (end - bit) / NBBY : 0;
+        memset(bits + bit / NBBY, is_set ? 0xff : 0, whole);
+        if (whole == 0)
+            bits[bit / NBBY] = (uint8_t)((bits[bit / NBBY] & ~(1U << bit % NBBY)) |
+                                         (unsigned)is_set << bit % NBBY);
+        bit += whole ? whole * NBBY : 1;
+    }
+}
+
 void output_log_add(struct output_log *self, bool is_stderr, const uint8_t *bytes, size_t count)
 {
     size_t size = MIN(self->end + count, OUTPUT_LOG_SIZE);
+    size_t more_sources = howmany(size, NBBY) - self->sources.length;
     buffer_extend(&self->bytes, size - self->bytes.length);
-    while (self->sources.length < howmany(size, NBBY))
-        buffer_put_u8(&self->sources, 0);
-    uint8_t *ring = self->bytes.data;
-    uint8_t *sources = self->sources.data;
-    for (size_t i = 0, place = self->end % OUTPUT_LOG_SIZE; i < count;
-         i++, place = (place + 1) % OUTPUT_LOG_SIZE) {
-        unsigned bit = 1U << place % NBBY;
-        ring[place] = bytes[i];
-        sources[place / NBBY] = (uint8_t)((sources[place / NBBY] & ~bit) | (is_stderr ? bit : 0));
+    memset(buffer_extend(&self->sources, more_sources), 0, more_sources);
+    for (size_t done = 0, run; done < count; done += run, self->end += run) {
+        size_t place = self->end % OUTPUT_LOG_SIZE;
+        run = MIN(count - done, OUTPUT_LOG_SIZE - place);
+        memcpy(self->bytes.data + place, bytes + done, run);
+        set_bits(self->sources.data, place, run, is_stderr);
     }
-    self->end += count;
 }
 
 uint64_t output_log_start(const struct output_log *self)

@@ -2,22 +2,30 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "api/api.h"
 #include "cli/remote.h"
 #include "cli/table.h"
 #include "util/base64.h"
 
+#define WAIT_S 0.5 /* and so how long a Ctrl+C may take */
+
 enum {
-    WAIT_S = 20,
+    MAX_FAILURES = 20,   /* in a row, of a network that may come back */
     SIGNAL_STATUS = 128, /* plus its number, as shells have it */
 };
 
-static volatile sig_atomic_t caught_signal;
-
-static void note_signal(int number)
+/* The signal that asks us to end, while those are blocked; or 0. */
+static int pending_signal(void)
 {
-    caught_signal = number;
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++)
+        if (sigismember(&pending, numbers[i]))
+            return numbers[i];
+    return 0;
 }
 
 static struct buffer path_of(const char *id, const char *rest)
@@ -39,22 +47,24 @@ static bool print_output(const json_t *answer, const char *name, FILE *out)
     return is_written;
 }
 
-/* Gets the output after a position. With `waits`, it waits for some, and for a private turn's end.
+/* Gets the output after a position. With `waits`, it waits for some, and outlasts a private turn.
  */
 static enum exit_status get_output(const struct options *options, const char *id, json_int_t after,
                                    bool waits, json_t **answer, struct error *error)
 {
     struct buffer path = path_of(id, "?encoding=base64");
-    buffer_printf(&path, "&after=%" JSON_INTEGER_FORMAT "&wait=%d", after, waits ? WAIT_S : 0);
+    buffer_printf(&path, "&after=%" JSON_INTEGER_FORMAT "&wait=%g", after, waits ? WAIT_S : 0);
     struct client_request request = {.method = "GET", .path = buffer_text(&path)};
     int http_status;
     enum exit_status status;
-    while ((status = remote_exchange(options, request, &http_status, answer, error)) &&
-           http_status == 423 && waits && !caught_signal) {
-        remote_ask(options, (struct remote_call){.method = "GET", .path = "/control?wait=2"},
-                   answer, error);
-        json_decref(*answer);
+    for (int failures = 0;
+         (status = remote_exchange(options, request, &http_status, answer, error)) && waits &&
+         !pending_signal();) {
+        bool may_pass = http_status == 0 || http_status == 429 || http_status >= 500;
+        if (http_status != 423 && !(may_pass && ++failures < MAX_FAILURES))
+            break;
         *error = (struct error){""};
+        usleep((useconds_t)(WAIT_S * SECOND_US));
     }
     buffer_destroy(&path);
     return status;
@@ -69,29 +79,34 @@ static enum exit_status status_of(const json_t *command, struct error *error)
                                      : json_integer_value(json_object_get(command, "exit_code")));
 }
 
-/* Prints a command's output. If it `follows` the command to its end, it gives that one's status. */
+/* Prints a command's output. If it `follows` the command, `*has_ended` tells whose the status is.
+ */
 static enum exit_status show_output(const struct options *options, const char *id, bool follows,
-                                    struct error *error)
+                                    bool *has_ended, struct error *error)
 {
     enum exit_status status = EXIT_DONE;
     json_int_t after = 0;
-    for (bool goes_on = true; goes_on && !caught_signal;) {
+    *has_ended = false;
+    do {
         json_t *answer;
         if ((status = get_output(options, id, after, follows, &answer, error)) != EXIT_DONE)
             break;
-        if (options->json)
+        json_int_t next = json_integer_value(json_object_get(answer, "next"));
+        *has_ended = !json_is_true(json_object_get(answer, "running"));
+        status = follows ? status_of(answer, error) : EXIT_DONE;
+        if (options->json && (next > after || *has_ended || !follows))
             print_json(answer);
         else if (json_is_true(json_object_get(answer, "truncated")))
             fprintf(stderr,
                     "porthole: some output was dropped here, as only the last MiB is kept\n");
         if (!options->json &&
-            !(print_output(answer, "stdout", stdout) && print_output(answer, "stderr", stderr)))
-            caught_signal = SIGPIPE;
-        after = json_integer_value(json_object_get(answer, "next"));
-        goes_on = follows && json_is_true(json_object_get(answer, "running"));
-        status = follows ? status_of(answer, error) : EXIT_DONE;
+            !(print_output(answer, "stdout", stdout) && print_output(answer, "stderr", stderr))) {
+            status = (enum exit_status)(SIGNAL_STATUS + SIGPIPE);
+            follows = false;
+        }
+        after = next;
         json_decref(answer);
-    }
+    } while (follows && !*has_ended && !pending_signal());
     return status;
 }
 
@@ -140,16 +155,17 @@ static json_t *describe_order(const struct options *options)
     return body;
 }
 
-/* Follows a command that we started, and takes it with us if we are interrupted. */
+/* Follows a command that we started, and takes it with us if we end first. */
 static enum exit_status follow_own(const struct options *options, const char *id,
                                    struct error *error)
 {
-    enum exit_status status = show_output(options, id, true, error);
-    if (!caught_signal)
-        return status;
-    *error = (struct error){""};
-    kill_command(options, id, error);
-    return (enum exit_status)(SIGNAL_STATUS + caught_signal);
+    bool has_ended;
+    enum exit_status status = show_output(options, id, true, &has_ended, error);
+    struct error cause;
+    if (!has_ended && kill_command(options, id, &cause) != EXIT_DONE)
+        error_set(error, "command %.20s may still be running, since it could not be killed: %.300s",
+                  id, cause.text);
+    return pending_signal() ? (enum exit_status)(SIGNAL_STATUS + pending_signal()) : status;
 }
 
 enum exit_status command_run(const struct options *options, struct error *error)
@@ -160,11 +176,12 @@ enum exit_status command_run(const struct options *options, struct error *error)
         json_decref(body);
         return EXIT_FAILED;
     }
-    struct sigaction interrupt = {.sa_handler =
-                                      note_signal}; /* it also ends a wait for an answer */
-    sigaction(SIGINT, &interrupt, NULL);
-    sigaction(SIGTERM, &interrupt, NULL);
-    sigaction(SIGHUP, &interrupt, NULL);
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
 
     json_t *answer;
     enum exit_status status = remote_ask(
@@ -195,7 +212,8 @@ enum exit_status command_commands(const struct options *options, struct error *e
 
 enum exit_status command_commands_output(const struct options *options, struct error *error)
 {
-    return show_output(options, options->operands[0], options->follow, error);
+    bool has_ended;
+    return show_output(options, options->operands[0], options->follow, &has_ended, error);
 }
 
 enum exit_status command_commands_write(const struct options *options, struct error *error)

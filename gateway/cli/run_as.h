@@ -6,4 +6,5 @@
 
 /* Finds the user. Fails unless we can act as them, and they can get at none of our secrets' files.
  */
-bool run_as_find_user(struct account *user, const struct options *options, struct error *error);
+bool run_as_find_user(struct account *user, const struct options *options, const char *revoked_path,
+                      struct error *error);

@@ -169,6 +169,12 @@ enum exit_status command_files_get(const struct options *options, struct error *
 {
     if (options->operand_count == 1 || strcmp(options->operands[1], "-") == 0)
         return download(options, NULL, error);
+    struct stat state;
+    if (stat(options->operands[1], &state) == 0 && !S_ISREG(state.st_mode) &&
+        !S_ISDIR(state.st_mode))
+        return freopen(options->operands[1], "we", stdout) || explain_write(error)
+                   ? download(options, NULL, error)
+                   : EXIT_FAILED;
     struct root root;
     if (!root_init(&root, "/", error))
         return EXIT_FAILED;

@@ -125,7 +125,8 @@ static bool set_up_children(struct settings *self, const struct options *options
     memcpy(self->secrets, secrets, sizeof secrets);
     gateway->children.secrets = self->secrets;
 
-    if (options->run_as && !run_as_find_user(&self->user, options, error))
+    if (options->run_as &&
+        !run_as_find_user(&self->user, options, gateway->access.revoked_path, error))
         return false;
     gateway->children.user = options->run_as ? &self->user : NULL;
     const char *home = options->run_as ? self->user.home : getenv("HOME");

@@ -162,9 +162,18 @@ static int read_status(BIO *stream, const char *name, struct error *error)
     return status >= 100 ? status : error_set(error, "%s gave no HTTP answer in time", name);
 }
 
+/* A socket with a timeout also fails in this way after Ctrl+Z and fg. */
+static bool was_interrupted(const BIO *stream)
+{
+    return BIO_should_retry(stream) && errno == EINTR;
+}
+
 static bool read_more(BIO *stream, struct buffer *response)
 {
-    int count = BIO_read(stream, buffer_reserve(response, PIECE_SIZE), PIECE_SIZE);
+    int count;
+    do
+        count = BIO_read(stream, buffer_reserve(response, PIECE_SIZE), PIECE_SIZE);
+    while (count <= 0 && was_interrupted(stream));
     response->length += (size_t)MAX(count, 0);
     return count > 0;
 }
@@ -184,9 +193,9 @@ static size_t await_head(BIO *stream, struct buffer *response, int status)
 
 static bool write_all(BIO *stream, const void *bytes, size_t count)
 {
-    size_t written;
-    for (size_t done = 0; done < count; done += written)
-        if (!BIO_write_ex(stream, (const uint8_t *)bytes + done, count - done, &written))
+    for (size_t done = 0, written = 0; done < count; done += written, written = 0)
+        if (!BIO_write_ex(stream, (const uint8_t *)bytes + done, count - done, &written) &&
+            !was_interrupted(stream))
             return false;
     return true;
 }

@@ -192,6 +192,12 @@ void connection_drop(struct connection *self)
 
 int connection_finish(struct connection *self)
 {
+    /* libwebsockets would try for ever, without sleeping, to end TLS with a peer that has gone. */
+    SSL *tls = lws_get_ssl(self->wsi);
+    if (tls && !self->is_upgraded && !self->is_finished && !lws_partial_buffered(self->wsi)) {
+        SSL_shutdown(tls);
+        SSL_set_quiet_shutdown(tls, true);
+    }
     self->is_finished = true;
     if (self->linger_fd < 0)
         self->linger_fd = fcntl(lws_get_socket_fd(self->wsi), F_DUPFD_CLOEXEC, 0);

@@ -116,8 +116,8 @@ static enum step become(const struct process_spec *spec, char **environment, int
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
+    for (int number = 1; number < NSIG; number++) /* we, or whoever started us, may ignore some */
+        signal(number, SIG_DFL);
     setsid();
     set_descriptors(spec, report_fd);
     if (spec->user && !account_become(spec->user))

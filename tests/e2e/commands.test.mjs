@@ -32,7 +32,10 @@ test('commands', async (t) => {
     t,
     x.display,
     ['--allow-commands', '--control-key-file', join(home, 'key')],
-    { environment: { HOME: home, PORTHOLE_LOG_FORMAT: 'text', LINK: `/#key=${KEY}`, KEPT: 'yes' } },
+    {
+      wrapper: ['sh', '-c', 'trap "" INT QUIT; exec "$@"', 'sh'],
+      environment: { HOME: home, PORTHOLE_LOG_FORMAT: 'text', LINK: `/#key=${KEY}`, KEPT: 'yes' },
+    },
   );
   const post = (body) => gateway.api('POST', '/commands', body);
   const sh = (script, fields) => post({ command: ['sh', '-c', script], ...fields });
@@ -60,6 +63,8 @@ test('commands', async (t) => {
       [`${home}/a folder é "$x" ${x.display}\n`, 'in\n', false, 3, null, false],
     );
     assert.equal((await post({ command: ['echo', '$HOME; *'] })).stdout, '$HOME; *\n');
+    const withPath = await post({ command: 'echo "$PATH $#"', env: { PATH: '/mine:/usr/bin' } });
+    assert.equal(withPath.stdout, '/mine:/usr/bin 0\n');
     assert.deepEqual(outcome(await sh('kill -TERM $$')), [null, 15, false]);
     assert.equal((await sh('wc -c', { stdin: 'x'.repeat(3 * MIB) })).stdout, `${3 * MIB}\n`);
     assert.equal((await sh('true', { stdin: 'x'.repeat(MIB) })).exit_code, 0);
@@ -111,14 +116,16 @@ test('commands', async (t) => {
     assert.deepEqual([cut.truncated, cut.next], [true, expected.length]);
     assert.ok(cut.stdout === expected.slice(-MIB));
 
-    const { id } = await start('seq 400000', { hold_output: true });
-    await until('the command to wait', async () => (await get(id)).next >= MIB / 2);
+    // With a pipe this large, it exits while most of its output is unread.
+    const enlarge = 'perl -e "fcntl(STDOUT, 1031, 1 << 20) or die"';
+    const { id, pid } = await start(`${enlarge}; seq 260000`, { hold_output: true });
+    await untilGone(pid);
     let all = '';
     for (let part = { running: true, next: 0 }; part.running; all += part.stdout) {
       part = await get(id, { after: part.next, wait: 30 });
       assert.equal(part.truncated, false);
     }
-    assert.ok(all === expected);
+    assert.ok(all === expected.slice(0, expected.indexOf('260001')));
   });
 
   await t.test('give bytes exactly, and text in whole characters', async () => {
@@ -201,12 +208,19 @@ test('commands', async (t) => {
     const environment = { ...gateway.runtime, DISPLAY: x.display };
     const interrupted = new Child(t, BINARY, ['run', 'echo $$; exec sleep 600'], environment);
     const [pid] = await interrupted.untilOutput(/^\d+/);
+    interrupted.process.kill('SIGSTOP');
+    await until('it to stop', () =>
+      /^State:\s+T/m.test(readFileSync(`/proc/${interrupted.pid}/status`)),
+    );
     assert.equal(await interrupted.stop('SIGINT'), 130);
     await untilGone(pid);
   });
 
   await t.test('are limited, leave no zombie, and end with the gateway', async () => {
-    await Promise.all(Array.from({ length: 60 }, () => post({ command: ['true'] })));
+    const unread = await start('echo kept', { hold_output: true });
+    for (let i = 0; i < 2; i++)
+      await Promise.all(Array.from({ length: 35 }, () => post({ command: ['true'] })));
+    assert.equal((await get(unread.id)).stdout, 'kept\n');
     const pids = [];
     for (let i = 0; i < 64; i++)
       pids.push((await post({ command: ['sleep', '600'], background: true })).pid);

@@ -6,6 +6,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { connect } from 'node:tls';
 import { openPage } from './lib/channel.mjs';
 import { errorOf, fileUrl, openRequest, untilOpenFiles } from './lib/files.mjs';
 import { BINARY, Gateway, RELEASE_BINARY, startGateway } from './lib/gateway.mjs';
@@ -95,6 +96,7 @@ test('files', async (t) => {
     assert.equal((await put('.', 'x')).body.error.code, 'not_a_file');
     assert.match((await put('folder/', 'x')).body.error.message, /slash/);
     assert.match((await put(`new/${'n'.repeat(256)}`, 'x')).body.error.message, /too long/);
+    assert.equal((await put('new/../../x', 'x')).status, 404);
     assert.deepEqual(fs.readdirSync(root), ['link', 'tool']);
   });
 
@@ -343,6 +345,20 @@ test('files arrive and leave exactly over TLS, and a crash leaves no part of one
   gateway.ca = pem;
   await expectRoundTrips(sandbox);
   await untilOpenFiles(gateway, root, 0);
+  // A client that says goodbye and is gone at once, as curl is, cannot be answered.
+  for (const path of ['files?path=dropped', 'clipboard']) {
+    const socket = connect({ port: gateway.port, host: '127.0.0.1', rejectUnauthorized: false });
+    socket.write(
+      `PUT /api/v1/${path} HTTP/1.1\r\nAuthorization: Bearer ${gateway.token}\r\n` +
+        'Content-Length: 9999\r\nExpect: 100-continue\r\n\r\n',
+    );
+    await once(socket, 'data');
+    gateway.child.process.kill('SIGSTOP');
+    await once(socket.end('part'), 'finish');
+    await once(socket.destroy(), 'close');
+    gateway.child.process.kill('SIGCONT');
+  }
+  await gateway.untilAsleep();
   await startUpload(sandbox, 'unfinished');
   gateway.expectedStatus = 'SIGKILL';
   await gateway.child.stop('SIGKILL');

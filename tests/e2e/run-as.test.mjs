@@ -108,14 +108,16 @@ test('the user is let into a display that needs a cookie, and its commands die w
 });
 
 test('a boundary that would not hold is refused, and a missing one is warned of', async (t) => {
-  const { folder, agentFlags } = prepare(t);
+  const { folder, root, agentFlags } = prepare(t);
   const { display } = await startXvfb(t, { size: '320x240' });
   const tokenFile = join(folder, 'token');
   fs.writeFileSync(tokenFile, TOKEN, { mode: 0o644 });
+  fs.writeFileSync(join(root, 'token'), TOKEN, { mode: 0o600 });
   for (const [flags, cause] of [
     [['--run-as', 'no-such-user'], /there is no user/],
     [['--run-as', 'root'], /that user is root/],
     [['--run-as', USER, '--token-file', tokenFile], /nobody can get at \S+token/],
+    [['--run-as', USER, '--token-file', join(root, 'token')], /only root can change/],
     [['--run-as', USER, '--files-root', temporaryFolder(t)], /Permission denied/],
     [['--allow-commands', '--no-launch'], /--no-launch forbids/],
   ]) {

@@ -179,7 +179,8 @@ int beneath_open_parent(const struct root *root, const char *path, enum missing_
         return whole < 0 ? -1 : fail(BENEATH_NO_NAME);
     }
     int folder = open_start(root, path, (size_t)(name - path));
-    if (folder >= 0 || errno != ENOENT || missing == MISSING_FAIL)
+    /* Behind a missing folder, nobody can tell beforehand where a ".." would lead. */
+    if (folder >= 0 || errno != ENOENT || missing == MISSING_FAIL || strstr(path, "/../"))
         return folder;
 
     folder = open_start(root, path, 0);
@@ -270,6 +271,10 @@ bool beneath_remove(const struct root *root, const char *path, bool with_content
 
 bool beneath_move(const struct root *root, const char *from, const char *to)
 {
+    if (strncmp(to, from, strlen(from)) == 0 && to[strlen(from)] == '/') {
+        errno = EINVAL; /* before any folder is made for it */
+        return false;
+    }
     struct stat state;
     int source = beneath_open_parent(root, from, MISSING_FAIL);
     bool is_there =

@@ -11,7 +11,7 @@
 #define UNTIL_IT_EXITS_US (SECOND_US * 3600 * 24 * 400)
 
 /* Linux takes no longer argument, and a script is one. */
-#define MAX_COMMAND_SIZE (128 * KIB - 1)
+#define MAX_COMMAND_SIZE (128 * KIB - 32)
 
 enum {
     FOREGROUND_TIMEOUT_S = 60,
@@ -21,8 +21,8 @@ enum {
 static json_t *describe_arguments(const struct execution *execution)
 {
     const struct string_list *arguments = &execution->arguments;
-    if (execution->is_script)
-        return json_string_nocheck(arguments->items[arguments->count - 1]);
+    if (execution->script)
+        return json_string_nocheck(execution->script);
     json_t *list = json_array();
     for (size_t i = 0; i < arguments->count; i++)
         json_array_append_new(list, json_string_nocheck(arguments->items[i]));
@@ -123,13 +123,19 @@ static bool read_command(struct api_call *call, struct execution_order *order)
     if (size > MAX_COMMAND_SIZE)
         return api_fail(call, 400, "bad_request",
                         "'command' is over the limit of 128 KiB; pass long text as 'stdin'");
-    order->is_script = json_is_string(command);
-    if (!order->is_script)
+    order->script = json_string_value(command);
+    if (!order->script)
         return require_arguments(call, &order->arguments);
     string_list_add(&order->arguments, "bash");
     string_list_add(&order->arguments, "-lc");
     string_list_add(&order->arguments, "--");
-    string_list_add(&order->arguments, "%s", json_string_value(command));
+    /* A login shell's profile sets PATH, and the caller's is to win. */
+    const char *path =
+        json_string_value(json_object_get(json_object_get(call->input, "env"), "PATH"));
+    string_list_add(&order->arguments, "%s%s", path ? "PATH=$1; shift; " : "", order->script);
+    string_list_add(&order->arguments, "bash");
+    if (path)
+        string_list_add(&order->arguments, "%s", path);
     return true;
 }
 
@@ -232,8 +238,10 @@ void handle_run_command(struct api_call *call)
         api_fail(call, 422, "command_failed", "%s", execution->failure.text);
     } else if (call->is_overdue && !can_answer) {
         execution_kill(call->work);
-        api_fail(call, 422, "command_failed",
-                 "the system is too busy to start a program, or the gateway is stopping");
+        api_fail(call, 503, "command_interrupted",
+                 "the command was killed, and may have done some of its work: the gateway is "
+                 "stopping, or the system is too busy");
+        name_in_error(call, execution);
     } else if (execution->state == EXECUTION_STARTING) {
         return;
     } else if (!require_rights(call, RIGHT_SEE_COMMANDS)) {
@@ -268,6 +276,8 @@ void handle_get_command(struct api_call *call)
     execution_note_read(execution, after);
     if (after < execution->output.end || execution_is_over(execution) || !call->may_wait)
         answer_with_output(call, 200, execution);
+    if (execution_is_over(execution))
+        execution_note_read(execution, execution->output.end);
 }
 
 void handle_kill_command(struct api_call *call)
