@@ -38,7 +38,7 @@ COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -DPORTHOLE_VERSION='"$(VERSION)"' -DHAVE_
 LINK_FLAGS = -pthread -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) $(VIDEO_LIBRARIES) -lm
 
 SOURCES := $(wildcard gateway/*/*.c gateway/*/*/*.c)
-OBJECTS := $(SOURCES:.c=.o) build/assets.o
+OBJECTS := $(SOURCES:.c=.o) build/assets.o build/page_script.o
 NPM_STAMP := node_modules/.package-lock.json
 
 .PHONY: all run test lint bench deps clean check-libraries
@@ -74,6 +74,10 @@ build/h264-%:
 build/assets.c: $(wildcard web/*.* web/*/*) $(NPM_STAMP)
 	@mkdir -p $(@D)
 	node web/build.mjs $@
+
+build/page_script.c: $(wildcard gateway/browser/script/*) $(NPM_STAMP)
+	@mkdir -p $(@D)
+	node gateway/browser/script/build.mjs $@
 
 $(NPM_STAMP): package-lock.json | check-libraries
 	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -542,6 +542,82 @@ paths:
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
         default: { $ref: '#/components/responses/Error' }
 
+  /page:
+    get:
+      operationId: readPage
+      summary: The page that the browser shows, as text. page.md is the guide
+      parameters:
+        - {
+            name: scope,
+            in: query,
+            schema:
+              &scope {
+                enum: [viewport, page],
+                description: 'By default `viewport`, and `page` with `find`.',
+              },
+          }
+        - {
+            name: find,
+            in: query,
+            schema:
+              &find { type: string, description: 'Only the lines that hold this, ignoring case.' },
+          }
+        - {
+            name: settle_ms,
+            in: query,
+            schema:
+              &settle {
+                type: number,
+                minimum: 0,
+                maximum: 30000,
+                description: First wait until the page has not changed for this long.,
+              },
+          }
+        - { name: If-None-Match, in: header, schema: { type: string } }
+      responses:
+        '200': { $ref: '#/components/responses/Page' }
+        '304': { description: The page has the `ETag` that was given. }
+        '403': { $ref: '#/components/responses/Error', description: '`browser_off`' }
+        '409': { $ref: '#/components/responses/Error', description: '`page_crashed`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '503':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`browser_unavailable`, `display_lost`',
+          }
+        '504': { $ref: '#/components/responses/Error', description: '`page_stuck`' }
+        default: { $ref: '#/components/responses/Error' }
+    post:
+      operationId: navigate
+      summary: Send the browser somewhere, and read the page once it has settled
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                url: { type: string }
+                new_tab: { type: boolean, default: false }
+                go: { enum: [back, forward, reload, close], description: In place of `url`. }
+                scope: *scope
+                find: *find
+                settle_ms: *settle
+      responses:
+        '200': { $ref: '#/components/responses/Page' }
+        '403': { $ref: '#/components/responses/Error', description: '`browser_off`' }
+        '409': { $ref: '#/components/responses/Error', description: '`page_crashed`, `no_history`' }
+        '422': { $ref: '#/components/responses/Error', description: '`load_failed`' }
+        '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
+        '503':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`browser_unavailable`, `display_lost`',
+          }
+        '504': { $ref: '#/components/responses/Error', description: '`page_stuck`' }
+        default: { $ref: '#/components/responses/Error' }
+
   /commands:
     get:
       operationId: listCommands
@@ -922,6 +998,25 @@ components:
       content:
         application/json:
           schema: { $ref: '#/components/schemas/Request' }
+    Page:
+      description: The page.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [url, origin, title, text, epoch, truncated, settled]
+            properties:
+              url:
+                {
+                  type: [string, 'null'],
+                  description: 'Null while a dialog is open, as is the title.',
+                }
+              origin: { type: [string, 'null'], description: Null for a page that has none. }
+              title: { type: [string, 'null'] }
+              text: { type: string }
+              epoch: { $ref: '#/components/schemas/Epoch' }
+              truncated: { type: boolean }
+              settled: { type: boolean, description: False if it was still loading or changing. }
     Error:
       description: >-
         Any route can answer 400 `bad_request`, 401 `unauthorized`, 413 `body_too_large` and 429

@@ -15,7 +15,7 @@ api/routes
 api/core
 stream agent
 agent/files
-pipeline access
+pipeline access browser
 x11
 x11/input
 x11/window

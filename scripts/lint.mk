@@ -1,6 +1,6 @@
 C_FILES := $(wildcard gateway/*/*.[ch] gateway/*/*/*.[ch] tests/*/*.[ch] bench/*.[ch] packaging/*/*.c)
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh certs/*.sh packaging/*.sh packaging/*/*.sh docs/deploy/*/*/*.sh)
-WEB_FILES := web sdk/js tests/web tests/sdk tests/e2e tests/release docs README.md $(wildcard bench/*.mjs bench/*/*.mjs) eslint.config.js .dependency-cruiser.js
+WEB_FILES := web gateway/browser/script sdk/js tests/web tests/sdk tests/e2e tests/release docs README.md $(wildcard bench/*.mjs bench/*/*.mjs) eslint.config.js .dependency-cruiser.js
 
 .PHONY: lint-c lint-layout lint-web lint-python lint-shell format
 
@@ -23,6 +23,7 @@ lint-web:
 	npx eslint --max-warnings 0 .
 	npx depcruise web sdk/js/src
 	npx tsc
+	npx tsc --project gateway/browser/script
 	npx tsc --project sdk/js --noEmit
 
 lint-python:

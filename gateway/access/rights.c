@@ -13,9 +13,10 @@ enum {
     TO_MANAGE = RIGHT_ASK_FOR_PERSON | RIGHT_CANCEL_REQUEST | RIGHT_MANAGE,
     TO_RUN = RIGHT_RUN_COMMANDS | RIGHT_SEE_COMMANDS,
     TO_MOVE_FILES = RIGHT_READ_FILES | RIGHT_WRITE_FILES,
+    TO_BROWSE = RIGHT_READ_PAGE | RIGHT_DRIVE_PAGE,
     OF_CONTROLLER = TO_WATCH | TO_WORK | RIGHT_TAKE_TURN | RIGHT_CARRY_ON_TURN | RIGHT_RESIZE,
     OF_AGENT = TO_WATCH | TO_WORK | RIGHT_READ_PASTE | RIGHT_RUN_PROGRAMS | RIGHT_ASK_FOR_PERSON |
-               TO_RUN | TO_MOVE_FILES,
+               TO_RUN | TO_MOVE_FILES | TO_BROWSE,
 };
 
 static bool is_driver(struct caller caller, const struct situation *situation)
@@ -47,7 +48,7 @@ static rights_t left_by_rules(struct caller caller, const struct situation *situ
     rights_t off = (rules->allows_launch ? 0 : RIGHT_RUN_PROGRAMS) |
                    (rules->allows_resize ? 0 : RIGHT_RESIZE) |
                    (rules->allows_commands ? 0 : TO_RUN) |
-                   (rules->allows_files ? 0 : TO_MOVE_FILES);
+                   (rules->allows_files ? 0 : TO_MOVE_FILES) | (rules->allows_page ? 0 : TO_BROWSE);
     if (caller.kind != CALLER_CONTROLLER)
         return ~off;
     if (situation->stream.view_only)
@@ -74,7 +75,8 @@ static rights_t left_by_turn(struct caller caller, const struct situation *situa
     if (turn == TURN_AGENT)
         return ~(rights_t)RIGHT_RESIZE;
     return TO_WATCH | TO_MANAGE | RIGHT_READ_CLIPBOARD | RIGHT_READ_PASTE | RIGHT_SEE_COMMANDS |
-           RIGHT_READ_FILES | (turn == TURN_CASUAL ? RIGHT_TAKE_TURN : RIGHT_CARRY_ON_TURN);
+           RIGHT_READ_FILES | RIGHT_READ_PAGE |
+           (turn == TURN_CASUAL ? RIGHT_TAKE_TURN : RIGHT_CARRY_ON_TURN);
 }
 
 static rights_t left_by_privacy(struct caller caller, const struct situation *situation)

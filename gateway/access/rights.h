@@ -29,6 +29,8 @@ enum right {
     RIGHT_SEE_COMMANDS = 1 << 17,  /* list them, and read their output */
     RIGHT_READ_FILES = 1 << 18,
     RIGHT_WRITE_FILES = 1 << 19,
+    RIGHT_READ_PAGE = 1 << 20,
+    RIGHT_DRIVE_PAGE = 1 << 21, /* start the browser, send it somewhere, and act on an element */
 };
 
 /* A set of enum right. */
@@ -61,6 +63,7 @@ struct gateway_rules {
     bool allows_launch;
     bool allows_commands;
     bool allows_files;
+    bool allows_page;
 };
 
 /* The rules that are chosen for each stream. */

@@ -25,6 +25,11 @@ bool turns_have_deadline(const struct turns *self)
     return control_deadline_us(self->control) != 0;
 }
 
+bool turns_want_person(const struct turns *self)
+{
+    return self->control->turn == TURN_HELD || request_is_open(self->control->request);
+}
+
 struct person turns_driver(const struct turns *self)
 {
     return self->driver;

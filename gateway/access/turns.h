@@ -69,6 +69,9 @@ struct turn_report turns_report(const struct turns *self);
 /* Whether a turn or a request for one is under way, which will end by itself in time. */
 bool turns_have_deadline(const struct turns *self);
 
+/* Whether a person is asked to drive, or holds the turn. */
+bool turns_want_person(const struct turns *self);
+
 /* The person who drives; all zero for the agent. */
 struct person turns_driver(const struct turns *self);
 

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "agent/children.h"
 #include "agent/output_log.h"
+#include "util/children.h"
 
 enum {
     EXECUTIONS_MAX_RUNNING = 64,

@@ -16,34 +16,6 @@ struct old_window {
     struct digest title;
 };
 
-static void on_errors(void *context)
-{
-    struct launch *self = context;
-    char text[sizeof self->stderr_tail + 64 * KIB]; /* all that a pipe holds */
-    size_t length = strlen(self->stderr_tail);
-    memcpy(text, self->stderr_tail, length);
-    ssize_t count = read(self->errors.fd, text + length, sizeof text - length);
-    if (count == 0) {
-        watch_stop(&self->errors);
-        child_close_pipe(self->child, STDERR_FILENO);
-    }
-    length += (size_t)MAX(count, 0);
-    size_t kept = MIN(length, sizeof self->stderr_tail - 1);
-    memcpy(self->stderr_tail, text + length - kept, kept);
-    self->stderr_tail[kept] = '\0';
-}
-
-static void on_child_change(void *context)
-{
-    struct launch *self = context;
-    const struct child *child = self->child;
-    if (child->state == CHILD_RUNNING)
-        watch_start(&self->errors, child->owner->loop, child->pipes[STDERR_FILENO], on_errors,
-                    self);
-    else if (self->errors.loop)
-        on_errors(self);
-}
-
 struct launch *launch_start(struct children *children, struct string_list arguments,
                             const struct window_tree *tree)
 {
@@ -56,14 +28,14 @@ struct launch *launch_start(struct children *children, struct string_list argume
                        sizeof(struct old_window));
     struct child_order order = {.arguments = arguments,
                                 .fate = children->settings.fate_of_programs,
-                                .wants_pipe[STDERR_FILENO] = true};
-    self->child = child_start(children, order, (struct callback){on_child_change, self});
+                                .wants_pipe[STDERR_FILENO] = true,
+                                .keeps_last_words = true};
+    self->child = child_start(children, order, (struct callback){0});
     return self;
 }
 
 void launch_free(struct launch *self)
 {
-    watch_stop(&self->errors);
     child_free(self->child);
     buffer_destroy(&self->old_windows);
     free(self);

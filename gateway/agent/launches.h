@@ -1,14 +1,12 @@
 /* agent/launches.h: the agent's programs, followed until it has been told how their start went. */
 #pragma once
 
-#include "agent/children.h"
 #include "display/window_tree.h"
 #include "util/buffer.h"
+#include "util/children.h"
 
 struct launch {
     struct child *child;
-    char stderr_tail[256]; /* the end of what it wrote to stderr */
-    struct watch errors;
     struct buffer old_windows;
 };
 

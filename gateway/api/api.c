@@ -154,9 +154,9 @@ static void on_body_parsed(void *context)
     api_wake(context);
 }
 
-void api_init(struct api *self, struct api_parts parts)
+void api_init(struct api *self, struct api_settings settings, struct api_parts parts)
 {
-    *self = (struct api){.parts = parts, .held.last_used_us = clock_now_us()};
+    *self = (struct api){.settings = settings, .parts = parts, .held.last_used_us = clock_now_us()};
     self->parts.metrics = &self->metrics;
     TAILQ_INIT(&self->held.all);
     bodies_init(&self->bodies, parts.text_worker, (struct callback){on_body_parsed, self});

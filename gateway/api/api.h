@@ -5,7 +5,12 @@
 #include "api/core/metrics.h"
 #include "api/route_table.h"
 
+struct api_settings {
+    const char *const *mcp_servers; /* NAME=COMMAND, ending with NULL; or NULL */
+};
+
 struct api {
+    struct api_settings settings;
     struct api_parts parts;
     struct held_calls held;
     struct bodies bodies;
@@ -16,7 +21,7 @@ struct api {
     bool is_finishing;
 };
 
-void api_init(struct api *self, struct api_parts parts);
+void api_init(struct api *self, struct api_settings settings, struct api_parts parts);
 
 /* Answers every held call as things stand, before the gateway stops. */
 void api_finish(struct api *self);

@@ -5,10 +5,25 @@
 
 /* The fields of the state that need a right. The others are for whoever is connected. */
 static const struct answer_field fields[] = {
-    {"minimised", RIGHT_SEE_PIXELS},     {"title", RIGHT_SEE_WORDS},
-    {"control", RIGHT_SEE_TURN},         {"own_turn", RIGHT_CARRY_ON_TURN},
-    {"copy_left", RIGHT_READ_CLIPBOARD}, {0},
+    {"minimised", RIGHT_SEE_PIXELS},
+    {"title", RIGHT_SEE_WORDS},
+    {"control", RIGHT_SEE_TURN},
+    {"own_turn", RIGHT_CARRY_ON_TURN},
+    {"copy_left", RIGHT_READ_CLIPBOARD},
+    {"origin", RIGHT_SEE_WORDS},
+    {0},
 };
+
+/* Null unless a person is asked to drive or holds the turn. */
+static json_t *describe_origins(const struct origin_watch *watch)
+{
+    const struct origins_in_use *origins = &watch->origins;
+    if (!watch->is_watching)
+        return json_null();
+    return json_pack("{ss? ss? ss?}", "page", *origins->page ? origins->page : NULL, "field",
+                     *origins->field ? origins->field : NULL, "first",
+                     *origins->first ? origins->first : NULL);
+}
 
 static json_t *describe_control(struct turn_report turn, struct person person)
 {
@@ -42,6 +57,8 @@ json_t *page_state_describe(const struct api_parts *parts, struct person person)
     if (parts->files)
         json_object_set_new(state, "may_move_files",
                             json_boolean(rights_allow(movers, RIGHT_WRITE_FILES)));
+    if (parts->browser)
+        json_object_set_new(state, "origin", describe_origins(parts->origin_watch));
     api_redact(state, fields, rights);
     return state;
 }

@@ -17,6 +17,7 @@ static api_handler handle_list_routes;
 #define STDIN {"stdin", API_TEXT, .max = 3 * EXECUTION_MAX_UNREAD_INPUT}, \
               {"stdin_base64", API_TEXT, .max = 3 * EXECUTION_MAX_UNREAD_INPUT}
 #define PATH(name) {name, API_BYTES, .max = PATH_MAX - 1}, {name "_hex", API_TEXT, .max = 2 * (PATH_MAX - 1)}
+#define READING {"scope", API_TEXT, .max = 80}, {"find", API_TEXT, .max = 200}, {"settle_ms", API_NUMBER, .max = 30000}
 
 /* The `window` field. It needs a right, since whether a window is found tells which are open. */
 #define WINDOW {"window", API_WINDOW, .needs = RIGHT_SEE_WORDS}
@@ -77,6 +78,10 @@ static const struct api_route routes[] = {
     {"POST",   "/launch",                RIGHT_RUN_PROGRAMS,    handle_launch,
      TAKES({"command", API_LIST, .required = true}, {"wait_s", API_NUMBER, .max = API_MAX_WAIT_S}),
      .on_locked = describe_launch_progress},
+
+    {"GET",    "/page",                  RIGHT_READ_PAGE,       handle_read_page,       TAKES(READING), LARGE},
+    {"POST",   "/page",                  RIGHT_DRIVE_PAGE | RIGHT_READ_PAGE, handle_navigate,
+     TAKES({"url", API_TEXT, .max = 512 * 1024}, {"go", API_TEXT, .max = 80}, {"new_tab", .type = API_BOOLEAN}, READING), LARGE},
 
     {"GET",    "/commands",              RIGHT_SEE_COMMANDS,    handle_list_commands,   TAKES_NOTHING, LARGE},
     /* Once the command has started, waiting for it needs only RIGHT_SEE_COMMANDS. */

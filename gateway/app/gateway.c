@@ -8,6 +8,13 @@ static void wake_api(void *context)
     api_wake(&self->api);
 }
 
+static void on_browser_change(void *context)
+{
+    struct gateway *self = context;
+    origin_watch_update(&self->origin_watch);
+    api_wake(&self->api);
+}
+
 static void on_event(void *context)
 {
     struct gateway *self = context;
@@ -35,6 +42,10 @@ static void on_turn(void *context, struct turn_change change)
     if (!rights_allow(agents, RIGHT_SEND_INPUT))
         batches_interrupt(&self->batches, BATCH_INTERRUPTED);
     executions_set_output_hidden(&self->executions, !rights_allow(agents, RIGHT_SEE_COMMANDS));
+    if (self->browser) { /* from the request on, so that no page hears of it after the first key */
+        tabs_set_private(&self->browser->tabs, !rights_allow(agents, RIGHT_READ_PASTE));
+        origin_watch_set(&self->origin_watch, turns_want_person(&self->turns));
+    }
     stream_on_turn(self->stream, change);
     if (change.is_new_driver)
         access_on_new_driver(&self->access);
@@ -102,6 +113,7 @@ static void on_tree(void *context)
     struct gateway *self = context;
     batches_advance(&self->batches);
     screenshots_on_tree(&self->screenshots);
+    origin_watch_update(&self->origin_watch);
     api_wake(&self->api);
 }
 
@@ -169,9 +181,15 @@ static bool init_with_resources(struct gateway *self, struct loop *loop,
         !(self->files = files_new(loop, settings->files_root, settings->children.user,
                                   (struct callback){wake_api, self}, error)))
         goto destroy_text_worker;
+    if (settings->rules.allows_page &&
+        !(self->browser = browser_new(&self->children, settings->browser,
+                                      (struct callback){on_browser_change, self}, error)))
+        goto free_files;
     if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
                        &settings->broadcast, error))
         return true;
+    browser_free(self->browser);
+free_files:
     files_free(self->files);
 destroy_text_worker:
     workers_destroy(&self->text_worker);
@@ -204,23 +222,27 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
     batches_init(&self->batches, loop, &display->input, &display->windows, wake);
     executions_init(&self->executions, &self->children,
                     self->files ? self->files->root.path : settings->home, wake);
-    api_init(&self->api, (struct api_parts){
-                             .loop = loop,
-                             .display = display,
-                             .situation = &self->situation,
-                             .access = &self->access,
-                             .turns = &self->turns,
-                             .events = &self->events,
-                             .clipboard = &self->clipboard,
-                             .stream = self->stream,
-                             .broadcast = &self->broadcast,
-                             .batches = &self->batches,
-                             .screenshots = &self->screenshots,
-                             .children = &self->children,
-                             .executions = &self->executions,
-                             .files = self->files,
-                             .text_worker = &self->text_worker,
-                         });
+    origin_watch_init(&self->origin_watch, self->browser, display, wake);
+    api_init(&self->api, settings->api,
+             (struct api_parts){
+                 .loop = loop,
+                 .display = display,
+                 .situation = &self->situation,
+                 .access = &self->access,
+                 .turns = &self->turns,
+                 .events = &self->events,
+                 .clipboard = &self->clipboard,
+                 .stream = self->stream,
+                 .broadcast = &self->broadcast,
+                 .batches = &self->batches,
+                 .screenshots = &self->screenshots,
+                 .children = &self->children,
+                 .executions = &self->executions,
+                 .files = self->files,
+                 .browser = self->browser,
+                 .origin_watch = &self->origin_watch,
+                 .text_worker = &self->text_worker,
+             });
     loop->on_resume = (struct callback){on_resume, self};
     display->listener = (struct display_listener){on_frame,   on_activity, on_tree, on_copy,
                                                   on_fetched, on_lost,     on_open, self};
@@ -236,6 +258,8 @@ void gateway_stop(struct gateway *self, enum stream_ending ending)
 /* The API goes after the parts with threads, whose last jobs still wake it. */
 void gateway_destroy(struct gateway *self)
 {
+    origin_watch_set(&self->origin_watch, false);
+    browser_free(self->browser);
     executions_destroy(&self->executions);
     files_free(self->files);
     broadcast_destroy(&self->broadcast);

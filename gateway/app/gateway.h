@@ -13,6 +13,8 @@ struct gateway_settings {
     struct stream_settings stream;
     struct broadcast_settings broadcast;
     struct children_settings children;
+    struct chromium_settings browser;
+    struct api_settings api;
     const char *files_root; /* NULL unless the rules allow files */
     const char *home;       /* where commands start if there is no such root */
 };
@@ -37,7 +39,9 @@ struct gateway {
     struct screenshots screenshots;
     struct children children;
     struct executions executions;
-    struct files *files; /* NULL unless the rules allow files */
+    struct files *files;     /* NULL unless the rules allow files */
+    struct browser *browser; /* NULL unless the rules allow the page */
+    struct origin_watch origin_watch;
     struct api api;
 };
 

@@ -59,6 +59,10 @@ struct options {
     bool allow_commands;
     const char *files_root;
     const char *run_as;
+    bool browser;
+    const char *browser_command;
+    const char *browser_profile;
+    struct url browser_cdp;
     const char *tls_cert;
     const char *tls_key;
     struct endpoint vnc_listen;

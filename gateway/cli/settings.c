@@ -26,6 +26,9 @@ static bool check_flags(const struct options *options, struct error *error)
     if (options->allow_commands && options->no_launch)
         return error_set(
             error, "--allow-commands lets the API start any program, which --no-launch forbids");
+    if (options->browser_cdp.path && (options->browser_command || options->browser_profile))
+        return error_set(error, "--browser-cdp uses a browser that runs already, with a command "
+                                "and a profile of its own");
     if (options->window && options->no_stream)
         return error_set(error,
                          "with --no-stream, give --window to `porthole stream start` instead");
@@ -143,14 +146,18 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
                               .allows_resize = options->allow_resize,
                               .allows_launch = !options->no_launch,
                               .allows_commands = options->allow_commands,
-                              .allows_files = options->files_root != NULL},
+                              .allows_files = options->files_root != NULL,
+                              .allows_page = options->browser || options->browser_command ||
+                                             options->browser_profile || options->browser_cdp.path},
                     .access = {self->token, self->agent_token,
                                .defaults = {!options->no_auth, options->view_only}},
                     .stream = {.locks_xtest = options->lock_xtest,
                                .is_exposed = endpoint_is_exposed(&options->listen) ||
                                              endpoint_is_exposed(&options->vnc_listen)},
                     .broadcast = options->broadcast,
-                    .files_root = options->files_root},
+                    .files_root = options->files_root,
+                    .browser = {options->browser_command, options->browser_profile,
+                                options->browser_cdp}},
         .server = {.listen = options->listen,
                    .origins = options->origins,
                    .certificate_path = options->tls_cert,

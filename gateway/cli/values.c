@@ -56,6 +56,20 @@ bool parse_url_with_query(void *field, const char *text, struct error *error)
     return url_parse_with_query(field, text, error);
 }
 
+bool parse_debugging_url(void *field, const char *text, struct error *error)
+{
+    struct url *url = field;
+    bool is_ws = strncmp(text, "ws://", strlen("ws://")) == 0;
+    struct buffer as_http = {0};
+    buffer_printf(&as_http, "%s%s", is_ws ? "http" : "", text + (is_ws ? strlen("ws") : 0));
+    bool is_parsed = url_parse(url, buffer_text(&as_http), error);
+    if (is_parsed)
+        url->path = strchr(text, '\0') - strlen(url->path);
+    buffer_destroy(&as_http);
+    return is_parsed &&
+           (!url->secure || error_set(error, "a debugging port has no TLS; use http:// or ws://"));
+}
+
 bool parse_origins(void *field, const char *text, struct error *error)
 {
     char *list = must_have(strdup(text));

@@ -27,6 +27,7 @@ value_parser parse_name;           /* const char * */
 value_parser parse_endpoint;       /* struct endpoint */
 value_parser parse_url;            /* struct url */
 value_parser parse_url_with_query; /* struct url */
+value_parser parse_debugging_url;  /* struct url, of http or ws */
 value_parser parse_origins;        /* struct origins, to which it adds */
 value_parser parse_variable;       /* struct variables, to which it adds */
 value_parser parse_size;           /* struct size */

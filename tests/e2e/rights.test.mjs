@@ -14,7 +14,12 @@ import { ROUTES } from './lib/rights/routes.mjs';
 import { STATES, Scene, canOccur, startStage } from './lib/rights/scene.mjs';
 
 /** Rows with `isStrict` get the second. */
-const USUAL_FLAGS = ['--allow-resize', '--allow-commands', '--files-root=tests/samples'];
+const USUAL_FLAGS = [
+  '--allow-resize',
+  '--allow-commands',
+  '--browser',
+  '--files-root=tests/samples',
+];
 const STRICT_FLAGS = ['--no-launch'];
 
 const nameOf = ({ title, caller, state }) => `'${title}' for ${caller} in state ${state}`;

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A letter for each right, in the order of their bits. */
-static const char letters[] = "ctpwaTIZrvWXAkMCEoFG";
+static const char letters[] = "ctpwaTIZrvWXAkMCEoFGPD";
 
 static const struct caller observer = {.kind = CALLER_OBSERVER, .person = BOB};
 static const struct caller bob = {.kind = CALLER_CONTROLLER, .person = BOB};

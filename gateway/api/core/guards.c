@@ -11,6 +11,8 @@ static const struct {
      "this gateway runs no commands; start it with --allow-commands"},
     {RIGHT_READ_FILES | RIGHT_WRITE_FILES, "files_off",
      "this gateway moves no files; start it with --files-root DIR"},
+    {RIGHT_READ_PAGE | RIGHT_DRIVE_PAGE, "browser_off",
+     "this gateway has no browser; start it with --browser"},
 };
 
 bool require_feature(struct api_call *call, rights_t rights)

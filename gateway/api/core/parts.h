@@ -7,6 +7,7 @@
 #include "agent/files/upload.h"
 #include "agent/launches.h"
 #include "agent/screenshots.h"
+#include "browser/origin_watch.h"
 #include "stream/stream.h"
 #include "util/url.h"
 
@@ -25,7 +26,9 @@ struct api_parts {
     struct screenshots *screenshots;
     struct children *children;
     struct executions *executions;
-    struct files *files;           /* NULL unless the rules allow files */
+    struct files *files;     /* NULL unless the rules allow files */
+    struct browser *browser; /* NULL unless they allow the page */
+    const struct origin_watch *origin_watch;
     struct workers *text_worker;   /* for JSON that is too large for the event loop */
     const struct metrics *metrics; /* set by the API itself */
     struct url public_url;         /* that links begin with, once the port is open */

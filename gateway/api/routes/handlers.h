@@ -22,6 +22,7 @@ api_handler handle_make_request, handle_get_request, handle_cancel_request;
 api_handler handle_input, handle_computer, handle_get_screen, handle_screenshot, handle_launch;
 api_handler handle_list_commands, handle_run_command, handle_get_command, handle_kill_command,
     handle_write_to_command;
+api_handler handle_read_page, handle_navigate;
 api_handler handle_download, handle_upload;
 api_handler handle_list_files, handle_get_file_info, handle_remove_file, handle_make_folder,
     handle_move_file;

@@ -1,5 +1,4 @@
 /* api/routes/launch.c: /launch. */
-#include <ctype.h>
 #include <string.h>
 
 #include "api/routes/handlers.h"
@@ -50,12 +49,9 @@ static void explain_exit(struct api_call *call, const struct launch *launch)
 {
     struct error how;
     process_describe_exit(launch->child->status, &how);
-    int length = (int)strlen(launch->stderr_tail);
-    while (length > 0 && isspace((unsigned char)launch->stderr_tail[length - 1]))
-        length--;
-    api_fail(call, 422, "program_exited", "%.100s %s, and opened no window%s%.*s",
-             child_program(launch->child), how.text, length ? "; it said: " : "", length,
-             launch->stderr_tail);
+    const char *words = child_last_words(launch->child);
+    api_fail(call, 422, "program_exited", "%.100s %s, and opened no window%s%s",
+             child_program(launch->child), how.text, *words ? "; it said: " : "", words);
 }
 
 static void follow_launch(struct api_call *call, const struct launch *launch)

@@ -35,7 +35,7 @@ async function currentState(scene) {
   const state = page.state();
   expectFields(
     state,
-    'type viewers curtain minimised title resizable control own_turn copy_left may_move_files',
+    'type viewers curtain minimised title resizable control own_turn copy_left may_move_files origin',
   );
   if (state.control) expectFields(state.control, 'driver turn private label away request');
   return state;

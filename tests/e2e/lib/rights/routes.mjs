@@ -10,6 +10,7 @@ const ERRORS = {
   '403 forbidden': '403',
   '403 launch_off': '403off',
   '403 commands_off': '403off',
+  '403 browser_off': '403off',
   '403 files_off': '403off',
   '404 command_not_found': '404',
   '404 file_not_found': '404',
@@ -17,6 +18,7 @@ const ERRORS = {
   '404 viewer_not_found': '404viewer',
   '404 window_not_found': '404window',
   '405 method_not_allowed': '405',
+  '409 element_gone': '409',
   '409 no_stream': '409stopped',
   '409 request_open': '409open',
   '409 stream_running': '409running',
@@ -343,6 +345,14 @@ const rows = {
     isStrict: true,
     body: { command: 'true' },
     grid: FEATURE_IS_OFF,
+  },
+
+  'GET /page': { query: { scope: 'nothing' }, grid: READS_NOTHING.replaceAll('404', '400') },
+  'POST /page': { grid: acts(400) },
+  'GET /page, without its flag': { isStrict: true, grid: FEATURE_IS_OFF },
+  'POST /input, on an element': {
+    body: { actions: [{ type: 'click', element: 1 }] },
+    grid: acts(409),
   },
 
   'GET /files': { query: NO_FILE, grid: READS_NOTHING },

@@ -1,5 +1,6 @@
-#include "agent/children.h"
+#include "util/children.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -46,6 +47,33 @@ static void announce(struct child *self)
     callback_run(self->owner->on_change);
 }
 
+static void on_errors(void *context)
+{
+    struct child *self = context;
+    char text[sizeof self->last_words + 64 * KIB]; /* all that a pipe holds */
+    size_t length = strlen(self->last_words);
+    memcpy(text, self->last_words, length);
+    ssize_t count = read(self->errors.fd, text + length, sizeof text - length);
+    if (count == 0) {
+        watch_stop(&self->errors);
+        child_close_pipe(self, STDERR_FILENO);
+    }
+    length += (size_t)MAX(count, 0);
+    size_t kept = MIN(length, sizeof self->last_words - 1);
+    memcpy(self->last_words, text + length - kept, kept);
+    self->last_words[kept] = '\0';
+}
+
+const char *child_last_words(struct child *self)
+{
+    if (self->errors.loop)
+        on_errors(self);
+    for (size_t length = strlen(self->last_words);
+         length > 0 && isspace((unsigned char)self->last_words[length - 1]);)
+        self->last_words[--length] = '\0';
+    return self->last_words;
+}
+
 static void on_report(void *context)
 {
     struct child *self = context;
@@ -54,6 +82,8 @@ static void on_report(void *context)
     bool is_loaded = process_read_report(self->report_fd, &spec, &self->failure);
     self->report_fd = -1;
     self->state = is_loaded ? CHILD_RUNNING : CHILD_NOT_STARTED;
+    if (is_loaded && self->order.keeps_last_words)
+        watch_start(&self->errors, self->owner->loop, self->pipes[STDERR_FILENO], on_errors, self);
     announce(self);
 }
 
@@ -226,6 +256,7 @@ static void destroy(struct job *job)
 void child_free(struct child *self)
 {
     watch_stop(&self->report);
+    watch_stop(&self->errors);
     LIST_REMOVE(self, entry);
     self->is_let_go = true;
     self->leave_job = (struct job){.run = leave_pipes, .done = destroy};

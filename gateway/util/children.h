@@ -1,4 +1,4 @@
-/* agent/children.h: the processes that the agent asks for, from their fork to their exit. */
+/* util/children.h: the processes that run for the agent, from their fork to their exit. */
 #pragma once
 
 #include "util/buffer.h"
@@ -36,6 +36,7 @@ struct child_order {
     char *folder;                 /* as in struct process_spec */
     enum process_fate fate;
     bool wants_pipe[CHILD_PIPES]; /* otherwise it gets /dev/null */
+    bool keeps_last_words;        /* its pipe for stderr is read here, for child_last_words */
 };
 
 struct child {
@@ -60,6 +61,8 @@ struct child {
     bool is_let_go;
     int report_fd; /* -1 unless it is open */
     struct watch report;
+    struct watch errors;
+    char last_words[256];
     LIST_ENTRY(child) entry;
 };
 
@@ -80,6 +83,9 @@ struct child *child_start(struct children *owner, struct child_order order,
 /* Stops following the process, which goes on if it has been forked. Stop watching its pipes first.
  */
 void child_free(struct child *self);
+
+/* The end of what it wrote to stderr, if it was ordered to keep that. */
+const char *child_last_words(struct child *self);
 
 void child_close_pipe(struct child *self, int number);
 void child_order_destroy(struct child_order *self);

@@ -1,0 +1,177 @@
+#include "browser/document_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_ROUNDS = 5, /* each finds the closed shadow roots of one more level */
+    MAX_ADOPTED = 20000,
+};
+
+void document_text_start(struct document_text *self, struct tabs *tabs,
+                         const struct document *document, json_t *order)
+{
+    *self = (struct document_text){.document = document->serial, .order = order};
+    devtools_call(tabs->devtools, document->session, "Runtime.callFunctionOn",
+                  script_parameters(document, "document", NULL), &self->reply);
+}
+
+static void clear_resolved(struct document_text *self)
+{
+    for (size_t i = 0; i < self->resolved_count; i++)
+        reply_clear(&self->resolved[i]);
+    free(self->resolved);
+    self->resolved = NULL;
+    self->resolved_count = 0;
+}
+
+void document_text_destroy(struct document_text *self)
+{
+    clear_resolved(self);
+    reply_clear(&self->reply);
+    json_decref(self->order);
+    json_decref(self->reading);
+}
+
+static void release(struct tabs *tabs, const struct document *document, const json_t *object_id)
+{
+    if (object_id)
+        devtools_call(tabs->devtools, document->session, "Runtime.releaseObject",
+                      json_pack("{sO}", "objectId", object_id), NULL);
+}
+
+/* Asks for a node as an object of the script's world, unless the script has had it. */
+static void resolve(struct document_text *self, struct tabs *tabs, struct document *document,
+                    const json_t *node)
+{
+    char key[24];
+    snprintf(key, sizeof key, "%" JSON_INTEGER_FORMAT, json_integer_value(node));
+    if (!node || json_object_get(document->adopted, key) ||
+        self->resolved_count == DOCUMENT_MAX_ADOPTED_AT_ONCE ||
+        json_object_size(document->adopted) == MAX_ADOPTED)
+        return;
+    json_object_set_new(document->adopted, key, json_true());
+    if (!self->resolved)
+        self->resolved = must_calloc(DOCUMENT_MAX_ADOPTED_AT_ONCE, sizeof *self->resolved);
+    devtools_call(
+        tabs->devtools, document->session, "DOM.resolveNode",
+        json_pack("{sO sI}", "backendNodeId", node, "executionContextId", document->context_number),
+        &self->resolved[self->resolved_count++]);
+}
+
+static void find_listeners(struct document_text *self, struct tabs *tabs, struct document *document)
+{
+    json_t *object_id = json_incref(json_at(self->reply.result, "result.objectId"));
+    devtools_call(tabs->devtools, document->session, "DOMDebugger.getEventListeners",
+                  json_pack("{sO? si sb}", "objectId", object_id, "depth", -1, "pierce", true),
+                  &self->reply);
+    release(tabs, document, object_id);
+    json_decref(object_id);
+    self->state = TEXT_FINDING_LISTENERS;
+}
+
+static void resolve_listeners(struct document_text *self, struct tabs *tabs,
+                              struct document *document)
+{
+    const json_t *listeners = json_at(self->reply.result, "listeners");
+    for (size_t i = 0; i < json_array_size(listeners); i++) {
+        const json_t *listener = json_array_get(listeners, i);
+        const char *type = json_text_at(listener, "type");
+        if (strcmp(type, "click") == 0 || strcmp(type, "mousedown") == 0 ||
+            strcmp(type, "pointerdown") == 0 || strcmp(type, "dblclick") == 0)
+            resolve(self, tabs, document, json_object_get(listener, "backendNodeId"));
+    }
+    self->state = TEXT_RESOLVING;
+}
+
+static void adopt_and_read(struct document_text *self, struct tabs *tabs,
+                           const struct document *document)
+{
+    json_t *objects = json_array();
+    for (size_t i = 0; i < self->resolved_count; i++)
+        json_array_append_new(
+            objects,
+            json_pack("{sO}", "objectId", json_at(self->resolved[i].result, "object.objectId")));
+    if (json_array_size(objects) > 0) {
+        json_t *parameters = script_parameters(document, "adopt", NULL);
+        json_object_set(parameters, "arguments", objects);
+        devtools_call(tabs->devtools, document->session, "Runtime.callFunctionOn", parameters,
+                      NULL);
+    }
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        release(tabs, document, json_at(json_array_get(objects, i), "objectId"));
+    json_decref(objects);
+    clear_resolved(self);
+    script_call(tabs, document, "read", json_pack("[O]", self->order), &self->reply);
+    self->state = TEXT_READING;
+}
+
+/* A deep serialization is the one call that tells of both a node's frame and its closed root. */
+static void find_nodes(struct document_text *self, struct tabs *tabs,
+                       const struct document *document)
+{
+    json_decref(self->reading);
+    self->reading = json_incref(script_result(&self->reply));
+    json_t *unknown = json_at(self->reading, "unknown");
+    self->state = json_array_size(unknown) > 0 ? TEXT_FINDING_NODES : TEXT_DONE;
+    if (self->state == TEXT_DONE)
+        return;
+    json_t *parameters = script_parameters(document, "nodes", json_pack("[O]", unknown));
+    json_object_set_new(parameters, "serializationOptions",
+                        json_pack("{ss s{ss si}}", "serialization", "deep", "additionalParameters",
+                                  "includeShadowTree", "all", "maxNodeDepth", 0));
+    devtools_call(tabs->devtools, document->session, "Runtime.callFunctionOn", parameters,
+                  &self->reply);
+}
+
+static const json_t *node_at(const struct document_text *self, size_t index)
+{
+    return json_array_get(json_at(self->reply.result, "result.deepSerializedValue.value"), index);
+}
+
+static void resolve_roots(struct document_text *self, struct tabs *tabs, struct document *document)
+{
+    release(tabs, document, json_at(self->reply.result, "result.objectId"));
+    size_t first_host = json_array_size(json_at(self->reading, "frames"));
+    for (size_t i = first_host; self->rounds < MAX_ROUNDS && node_at(self, i); i++)
+        resolve(self, tabs, document,
+                json_at(node_at(self, i), "value.shadowRoot.value.backendNodeId"));
+    self->rounds++;
+    self->state = self->resolved_count > 0 ? TEXT_RESOLVING : TEXT_DONE;
+}
+
+static bool is_waiting(const struct document_text *self)
+{
+    for (size_t i = 0; i < self->resolved_count; i++)
+        if (self->resolved[i].state == REPLY_AWAITED)
+            return true;
+    return self->reply.state == REPLY_AWAITED;
+}
+
+bool document_text_advance(struct document_text *self, struct tabs *tabs)
+{
+    struct document *document = tabs_find_document(tabs, self->document);
+    if (!document) {
+        json_decref(self->reading);
+        self->reading = NULL;
+        self->state = TEXT_DONE;
+    }
+    while (self->state != TEXT_DONE && !is_waiting(self)) {
+        if (self->state == TEXT_FINDING_DOCUMENT)
+            find_listeners(self, tabs, document);
+        else if (self->state == TEXT_FINDING_LISTENERS)
+            resolve_listeners(self, tabs, document);
+        else if (self->state == TEXT_RESOLVING)
+            adopt_and_read(self, tabs, document);
+        else if (self->state == TEXT_READING)
+            find_nodes(self, tabs, document);
+        else
+            resolve_roots(self, tabs, document);
+    }
+    return self->state == TEXT_DONE;
+}
+
+const char *document_text_frame(const struct document_text *self, size_t index)
+{
+    return json_text_at(node_at(self, index), "value.frameId");
+}

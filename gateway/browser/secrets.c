@@ -1,0 +1,135 @@
+#include "browser/secrets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+
+#define HIDDEN "(hidden)"
+
+enum {
+    MIN_LENGTH = 4, /* as in script/redact.ts */
+    MAX_LENGTH = 4096,
+};
+
+struct site {
+    char name[SITE_SIZE];
+};
+
+/* The last two labels of an origin's host, or all of an address. */
+static struct site site_of(const char *origin)
+{
+    const char *host = strstr(origin, "://") ? strstr(origin, "://") + strlen("://") : origin;
+    const char *end = host + strcspn(host, *host == '[' ? "]" : ":");
+    const char *start = end;
+    for (int dots = 0; start > host && (dots += start[-1] == '.') < 2;)
+        start--;
+    if (host + strspn(host, "0123456789.") == end)
+        start = host;
+    struct site site;
+    snprintf(site.name, sizeof site.name, "%.*s", (int)(end - start), start);
+    return site;
+}
+
+static void forget(struct secrets *self, size_t index)
+{
+    explicit_bzero(self->all[index].value, strlen(self->all[index].value));
+    free(self->all[index].value);
+    self->count--;
+    memmove(&self->all[index], &self->all[index + 1], (self->count - index) * sizeof *self->all);
+}
+
+void secrets_destroy(struct secrets *self)
+{
+    while (self->count > 0)
+        forget(self, self->count - 1);
+    json_decref(self->private_sites);
+}
+
+/* A page can make up secrets of its own, and is not to push out those of other sites. */
+static size_t find_surplus(const struct secrets *self)
+{
+    size_t found = 0;
+    size_t most = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        size_t count = 0;
+        for (size_t j = i; j < self->count; j++)
+            count += strcmp(self->all[i].site, self->all[j].site) == 0;
+        if (count > most) {
+            most = count;
+            found = i;
+        }
+    }
+    return found;
+}
+
+void secrets_add(struct secrets *self, const char *origin, const char *value, const char *replaces,
+                 bool is_private)
+{
+    struct site site = site_of(origin);
+    for (size_t i = self->count; i-- > 0;) {
+        const struct secret *old = &self->all[i];
+        if (strcmp(old->site, site.name) != 0 ||
+            (strcmp(old->value, value) != 0 && strcmp(old->value, replaces) != 0))
+            continue;
+        is_private |= old->is_private;
+        forget(self, i);
+    }
+    if (strlen(value) < MIN_LENGTH)
+        return;
+    if (self->count == SECRETS_MAX)
+        forget(self, find_surplus(self));
+    struct secret *secret = &self->all[self->count++];
+    *secret =
+        (struct secret){.value = must_have(strndup(value, MAX_LENGTH)), .is_private = is_private};
+    memcpy(secret->site, site.name, sizeof secret->site);
+}
+
+void secrets_visit(struct secrets *self, const char *origin)
+{
+    if (!self->private_sites)
+        self->private_sites = json_object();
+    if (json_object_size(self->private_sites) < SECRETS_MAX_SITES)
+        json_object_set_new(self->private_sites, site_of(origin).name, json_true());
+}
+
+json_t *secrets_for(const struct secrets *self, const char *origin)
+{
+    struct site site = site_of(origin);
+    bool was_visited = json_object_get(self->private_sites, site.name) != NULL;
+    json_t *list = json_array();
+    for (const struct secret *secret = self->all; secret < self->all + self->count; secret++)
+        if (strcmp(secret->site, site.name) == 0 || (secret->is_private && was_visited))
+            json_array_append_new(list, json_string(secret->value));
+    return list;
+}
+
+/* The length of the longest secret that the text starts with, or 0. */
+static size_t match_secret(const struct secrets *self, const char *text)
+{
+    size_t longest = 0;
+    for (const struct secret *secret = self->all; secret < self->all + self->count; secret++)
+        if (strncasecmp(text, secret->value, strlen(secret->value)) == 0)
+            longest = MAX(longest, strlen(secret->value));
+    return longest;
+}
+
+void secrets_put_quoted(const struct secrets *self, struct buffer *out, const char *text,
+                        size_t limit)
+{
+    struct buffer redacted = {0};
+    const char *end = text + strlen(text);
+    while (text < end && redacted.length < limit) {
+        const char *start = text;
+        text += match_secret(self, text);
+        if (text > start) {
+            buffer_printf(&redacted, HIDDEN);
+            continue;
+        }
+        text_take_character(&text, end);
+        buffer_put(&redacted, start, (size_t)(text - start));
+    }
+    buffer_printf(&redacted, "%s", text < end ? "…" : "");
+    text_put_escaped(out, buffer_text(&redacted), TEXT_QUOTED);
+    buffer_destroy(&redacted);
+}

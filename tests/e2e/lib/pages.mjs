@@ -1,0 +1,54 @@
+// A desktop whose gateway has a browser, and sites for that to visit.
+import assert from 'node:assert/strict';
+import { createServer } from 'node:http';
+import { Gateway } from './gateway.mjs';
+import { defer, temporaryFolder, until } from './process.mjs';
+
+/** Every name under .test is this machine, and no other can be looked up. */
+export const OWN_SITES =
+  '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
+
+export async function startBrowserDesktop(
+  scope,
+  { flags = [], browserFlags = '', size = '1000x700', ...options } = {},
+) {
+  const home = temporaryFolder(scope);
+  const command = `${process.env.CHROMIUM ?? 'chromium'} '${OWN_SITES}' --disable-gpu ${browserFlags}`;
+  const words = ['desktop', '--size', size, '--browser-command', command, ...flags];
+  return new Gateway(scope, words, { environment: { HOME: home }, ...options }).ready();
+}
+
+/**
+ * Serves `pages`, which maps a path to HTML or to a handler, under any name. A page that calls
+ * `note(...)` adds its arguments to `notes`, joined by spaces.
+ */
+export async function startSite(scope, pages) {
+  const notes = [];
+  const script = `<script>const note = (...words) => fetch('/note?' + encodeURIComponent(words.join(' ')), { keepalive: true })</script>`;
+  const server = createServer((request, response) => {
+    const { pathname, search } = new URL(request.url, 'http://site');
+    const page = pages[pathname] ?? '';
+    if (pathname === '/note') notes.push(decodeURIComponent(search.slice(1)));
+    if (typeof page === 'function') return page(request, response);
+    response.setHeader('Content-Type', 'text/html; charset=utf-8');
+    response.end(`<!doctype html>${script}${page.replaceAll('PORT', server.address().port)}`);
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  defer(scope, () => server.close().closeAllConnections());
+  return {
+    notes,
+    url: (path, host = 'a.test') => `http://${host}:${server.address().port}${path}`,
+    untilNote: (note) =>
+      until(
+        () => `the note '${note}' in ${notes}`,
+        () => notes.includes(note),
+      ),
+  };
+}
+
+/** The number of the first element whose line has these words. */
+export function numberOf(text, words) {
+  const line = text.split('\n').find((each) => /^\[\d+\] /.test(each) && each.includes(words));
+  assert.ok(line, `no element has '${words}' in:\n${text}`);
+  return parseInt(line.slice(1));
+}
