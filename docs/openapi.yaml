@@ -371,12 +371,22 @@ paths:
                 epoch: { $ref: '#/components/schemas/Epoch' }
       responses:
         '204': { description: The X server has every event. }
-        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '404':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`window_not_found`, `file_not_found`',
+          }
         '409':
           {
             $ref: '#/components/responses/Error',
-            description: '`window_unreachable`, `no_composite`, `screen_stale`, `cannot_type`',
+            description: '`window_unreachable`, `no_composite`, `screen_stale`, `cannot_type`, `element_gone`, `element_covered`, `element_disabled`, `element_unsuited`, `not_a_file`',
           }
+        '403':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`browser_off`, `files_off`, `outside_root`, `permission_denied`',
+          }
+        '504': { $ref: '#/components/responses/Error', description: '`page_stuck`' }
         '413': { $ref: '#/components/responses/Error', description: '`batch_too_large`' }
         '423': { $ref: '#/components/responses/Error', description: '`human_in_control`' }
         '429': { $ref: '#/components/responses/Error', description: '`too_many_waiting`' }
@@ -1150,10 +1160,28 @@ components:
         type:
           {
             enum:
-              [move, click, mouse_down, mouse_up, drag, scroll, type, key, key_down, key_up, wait],
+              [
+                move,
+                click,
+                mouse_down,
+                mouse_up,
+                drag,
+                scroll,
+                type,
+                key,
+                key_down,
+                key_up,
+                wait,
+                select,
+                upload,
+              ],
           }
         x: { type: number }
         y: { type: number }
+        element: { type: integer, description: A number from the page's text. page.md says more. }
+        clear: { type: boolean, default: false }
+        option: { type: string }
+        paths: { type: array, items: { type: string }, minItems: 1, maxItems: 100 }
         button: { type: [string, integer], default: left }
         count: { type: integer, minimum: 1, maximum: 100, default: 1 }
         from: { type: array, items: { type: number }, minItems: 2, maxItems: 2 }

@@ -89,6 +89,8 @@ static void on_report(void *context, const struct document *document, const json
     bool hits = json_is_true(json_at(report, "hits"));
     if (strcmp(json_text_at(report, "type"), "press") == 0)
         news->press = hits ? PRESS_HIT : PRESS_MISSED;
+    else if (strcmp(json_text_at(report, "type"), "release") == 0)
+        news->press = news->press == PRESS_HIT ? PRESS_RELEASED : news->press;
     else
         *news = (struct pointer_news){document->serial, json_number_at(report, "x"),
                                       json_number_at(report, "y"), hits, news->press};

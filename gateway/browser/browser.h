@@ -43,6 +43,7 @@ struct pointer_news {
     enum {
         PRESS_NONE,
         PRESS_HIT,
+        PRESS_RELEASED, /* after a hit, and the page has handled that too */
         PRESS_MISSED,
     } press;
 };

@@ -7,6 +7,8 @@
 
 #define LOAD_TIMEOUT_US (5 * SECOND_US)   /* from its start; then a page is read as it is */
 #define SETTLE_TIMEOUT_US (2 * SECOND_US) /* on top of the quiet */
+#define LEAVE_TIMEOUT_US                                                                           \
+    (300 * MILLISECOND_US) /* for a page that asked for another to start loading */
 #define PAGE_TIMEOUT_US (10 * SECOND_US)
 #define FRAME_TIMEOUT_US (2 * SECOND_US)
 
@@ -106,6 +108,8 @@ static bool advance_parts(struct reading *self)
 
 static bool has_settled(struct reading *self, const struct tab *tab, const struct document *top)
 {
+    if (clock_now_us() - MIN(tab->asked_to_leave_us, self->since_us) < LEAVE_TIMEOUT_US)
+        return false;
     if (tab->loading_since_us &&
         clock_now_us() - MIN(tab->loading_since_us, self->since_us) < LOAD_TIMEOUT_US)
         return false;

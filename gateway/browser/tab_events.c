@@ -242,12 +242,19 @@ static void on_navigated(struct event event)
     tabs_set_origin(event.tabs, tab, json_text_at(event.params, "frame.securityOrigin"));
     reply_clear(&tab->frame_tree);
     tab->navigations++;
+    tab->asked_to_leave_us = 0;
     tab->has_crashed = tab->is_stuck = false;
 }
 
 static void on_navigated_within(struct event event)
 {
     event.tab->navigations += is_of_top_frame(event, "frameId");
+}
+
+static void on_asked_to_leave(struct event event)
+{
+    if (is_of_top_frame(event, "frameId"))
+        event.tab->asked_to_leave_us = clock_now_us();
 }
 
 static void on_started_loading(struct event event)
@@ -304,6 +311,7 @@ static const struct handler {
     {"Runtime.bindingCalled", on_report},
     {"Page.frameNavigated", on_navigated},
     {"Page.navigatedWithinDocument", on_navigated_within},
+    {"Page.frameRequestedNavigation", on_asked_to_leave},
     {"Page.frameStartedLoading", on_started_loading},
     {"Page.frameStoppedLoading", on_stopped_loading},
     {"Page.javascriptDialogOpening", on_dialog_opening},

@@ -32,10 +32,11 @@ struct tab {
     struct reply frame_tree;
 
     number_t number;
-    char origin[ORIGIN_SIZE];  /* as the browser has it; "" for a page that has none */
-    unsigned focus_order;      /* higher for the tab that was opened or focused later */
-    uint64_t loading_since_us; /* 0 unless it is loading */
-    unsigned navigations;      /* so far */
+    char origin[ORIGIN_SIZE];   /* as the browser has it; "" for a page that has none */
+    unsigned focus_order;       /* higher for the tab that was opened or focused later */
+    uint64_t loading_since_us;  /* 0 unless it is loading */
+    uint64_t asked_to_leave_us; /* when the page last asked for another, before that loads */
+    unsigned navigations;       /* so far */
     bool has_crashed;
     bool is_stuck;          /* it has failed to answer in time */
     json_t *dialog;         /* what opened it; NULL unless one is open */

@@ -1,5 +1,6 @@
 #include "api/routes/actions.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@ enum {
     MAX_CLICKS = 100,
     MAX_SCROLL = 1000,
     NOTCH_PX = 120, /* how far Chromium scrolls a page for one notch */
-    MAX_REPEAT = 1000,
+    MAX_FILES = 100,
     MAX_WAIT_MS = 300 * 1000,
     MAX_KEYS_TEXT = 2000,
     MAX_PATH = 1000,
@@ -70,10 +71,35 @@ static bool read_move(struct reading *self)
     struct point point = {0};
     if (!field(self, "x") && !field(self, "y"))
         return true;
+    if (field(self, "element"))
+        return error_set(&self->error, "give 'element', or 'x' and 'y', but not both");
     if (!read_point(self, field(self, "x"), field(self, "y"), &point))
         return false;
     script_move(self->script, point);
     return true;
+}
+
+static bool read_required_move(struct reading *self)
+{
+    if (field(self, "element") || (field(self, "x") && field(self, "y")))
+        return read_move(self);
+    return error_set(&self->error, "the field '%s' is required", field(self, "x") ? "y" : "x");
+}
+
+static bool read_nothing(struct reading *self)
+{
+    (void)self;
+    return true;
+}
+
+static bool read_paths(struct reading *self)
+{
+    const json_t *paths = field(self, "paths");
+    bool is_good = json_array_size(paths) > 0 && json_array_size(paths) <= MAX_FILES;
+    for (size_t i = 0; is_good && i < json_array_size(paths); i++)
+        is_good = json_string_length(json_array_get(paths, i)) > 0 &&
+                  json_string_length(json_array_get(paths, i)) < PATH_MAX;
+    return is_good || error_set(&self->error, "'paths' must be 1 to %d paths of files", MAX_FILES);
 }
 
 /* The action's button, which is the left one by default; 0, with an error, for a bad value. */
@@ -171,6 +197,8 @@ static bool read_text(struct reading *self)
 {
     const char *next = json_string_value(field(self, "text"));
     const char *end = next + strlen(next);
+    if (field(self, "clear") && !field(self, "element"))
+        return error_set(&self->error, "'clear' needs an 'element'");
     for (uint32_t index = 0; next < end && script_length(self->script) <= BATCH_MAX_STEPS;
          index++) {
         uint32_t character = text_take_character(&next, end);
@@ -241,7 +269,8 @@ static bool read_wait(struct reading *self)
 /* clang-format off */
 #define TYPE {"type", API_TEXT, .max = 20}
 #define MOUSE TYPE, {"modifiers", API_TEXT, .max = 200}
-#define POINT(is_required) {"x", API_ANY, .required = (is_required)}, {"y", API_ANY, .required = (is_required)}
+#define POINT {"x", .type = API_ANY}, {"y", .type = API_ANY}
+#define ELEMENT(is_required) {"element", API_INTEGER, .required = (is_required), .min = 1, .max = UINT32_MAX}
 #define BUTTON {"button", .type = API_ANY}
 #define KEYS {"keys", API_TEXT, .required = true, .max = MAX_KEYS_TEXT}
 #define PIXELS(name) {name, API_NUMBER, .min = -MAX_SCROLL * NOTCH_PX, .max = MAX_SCROLL * NOTCH_PX}
@@ -251,15 +280,18 @@ static const struct kind {
     bool (*read)(struct reading *self);
     const struct api_field *fields;
 } kinds[] = {
-    {"move",       read_move,       TAKES(MOUSE, POINT(true))},
-    {"click",      read_click,      TAKES(MOUSE, POINT(false), BUTTON, {"count", API_INTEGER, .min = 1, .max = MAX_CLICKS})},
-    {"mouse_down", read_half_click, TAKES(MOUSE, POINT(false), BUTTON)},
-    {"mouse_up",   read_half_click, TAKES(MOUSE, POINT(false), BUTTON)},
+    {"move",       read_required_move, TAKES(MOUSE, POINT, ELEMENT(false))},
+    {"click",      read_click,      TAKES(MOUSE, POINT, ELEMENT(false), BUTTON, {"count", API_INTEGER, .min = 1, .max = MAX_CLICKS})},
+    {"mouse_down", read_half_click, TAKES(MOUSE, POINT, BUTTON)},
+    {"mouse_up",   read_half_click, TAKES(MOUSE, POINT, BUTTON)},
     {"drag",       read_drag,       TAKES(MOUSE, {"from", .type = API_ANY}, {"to", .type = API_ANY}, {"path", .type = API_LIST}, BUTTON)},
-    {"scroll",     read_scroll,     TAKES(MOUSE, {"amount", API_INTEGER, .min = -MAX_SCROLL, .max = MAX_SCROLL}, POINT(false),
+    {"scroll",     read_scroll,     TAKES(MOUSE, {"amount", API_INTEGER, .min = -MAX_SCROLL, .max = MAX_SCROLL}, POINT, ELEMENT(false),
                                           {"horizontal", .type = API_BOOLEAN}, PIXELS("dx"), PIXELS("dy"))},
-    {"type",       read_text,       TAKES(TYPE, {"text", API_TEXT, .required = true, .max = 1024 * 1024})},
-    {"key",        read_keys,       TAKES(TYPE, KEYS, {"repeat", API_INTEGER, .min = 1, .max = MAX_REPEAT},
+    {"type",       read_text,       TAKES(TYPE, {"text", API_TEXT, .required = true, .max = 1024 * 1024},
+                                          ELEMENT(false), {"clear", .type = API_BOOLEAN})},
+    {"select",     read_nothing,    TAKES(TYPE, ELEMENT(true), {"option", API_TEXT, .required = true, .max = 4096})},
+    {"upload",     read_paths,      TAKES(TYPE, ELEMENT(true), {"paths", API_LIST, .required = true})},
+    {"key",        read_keys,       TAKES(TYPE, KEYS, {"repeat", API_INTEGER, .min = 1, .max = ACTION_MAX_REPEAT},
                                           {"hold_ms", API_NUMBER, .max = MAX_WAIT_MS})},
     {"key_down",   read_half_key,   TAKES(TYPE, KEYS)},
     {"key_up",     read_half_key,   TAKES(TYPE, KEYS)},
@@ -287,8 +319,9 @@ static bool read_action(struct reading *self, json_t *action)
     for (const struct kind *kind = kinds; type && kind < kinds + ARRAY_LENGTH(kinds); kind++)
         if (strcmp(type, kind->type) == 0)
             return api_check(action, kind->fields, &self->error) && read_with_modifiers(self, kind);
-    return error_set(&self->error, "it must be an object whose 'type' is move, click, mouse_down, "
-                                   "mouse_up, drag, scroll, type, key, key_down, key_up or wait");
+    return error_set(&self->error,
+                     "it must be an object whose 'type' is move, click, mouse_down, "
+                     "mouse_up, drag, scroll, type, key, key_down, key_up, wait, select or upload");
 }
 
 bool actions_read(const json_t *actions, struct action_space space, struct script *script,

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/routes/agent_input.h"
 #include "api/routes/dialect.h"
 #include "api/routes/handlers.h"
-#include "api/routes/input.h"
 #include "screen/scale.h"
 
 /* The quiet comes after the program is at rest, so it only has to outlast a few frames. */

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/routes/file_calls.h"
+#include "api/core/file_calls.h"
+#include "api/routes/handlers.h"
 #include "util/byte_range.h"
 #include "util/text.h"
 

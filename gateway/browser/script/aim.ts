@@ -6,7 +6,8 @@ import { type Area, intersect, overlaps, viewport } from './sight';
 import { boxOf, elementAt, elementOf, focusedElement, isFrame, isWithin } from './tree';
 
 /** A guard that the gateway never takes down must not swallow a person's clicks for long. */
-const GUARD_MS = 8000;
+const GUARD_MS = 10_000;
+const MISSED_MS = 100;
 
 export interface Refusal {
   refusal: 'gone' | 'covered' | 'disabled' | 'not_editable' | 'not_select' | 'no_option';
@@ -19,7 +20,7 @@ export interface Point {
 
 export type Purpose = 'move' | 'click' | 'type' | 'select';
 
-let guard: { target: Element | undefined; until: number; hasMissed: boolean } | undefined;
+let guard: { target: Element | undefined; until: number; press?: 'hit' | 'missed' } | undefined;
 
 function hits(target: Element | undefined, { x, y }: Point): boolean {
   const found = elementAt(x, y);
@@ -125,11 +126,13 @@ export function locate(
 
 /** Reports where the pointer is, and swallows a press that is not on the target. */
 export function arm(target?: Element): void {
-  guard = { target, until: performance.now() + GUARD_MS, hasMissed: false };
+  guard = { target, until: performance.now() + GUARD_MS };
 }
 
+/** The rest of a press that has missed may still be on its way, and is swallowed too. */
 export function disarm(): void {
-  guard = undefined;
+  if (guard?.press === 'missed') guard.until = performance.now() + MISSED_MS;
+  else guard = undefined;
 }
 
 /** Where the document of a frame's element begins in this one, and by how much it is scaled. */
@@ -160,7 +163,8 @@ export function placeOfWindow(): Record<string, number | boolean> {
     pinch: scale,
     offsetLeft,
     offsetTop,
-    isInFront: document.hasFocus() && document.visibilityState === 'visible',
+    isInFront: document.hasFocus(),
+    isShown: document.visibilityState === 'visible',
   };
 }
 
@@ -187,15 +191,17 @@ export function hasOption(id: number, option: string): boolean {
 }
 
 function onButton(event: MouseEvent): void {
-  if (!guard || performance.now() > guard.until) return;
-  if (event.type === 'pointerdown' && !guard.hasMissed) {
-    guard.hasMissed = !hits(guard.target, event);
-    report({ type: 'press', hits: !guard.hasMissed });
-    if (!guard.hasMissed) return disarm();
+  if (!guard || event.timeStamp > guard.until) return;
+  if (event.type === 'pointerdown' && !guard.press) {
+    guard.press = hits(guard.target, { x: event.clientX, y: event.clientY }) ? 'hit' : 'missed';
+    report({ type: 'press', hits: guard.press === 'hit' });
   }
-  if (!guard.hasMissed) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
+  if (guard.press === 'missed') {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else if (guard.press === 'hit' && event.type === 'pointerup') {
+    setTimeout(report, 0, { type: 'release' });
+  }
 }
 
 export function watchPointer(): void {

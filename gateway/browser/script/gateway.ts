@@ -3,7 +3,7 @@
 export type Report =
   | { type: 'secret'; value: string; replaces: string }
   | { type: 'origin'; origin: string }
-  | { type: 'focus' }
+  | { type: 'focus' | 'release' }
   | { type: 'pointer'; x: number; y: number; hits: boolean }
   | { type: 'press'; hits: boolean };
 

@@ -14,7 +14,7 @@ export const squeeze = (text: string): string =>
   text.replace(INVISIBLE, '').replace(/\s+/g, ' ').trim();
 
 function passesLuhn(number: string): boolean {
-  const digits = [...number.replace(/\D/g, '')].reverse().map(Number);
+  const digits = Array.from(number.replace(/\D/g, ''), Number).reverse();
   const doubled = digits.map((digit, i) =>
     i % 2 ? ((2 * digit) % 10) + Number(digit > 4) : digit,
   );

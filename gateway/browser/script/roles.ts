@@ -177,7 +177,7 @@ export function describe(
 ): string {
   const subject = subjectOf(element);
   const name = /[\p{L}\p{N}]/u.test(words) ? words : givenName(subject).trim() || words;
-  const parts = [role, redactor.quoted(name, MAX_NAME)];
+  const parts = role === 'scrollable' ? [role, '""'] : [role, redactor.quoted(name, MAX_NAME)];
   const value = valueOf(subject);
   if (value)
     parts.push(`value=${hidesValue(subject) ? HIDDEN : redactor.quoted(value, MAX_VALUE)}`);

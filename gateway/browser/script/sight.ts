@@ -44,11 +44,9 @@ export function scrollableArea(element: Element, box: Area, isRightToLeft: boole
 export function isCutAway(style: CSSStyleDeclaration, isAbsolute: boolean): boolean {
   if (/^(inset\(([5-9]\d|100)%|circle\(0(px|%))/.test(style.clipPath)) return true;
   if (style.filter.includes('opacity(0)')) return true;
-  if (!isAbsolute || style.clip === 'auto') return false;
-  const [top = 0, right = NaN, bottom = NaN, left = 0] = style.clip
-    .slice(5)
-    .split(',')
-    .map(parseFloat);
+  const clip = isAbsolute ? style.getPropertyValue('clip') : 'auto';
+  if (clip === 'auto') return false;
+  const [top = 0, right = NaN, bottom = NaN, left = 0] = clip.slice(5).split(',').map(parseFloat);
   return right - left < MIN_SIDE || bottom - top < MIN_SIDE;
 }
 
@@ -129,27 +127,41 @@ function isOpaque(element: Element): boolean {
   return style.opacity === '1' && alphaOf(style.backgroundColor) > 0.9;
 }
 
-/** With `canScroll`, what stays in place as the page scrolls covers nothing. */
-function isCoveredAt(element: Element, x: number, y: number, canScroll: boolean): boolean {
+interface Viewing {
+  /** Then what stays in place as the page scrolls covers nothing. */
+  canScroll: boolean;
+
+  /** An element's own text can be covered by its children, and the element cannot. */
+  isText: boolean;
+}
+
+function isCoveredAt(
+  element: Element,
+  x: number,
+  y: number,
+  { canScroll, isText }: Viewing,
+): boolean {
   const top = elementAt(x, y);
-  if (isWithin(top, element)) return false;
+  if (!isText && isWithin(top, element)) return false;
   let isCovered = false;
+  let isLifted = false;
   for (let over = top; over && !isWithin(element, over); over = parentOf(over)) {
     const style = getComputedStyle(over);
     if (style.opacity !== '1' || (canScroll && /fixed|sticky/.test(style.position))) return false;
     const box = boxOf(over);
+    isLifted ||= /absolute|fixed|sticky/.test(style.position);
     isCovered ||=
       isOpaque(over) && x >= box.left && x < box.right && y >= box.top && y < box.bottom;
   }
-  return isCovered;
+  return isCovered && isLifted;
 }
 
 /** Whether something opaque lies over both ends of an area of an element. Only the viewport tells. */
-export function isCovered(element: Element, area: Area, canScroll: boolean): boolean {
+export function isCovered(element: Element, area: Area, viewing: Viewing): boolean {
   const { left, top, right, bottom } = area;
   return (
-    isCoveredAt(element, left + 1, top + 1, canScroll) &&
-    isCoveredAt(element, right - 1, bottom - 1, canScroll) &&
+    isCoveredAt(element, left + 1, top + 1, viewing) &&
+    isCoveredAt(element, right - 1, bottom - 1, viewing) &&
     getComputedStyle(element).pointerEvents !== 'none'
   );
 }

@@ -1,16 +1,13 @@
 // The page as it is drawn, through shadow roots and slots, and the ids of its elements.
 
-/** A form's fields hide its properties by their names, so these go to the prototypes. */
-function getter<Value>(prototype: object, name: string): (node: Node) => Value {
-  const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as () => Value;
-  return (node) => get.call(node);
-}
-
-const firstChild = getter<Node | null>(Node.prototype, 'firstChild');
-const nextSibling = getter<Node | null>(Node.prototype, 'nextSibling');
-const parentNode = getter<Node | null>(Node.prototype, 'parentNode');
-const openRoot = getter<ShadowRoot | null>(Element.prototype, 'shadowRoot');
-export const tagOf = getter<string>(Element.prototype, 'localName');
+// A form's fields hide its properties by their names, so these go to the prototypes.
+const firstChild = (node: Node): Node | null => Reflect.get(Node.prototype, 'firstChild', node);
+const nextSibling = (node: Node): Node | null => Reflect.get(Node.prototype, 'nextSibling', node);
+const parentNode = (node: Node): Node | null => Reflect.get(Node.prototype, 'parentNode', node);
+const openRoot = (element: Element): ShadowRoot | null =>
+  Reflect.get(Element.prototype, 'shadowRoot', element);
+export const tagOf = (element: Element): string =>
+  Reflect.get(Element.prototype, 'localName', element);
 
 export const boxOf = (element: Element): DOMRect =>
   Element.prototype.getBoundingClientRect.call(element);

@@ -66,7 +66,8 @@ export class Walk {
     this.#limit = limit;
     const root = document.documentElement as Element | null;
     if (!root) return;
-    const isRightToLeft = getComputedStyle(document.body ?? root).direction === 'rtl';
+    const isRightToLeft =
+      getComputedStyle(document.querySelector('body') ?? root).direction === 'rtl';
     const clip = shown
       ? this.#shown
       : scrollableArea(document.scrollingElement ?? root, viewport(), isRightToLeft);
@@ -80,10 +81,13 @@ export class Walk {
     });
   }
 
-  #isInSight(element: Element, box: Area, clip: Area): boolean {
+  #isInSight(element: Element, box: Area, clip: Area, isText = false): boolean {
     if (!overlaps(box, clip)) return false;
     if (!overlaps(box, this.#shown)) return true;
-    return !isCovered(element, intersect(box, intersect(clip, this.#shown)), this.#isWhole);
+    return !isCovered(element, intersect(box, intersect(clip, this.#shown)), {
+      canScroll: this.#isWhole,
+      isText,
+    });
   }
 
   /** The offset of a text's first character that reaches below a height. */
@@ -133,7 +137,7 @@ export class Walk {
         } else if ((isLegible ??= this.#legibility.isLegible(element, style) && !isMasked(style))) {
           this.#range.selectNodeContents(node);
           const box = this.#range.getBoundingClientRect();
-          if (this.#isInSight(element, box, context.clip)) {
+          if (this.#isInSight(element, box, context.clip, true)) {
             const text = this.#partInSight(node, box, context.clip);
             this.lines.add(isPreformatted ? text : text.replace(/\s+/g, ' '), isPreformatted);
           }
@@ -290,7 +294,7 @@ const namesVisibleControl = (element: Element): boolean =>
   element instanceof HTMLLabelElement &&
   (element.control?.checkVisibility() ?? false) &&
   !element.control?.hasAttribute('aria-label') &&
-  (element.textContent?.length ?? 0) < 100;
+  element.textContent.length < 100;
 
 /** A closed root leaves no trace, but its host is a custom element, or takes up room with no content. */
 function looksLikeHost(element: Element, tag: string, style: CSSStyleDeclaration): boolean {
@@ -301,5 +305,5 @@ function looksLikeHost(element: Element, tag: string, style: CSSStyleDeclaration
     return (
       !child.nextElementSibling && !child.checkVisibility() && style.backgroundImage === 'none'
     );
-  return !element.textContent?.trim() && style.backgroundImage === 'none';
+  return !element.textContent.trim() && style.backgroundImage === 'none';
 }

@@ -52,3 +52,25 @@ export function numberOf(text, words) {
   assert.ok(line, `no element has '${words}' in:\n${text}`);
   return parseInt(line.slice(1));
 }
+
+/** The calls of an agent that works with the page's text. An element is named by words of its line. */
+export function browse(gateway, site) {
+  const read = async (query) =>
+    (await gateway.api('GET', `/page?${new URLSearchParams(query)}`)).text;
+  const find = async (words) => numberOf(await read({ scope: 'page' }), words);
+  return {
+    read,
+    find,
+    go: (path, host) => gateway.api('POST', '/page', { url: site.url(path, host), settle_ms: 0 }),
+    act: async (type, words, fields) =>
+      gateway.act({ type, element: await find(words), ...fields }),
+    refuse: (expected, ...actions) => gateway.expectError(expected, 'POST', '/input', { actions }),
+    untilText: (pattern) => {
+      let text;
+      return until(
+        () => `${pattern} in:\n${text}`,
+        async () => pattern.test((text = await read())) && text,
+      );
+    },
+  };
+}

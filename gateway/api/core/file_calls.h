@@ -1,8 +1,8 @@
-/* api/routes/file_calls.h: what the routes under /files share: paths, entries and failures. */
+/* api/core/file_calls.h: what the routes under /files share: paths, entries and failures. */
 #pragma once
 
 #include "agent/files/listing.h"
-#include "api/routes/handlers.h"
+#include "api/core/guards.h"
 
 /*
  * Reads the path in the field `name`, or else in NAME_hex, as one that is relative to the root. The

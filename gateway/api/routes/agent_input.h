@@ -1,4 +1,4 @@
-/* api/routes/input.h: what POST /input and POST /computer share. */
+/* api/routes/agent_input.h: what POST /input and POST /computer share. */
 #pragma once
 
 #include "agent/batches.h"
@@ -20,6 +20,9 @@ bool input_make_script(struct api_call *call, const json_t *actions, struct acti
 
 /* Fails the call with why its batch has not run to its end. */
 void input_explain(struct api_call *call, const struct batch *batch);
+
+/* The same, for a caller that adds how far it got by itself. */
+void input_explain_outcome(struct api_call *call, enum batch_outcome outcome);
 
 /* Adds to the call's error how far the batch got, which is nowhere for NULL. */
 void input_describe_progress(struct api_call *call, const struct batch *batch);

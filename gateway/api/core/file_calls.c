@@ -1,4 +1,4 @@
-#include "api/routes/file_calls.h"
+#include "api/core/file_calls.h"
 
 #include <errno.h>
 #include <openssl/crypto.h>
