@@ -18,7 +18,10 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   });
   #openSrc = '';
   /** The last detail of each event, as JSON. */
-  readonly #announced = new Map<string, string>([['controlchange', '{"control":null}']]);
+  readonly #announced = new Map<string, string>([
+    ['controlchange', '{"control":null}'],
+    ['originchange', '{"origin":null}'],
+  ]);
 
   get src(): string {
     return this.getAttribute('src') ?? '';
@@ -75,6 +78,10 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
 
   get control(): Published.Control | null {
     return this.#view.snapshot().control;
+  }
+
+  get origin(): Published.Origin | null {
+    return this.#view.snapshot().origin;
   }
 
   get stream(): Published.ViewEvents['streamchange'] {
@@ -169,10 +176,11 @@ export class PortholeView extends HTMLElement implements Published.PortholeView 
   }
 
   #announce(): void {
-    const { status, control, stream } = this.#view.snapshot();
+    const { status, control, origin, stream } = this.#view.snapshot();
     if (this.getAttribute('state') !== status.state) this.setAttribute('state', status.state);
     this.#emitIfNew('statechange', status);
     this.#emitIfNew('controlchange', { control });
+    this.#emitIfNew('originchange', { origin });
     this.#emitIfNew('streamchange', stream);
   }
 

@@ -33,10 +33,37 @@ export interface Control {
   request: ControlRequest | null;
 }
 
+export type OriginWarning =
+  /** The connection is down, so nothing is known. */
+  | 'offline'
+  /** `page` or `field` is not known. */
+  | 'unknown'
+  /** `page` is not `first`. */
+  | 'changed'
+  /** `field` is not `page`. */
+  | 'other_frame'
+  | 'not_https'
+  /** A host has a label in punycode, which can stand for letters that look like others. */
+  | 'punycode';
+
+/** Where a person's keys go, by the sandbox's browser: as `https://example.com`, or null if not known. */
+export interface Origin {
+  /** Of the tab whose window has the keyboard. */
+  page: string | null;
+  /** Of the frame that has the focus. */
+  field: string | null;
+  /** The page's, when it was first known in this request or turn. */
+  first: string | null;
+  /** The gravest comes first. */
+  warnings: OriginWarning[];
+}
+
 export interface ViewEvents {
   statechange: { state: ViewState; message: string };
   /** `control` is null while the view does not know. */
   controlchange: { control: Control | null };
+  /** `origin` is null unless the gateway has a browser, and a person is asked for or holds the turn. */
+  originchange: { origin: Origin | null };
   /** `title` is the streamed window's, and null for the desktop. */
   streamchange: { viewers: number; title: string | null; width: number; height: number };
   /** Text was copied in the sandbox. Observers are not told. */
@@ -58,6 +85,7 @@ export declare class PortholeView extends HTMLElement {
 
   readonly state: ViewState;
   readonly control: Control | null;
+  readonly origin: Origin | null;
   readonly stream: ViewEvents['streamchange'];
   /** The link allows it, and `viewOnly` is off. */
   readonly canControl: boolean;

@@ -91,11 +91,23 @@ static const struct tab *find_focused_tab(const struct origin_watch *self)
     return shown_count == 1 ? shown : focused_count == 1 ? focused : NULL;
 }
 
+static bool has_foreign_frame(const struct tabs *tabs, const struct tab *tab)
+{
+    const struct document *document;
+    TAILQ_FOREACH (document, &tabs->documents, entry)
+        if (document->tab == tab && strcmp(document->origin, tab->origin) != 0)
+            return true;
+    return false;
+}
+
 static const char *find_field_origin(const struct origin_watch *self, const struct tab *tab)
 {
     const struct tabs *tabs = &self->browser->tabs;
     const char *top = place_of_focus(tabs_find_frame(tabs, tab->top_frame));
-    if (strcmp(top, "here") == 0 || strcmp(top, "elsewhere") == 0 || tab->dialog)
+    /* Any frame may have opened the dialog, and gets what is typed into it. */
+    if (tab->dialog)
+        return has_foreign_frame(tabs, tab) ? "" : tab->origin;
+    if (strcmp(top, "here") == 0 || strcmp(top, "elsewhere") == 0)
         return tab->origin;
     const char *origin = "";
     unsigned frame_count = 0;
@@ -113,6 +125,12 @@ static const char *find_field_origin(const struct origin_watch *self, const stru
     return claims == 1 && strstr(origin, "://") ? origin : "";
 }
 
+/* An origin that fills its buffer may have lost its end, which is what says whose it is. */
+static void copy_if_whole(char to[ORIGIN_SIZE], const char *origin)
+{
+    snprintf(to, ORIGIN_SIZE, "%s", strlen(origin) < ORIGIN_SIZE - 1 ? origin : "");
+}
+
 void origin_watch_update(struct origin_watch *self)
 {
     if (!self->is_watching)
@@ -120,8 +138,8 @@ void origin_watch_update(struct origin_watch *self)
     take_answers(self);
     const struct tab *tab = browser_has_keyboard(self) ? find_focused_tab(self) : NULL;
     struct origins_in_use origins = {0};
-    snprintf(origins.page, sizeof origins.page, "%s", tab ? tab->origin : "");
-    snprintf(origins.field, sizeof origins.field, "%s", tab ? find_field_origin(self, tab) : "");
+    copy_if_whole(origins.page, tab ? tab->origin : "");
+    copy_if_whole(origins.field, tab ? find_field_origin(self, tab) : "");
     memcpy(origins.first, self->origins.first[0] ? self->origins.first : origins.page,
            sizeof origins.first);
     if (memcmp(&origins, &self->origins, sizeof origins) == 0)

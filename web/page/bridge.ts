@@ -4,7 +4,13 @@ import type { PortholeView, ViewEvents } from '../porthole-view';
 /** The attributes that a link's parameters, or the parent, may set. */
 export const SETTINGS = ['takeover', 'scale', 'theme', 'toolbar', 'view-only', 'stats'];
 
-const EVENTS: (keyof ViewEvents)[] = ['statechange', 'controlchange', 'streamchange', 'clipboard'];
+const EVENTS: (keyof ViewEvents)[] = [
+  'statechange',
+  'controlchange',
+  'originchange',
+  'streamchange',
+  'clipboard',
+];
 
 interface Command {
   porthole: string;

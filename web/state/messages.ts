@@ -1,5 +1,5 @@
 /** The JSON messages of the page's channel, as docs/protocol.md describes them. */
-import type { Control } from '../porthole-view';
+import type { Control, Origin } from '../porthole-view';
 
 /** How many bytes of an earlier connection's RFB socket the gateway has handled. */
 export interface Progress {
@@ -18,6 +18,8 @@ export interface Welcome {
   files_token?: string;
 }
 
+export type Origins = Omit<Origin, 'warnings'>;
+
 export interface StreamState {
   viewers: number;
   curtain: boolean;
@@ -27,6 +29,7 @@ export interface StreamState {
   control: Control | null;
   own_turn?: boolean;
   may_move_files?: boolean;
+  origin?: Origins | null;
   copy_left?: 'not_text' | 'too_long' | 'image_too_large' | null;
 }
 

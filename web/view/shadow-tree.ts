@@ -3,6 +3,7 @@ import controls from './controls.css';
 import cramped from './cramped.css';
 import files from './files.css';
 import frame from './frame.css';
+import origin from './origin.css';
 import picture from './picture.css';
 import markup from './view.html';
 
@@ -15,7 +16,7 @@ export class ShadowTree {
   constructor(private readonly root: ShadowRoot) {
     // Unlike a <style>, an adopted sheet passes a host page's strict content security policy.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(frame + picture + controls + cramped + files);
+    sheet.replaceSync(frame + picture + controls + cramped + files + origin);
     root.adoptedStyleSheets = [sheet];
     root.innerHTML = markup;
     for (const button of root.querySelectorAll<HTMLElement>('button[title]'))

@@ -8,7 +8,7 @@ import { Mouse } from '../input/mouse';
 import { TouchGestures } from '../input/touch';
 import { DesktopResizer } from '../picture/desktop-resizer';
 import { Viewport } from '../picture/viewport';
-import type { Control, PortholeView, Scale, ViewEvents } from '../porthole-view';
+import type { Control, Origin, PortholeView, Scale, ViewEvents } from '../porthole-view';
 import {
   canControl,
   controlOf,
@@ -24,6 +24,7 @@ import { FilesTray } from './files-tray';
 import { Focus } from './focus';
 import { FullScreen } from './full-screen';
 import { Notice } from './notice';
+import { OriginBar } from './origin-bar';
 import { wirePictureButtons } from './picture-buttons';
 import { render } from './render';
 import { ShadowTree } from './shadow-tree';
@@ -44,6 +45,7 @@ const DELIVERY_NOTICES: Record<Delivery, string> = {
 export interface Snapshot {
   status: ViewEvents['statechange'];
   control: Control | null;
+  origin: Origin | null;
   stream: ViewEvents['streamchange'];
   canControl: boolean;
   /** The scale that the link asks for, which holds while the element has none of its own. */
@@ -79,6 +81,7 @@ export class View {
   readonly #trays: Trays;
   readonly #files: FilesTray;
   readonly #alerts: Alerts;
+  readonly #origin: OriginBar;
   readonly #turn: TurnCommands;
   readonly #text: TextCommands;
   readonly #turnButtons: TurnButtons;
@@ -123,6 +126,7 @@ export class View {
       this.#trays,
     );
     this.#alerts = new Alerts(tree);
+    this.#origin = new OriginBar(tree, () => this.render());
     this.#turn = new TurnCommands(this.#connection, this.#keyboard, this.#files);
     this.#text = new TextCommands(access, this.#keyboard, this.#clipboard, this.#trays);
     this.#turnButtons = new TurnButtons(tree, host, this.#focus, notice, this.#files);
@@ -141,6 +145,7 @@ export class View {
     return {
       status: { state: status.state, message: status.message },
       control: structuredClone(controlOf(state)),
+      origin: structuredClone(this.#origin.shown),
       stream: { viewers, title, ...this.#viewport.size },
       canControl: canControl(state),
       defaultScale: state.link?.scale ?? 'fit',
@@ -172,6 +177,7 @@ export class View {
   render(): void {
     const { state, rfb } = this.#connection;
     const { scale } = this.host;
+    this.#origin.update(state);
     this.#focus.keepDuring(() =>
       render(this.#tree, state, { scale, isFitted: this.#viewport.isFitted }),
     );
