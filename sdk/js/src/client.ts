@@ -4,6 +4,7 @@ import { CommandExitError, PortholeError } from './errors.js';
 import { Files } from './files.js';
 import { Hands } from './hands.js';
 import type { CaptureOptions, Event, Screenshot, Turn, Window, WindowId } from './models.js';
+import { Page } from './page.js';
 import type { CommandResult } from './results.js';
 import { Sandbox } from './sandbox.js';
 import { Links, Stream } from './stream.js';
@@ -43,6 +44,7 @@ export class Porthole extends Hands {
   readonly links = new Links(this.transport);
   readonly commands: Commands;
   readonly files: Files;
+  readonly page: Page;
 
   constructor({ url, token, humanTimeoutS = 600, retry = false }: PortholeOptions = {}) {
     const transport = new Transport(url, token);
@@ -50,6 +52,7 @@ export class Porthole extends Hands {
     const sandbox = new Sandbox(transport, this.turns, retry);
     this.commands = new Commands(sandbox);
     this.files = new Files(sandbox);
+    this.page = new Page(transport, this.turns, this, retry);
   }
 
   /** Runs a command again and again until it succeeds and `onResult` agrees, or time runs out. */

@@ -23,6 +23,33 @@ export interface LaunchOptions {
   retry?: boolean;
 }
 
+/** The action that turns the wheel. A number in place of a direction is positive for up. */
+export function scrollBy(
+  direction: Direction | number,
+  amount: number,
+): { type: 'scroll'; amount: number; horizontal: boolean } {
+  const signs: Partial<Record<string, number>> = { up: 1, left: 1, down: -1, right: -1 };
+  const sign = signs[direction];
+  if (typeof direction === 'string' && !sign)
+    throw new TypeError(`direction must be up, down, left or right, not '${direction}'`);
+  const horizontal = direction === 'left' || direction === 'right';
+  return { type: 'scroll', amount: sign ? sign * amount : Number(direction), horizontal };
+}
+
+/**
+ * The action that types what is left of a text, without clearing the field a second time. There is
+ * none if a Tab or an Enter has left the action's element, where the rest does not belong.
+ */
+function restOfTyping(
+  { text, element }: Action & { type: 'type' },
+  typed: number,
+): Action | undefined {
+  const characters = Array.from(text);
+  if (element !== undefined && /[\t\r\n]/.test(characters.slice(0, typed).join('')))
+    return undefined;
+  return { type: 'type', element, text: characters.slice(typed).join('') };
+}
+
 /** After a person's turn, each method throws HumanInControl, or with `retry` goes on. */
 export class Hands {
   constructor(
@@ -51,8 +78,11 @@ export class Hands {
         ),
       ({ completed, typed }) => {
         left.splice(0, completed);
-        if (left[0]?.type === 'type')
-          left[0] = { type: 'type', text: Array.from(left[0].text).slice(typed).join('') };
+        if (typed && left[0]?.type === 'type') {
+          const rest = restOfTyping(left[0], typed);
+          if (!rest) return false;
+          left[0] = rest;
+        }
         return retry;
       },
     );
@@ -117,15 +147,7 @@ export class Hands {
     amount = 1,
     options?: ActionOptions,
   ): Promise<void> {
-    const signs: Partial<Record<string, number>> = { up: 1, left: 1, down: -1, right: -1 };
-    const sign = signs[direction];
-    if (typeof direction === 'string' && !sign)
-      throw new TypeError(`direction must be up, down, left or right, not '${direction}'`);
-    const horizontal = direction === 'left' || direction === 'right';
-    await this.act(
-      [{ type: 'scroll', amount: sign ? sign * amount : Number(direction), horizontal }],
-      options,
-    );
+    await this.act([scrollBy(direction, amount)], options);
   }
 
   /** Exact with no delay. `chunkSize` is taken for E2B's sake, and changes nothing. */

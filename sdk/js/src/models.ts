@@ -9,19 +9,27 @@ export type Point = [x: number, y: number];
 export type Dialect = 'anthropic' | 'openai' | 'gemini';
 export type Size = [width: number, height: number];
 
+interface OnElement {
+  /** A number from the page's text, in place of `x` and `y`. */
+  element?: number;
+}
+
 type MouseAction =
   | { type: 'move'; x: number; y: number }
-  | { type: 'click'; x?: number; y?: number; button?: Button; count?: number }
+  | { type: 'move'; element: number }
+  | ({ type: 'click'; x?: number; y?: number; button?: Button; count?: number } & OnElement)
   | { type: 'mouse_down' | 'mouse_up'; x?: number; y?: number; button?: Button }
   | { type: 'drag'; from: Point; to: Point; button?: Button }
   | { type: 'drag'; path: Point[]; button?: Button }
-  | { type: 'scroll'; amount: number; horizontal?: boolean; x?: number; y?: number }
-  | { type: 'scroll'; dx?: number; dy?: number; x?: number; y?: number };
+  | ({ type: 'scroll'; amount: number; horizontal?: boolean; x?: number; y?: number } & OnElement)
+  | ({ type: 'scroll'; dx?: number; dy?: number; x?: number; y?: number } & OnElement);
 
 /** As the API takes it, and so with `hold_ms` in its own spelling. */
 export type Action =
   | (MouseAction & { modifiers?: string })
-  | { type: 'type'; text: string }
+  | { type: 'type'; text: string; element?: number; clear?: boolean }
+  | { type: 'select'; element: number; option: string }
+  | { type: 'upload'; element: number; paths: string[] }
   | { type: 'key'; keys: string; repeat?: number; hold_ms?: number }
   | { type: 'key_down' | 'key_up'; keys: string }
   | { type: 'wait'; ms: number };
@@ -49,6 +57,32 @@ export interface ActionOptions extends PlanOptions {
   retry?: boolean;
   /** It is brought forward first, and points are relative to it. */
   windowId?: WindowId;
+}
+
+export type ElementOptions = Pick<ActionOptions, 'epoch' | 'retry'>;
+
+export interface ReadOptions {
+  /** The viewport by default. */
+  scope?: 'viewport' | 'page';
+  /** Searches the whole page for this text. */
+  find?: string;
+  settleMs?: number;
+}
+
+/** The browser's page, in which each line such as `[12] button "Sign in"` can be operated. */
+export interface PageText {
+  /** Null, like `title`, while a JavaScript dialog is open. */
+  url: string | null;
+  /** Null for a page that has none. */
+  origin: string | null;
+  title: string | null;
+  text: string;
+  /** For an action, which then does nothing if a person has driven since. */
+  epoch: number;
+  /** True if the text was cut at the gateway's limit. */
+  truncated: boolean;
+  /** False if the page was still changing when the time ran out. */
+  settled: boolean;
 }
 
 export interface Link {

@@ -21,7 +21,17 @@ from .errors import (
     TimeoutException,
 )
 from .files import FileStreamReader, WatchHandle
-from .models import Event, Launched, Link, Observation, Screenshot, StreamStatus, Turn, Window
+from .models import (
+    Event,
+    Launched,
+    Link,
+    Observation,
+    PageText,
+    Screenshot,
+    StreamStatus,
+    Turn,
+    Window,
+)
 from .results import (
     CommandResult,
     EntryInfo,
@@ -57,6 +67,7 @@ __all__ = [
     "NotEnoughSpaceException",
     "NotFoundException",
     "Observation",
+    "PageText",
     "Porthole",
     "PortholeError",
     "ProcessInfo",

@@ -10,6 +10,7 @@ from .core.transport import Transport
 from .core.turns import Turns
 from .files import Files
 from .models import Event, Launched, Screenshot, Window, WindowId
+from .page import Page
 from .stream import Links, Stream
 
 
@@ -60,6 +61,7 @@ class Porthole:
         self.links = Links(transport)
         self.commands = Commands(sandbox)
         self.files = Files(sandbox)
+        self.page = Page(transport, turns, self._core)
 
     act = blocking(Desktop.act)
     computer = blocking(Desktop.computer)

@@ -99,3 +99,21 @@ class Observation(Model):
     epoch: int
     settled: bool
     changed: bool
+
+
+@dataclass(frozen=True)
+class PageText(Model):
+    """The browser's page, in which each line such as `[12] button "Sign in"` can be operated."""
+
+    #: None, like `title`, while a JavaScript dialog is open.
+    url: Optional[str]
+    #: None for a page that has none.
+    origin: Optional[str]
+    title: Optional[str]
+    text: str
+    #: For an action, which then does nothing if a person has driven since.
+    epoch: int
+    #: True if the text was cut at the gateway's limit.
+    truncated: bool
+    #: False if the page was still changing when the time ran out.
+    settled: bool

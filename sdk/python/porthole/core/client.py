@@ -6,6 +6,7 @@ from .commands import AsyncCommands
 from .desktop import Desktop
 from .event_loop import LoopRuntime
 from .files import AsyncFiles
+from .page import AsyncPage
 from .sandbox import Sandbox
 from .stream import AsyncLinks, AsyncStream
 from .transport import Transport
@@ -36,3 +37,4 @@ class AsyncPorthole(Desktop):
         self.links = AsyncLinks(transport)
         self.commands = AsyncCommands(sandbox)
         self.files = AsyncFiles(sandbox)
+        self.page = AsyncPage(transport, turns, self)

@@ -17,6 +17,29 @@ Coordinate = Optional[float]
 BATCH_S = 3600
 
 
+def scroll_by(direction: Union[Direction, int], amount: int) -> Action:
+    """The action that turns the wheel. A number in place of a direction is positive for up."""
+    if isinstance(direction, str):
+        if direction not in ("up", "down", "left", "right"):
+            raise ValueError(f"direction must be up, down, left or right, not {direction!r}")
+        notches = amount if direction in ("up", "left") else -amount
+    else:
+        notches = direction
+    return {"type": "scroll", "amount": notches, "horizontal": direction in ("left", "right")}
+
+
+def _rest_of_typing(action: Action, typed: int) -> Optional[Action]:
+    """The action that types what is left of a text, without clearing the field a second time.
+
+    It is None if a Tab or an Enter has left the action's element, where the rest does not belong.
+    """
+    text = action["text"]
+    if action.get("element") is not None and re.search(r"[\t\r\n]", text[:typed]):
+        return None
+    rest = {name: value for name, value in action.items() if name != "clear"}
+    return {**rest, "text": text[typed:]}
+
+
 class Hands:
     """After a person's turn, each method raises HumanInControl, or with `retry` goes on."""
 
@@ -46,7 +69,10 @@ class Hands:
         def resumes(refusal: HumanInControl) -> bool:
             del left[:refusal.completed]
             if refusal.typed:
-                left[0] = {**left[0], "text": left[0]["text"][refusal.typed:]}
+                rest = _rest_of_typing(left[0], refusal.typed)
+                if not rest:
+                    return False
+                left[0] = rest
             return self._turns.retries(retry)
 
         await self._turns.act(send, resumes)
@@ -128,14 +154,7 @@ class Hands:
         retry: Optional[bool] = None,
     ) -> None:
         """As `scroll("up", 3)`, or as `scroll(3)`, where positive is up."""
-        if isinstance(direction, str):
-            if direction not in ("up", "down", "left", "right"):
-                raise ValueError(f"direction must be up, down, left or right, not {direction!r}")
-            notches = amount if direction in ("up", "left") else -amount
-        else:
-            notches = direction
-        action = {"type": "scroll", "amount": notches, "horizontal": direction in ("left", "right")}
-        await self.act([action], retry=retry)
+        await self.act([scroll_by(direction, amount)], retry=retry)
 
     async def write(
         self,
