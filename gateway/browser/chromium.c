@@ -8,7 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/clock.h"
 #include "util/file.h"
+
+#define QUIT_TIMEOUT_US (8 * SECOND_US)
 
 /* Chromium reads its commands from descriptor 3, answers on 4, and quits when they close. */
 #define WITH_PIPES "exec %s \"$@\" 3<&0 4>&1 </dev/null >/dev/null"
@@ -184,6 +187,9 @@ void chromium_init(struct chromium *self, struct chromium_settings settings,
 void chromium_stop(struct chromium *self)
 {
     self->is_stopping = true;
+    /* It saves its cookies as it quits, but not if its display goes first. */
+    if (self->settings.profile && self->browser && self->browser->state == CHILD_RUNNING)
+        process_await(self->browser->pid, QUIT_TIMEOUT_US);
     if (self->browser)
         child_free(self->browser);
     if (self->janitor)

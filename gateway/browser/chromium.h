@@ -34,7 +34,8 @@ struct chromium {
 void chromium_init(struct chromium *self, struct chromium_settings settings,
                    struct children *children, struct devtools *devtools, struct callback on_change);
 
-/* Lets our own browser quit. The thread must still finish any job before this is freed. */
+/* Lets our own browser quit, once `devtools` is closed. It blocks. The thread must still finish any
+ * job before this is freed. */
 void chromium_stop(struct chromium *self);
 
 /* Begins to connect, unless that is under way. Call it only while `devtools` is closed. */

@@ -190,15 +190,20 @@ pid_t process_start(const struct process_spec *spec, struct error *error)
     return -1;
 }
 
-void process_stop(pid_t pid, uint64_t grace_us)
+void process_await(pid_t pid, uint64_t timeout_us)
 {
-    kill(-pid, SIGTERM);
-    uint64_t deadline_us = clock_now_us() + grace_us;
+    uint64_t deadline_us = clock_now_us() + timeout_us;
     siginfo_t ended = {0};
-    /* Not reaped yet, so that the group's id stays ours for the last signal. */
     while (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && !ended.si_pid &&
            clock_now_us() < deadline_us)
         usleep(STOP_POLL_US);
+}
+
+void process_stop(pid_t pid, uint64_t grace_us)
+{
+    kill(-pid, SIGTERM);
+    process_await(pid,
+                  grace_us); /* not reaped yet, so the group's id stays ours for the last signal */
     kill(-pid, SIGKILL);
     waitpid(pid, NULL, 0);
 }

@@ -45,6 +45,9 @@ pid_t process_start(const struct process_spec *spec, struct error *error);
 pid_t process_fork(const struct process_spec *spec, int *report_fd, struct error *error);
 bool process_read_report(int report_fd, const struct process_spec *spec, struct error *error);
 
+/* Blocks until a child has exited, or the time is up. Does not reap it. */
+void process_await(pid_t pid, uint64_t timeout_us);
+
 /* Asks the child's whole group to end, kills what is left after the grace, and blocks till then. */
 void process_stop(pid_t pid, uint64_t grace_us);
 
