@@ -10,6 +10,7 @@ ROWS='
 cli
 app
 net
+api/mcp
 api
 api/routes
 api/core

@@ -16,7 +16,7 @@ enum {
     TO_BROWSE = RIGHT_READ_PAGE | RIGHT_DRIVE_PAGE,
     OF_CONTROLLER = TO_WATCH | TO_WORK | RIGHT_TAKE_TURN | RIGHT_CARRY_ON_TURN | RIGHT_RESIZE,
     OF_AGENT = TO_WATCH | TO_WORK | RIGHT_READ_PASTE | RIGHT_RUN_PROGRAMS | RIGHT_ASK_FOR_PERSON |
-               TO_RUN | TO_MOVE_FILES | TO_BROWSE,
+               TO_RUN | TO_MOVE_FILES | TO_BROWSE | RIGHT_USE_MCP_SERVERS,
 };
 
 static bool is_driver(struct caller caller, const struct situation *situation)
@@ -45,10 +45,11 @@ static rights_t left_by_role(struct caller caller, const struct situation *situa
 static rights_t left_by_rules(struct caller caller, const struct situation *situation)
 {
     const struct gateway_rules *rules = &situation->gateway;
-    rights_t off = (rules->allows_launch ? 0 : RIGHT_RUN_PROGRAMS) |
-                   (rules->allows_resize ? 0 : RIGHT_RESIZE) |
-                   (rules->allows_commands ? 0 : TO_RUN) |
-                   (rules->allows_files ? 0 : TO_MOVE_FILES) | (rules->allows_page ? 0 : TO_BROWSE);
+    rights_t off =
+        (rules->allows_launch ? 0 : RIGHT_RUN_PROGRAMS) |
+        (rules->allows_resize ? 0 : RIGHT_RESIZE) | (rules->allows_commands ? 0 : TO_RUN) |
+        (rules->allows_files ? 0 : TO_MOVE_FILES) | (rules->allows_page ? 0 : TO_BROWSE) |
+        (rules->allows_mcp_servers ? 0 : RIGHT_USE_MCP_SERVERS);
     if (caller.kind != CALLER_CONTROLLER)
         return ~off;
     if (situation->stream.view_only)

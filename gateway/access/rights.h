@@ -31,6 +31,7 @@ enum right {
     RIGHT_WRITE_FILES = 1 << 19,
     RIGHT_READ_PAGE = 1 << 20,
     RIGHT_DRIVE_PAGE = 1 << 21, /* start the browser, send it somewhere, and act on an element */
+    RIGHT_USE_MCP_SERVERS = 1 << 22, /* those of --mcp-server, which may do and see anything */
 };
 
 /* A set of enum right. */
@@ -64,6 +65,7 @@ struct gateway_rules {
     bool allows_commands;
     bool allows_files;
     bool allows_page;
+    bool allows_mcp_servers;
 };
 
 /* The rules that are chosen for each stream. */

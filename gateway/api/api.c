@@ -64,6 +64,14 @@ static bool read_input(struct api_call *call, struct error *error)
     return call->input && api_check(call->input, call->route->fields, error);
 }
 
+static void start_time(struct api_call *call)
+{
+    double wait_s = api_number(call, "wait");
+    call->may_wait = wait_s > 0;
+    api_set_timeout(call, call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_TIMEOUT_US);
+    call->has_input = true;
+}
+
 /* Checks the input once the body is parsed, and starts the call's time. Returns whether it did. */
 static bool take_input(struct api_call *call)
 {
@@ -76,10 +84,7 @@ static bool take_input(struct api_call *call)
     struct error error;
     if (!read_input(call, &error))
         return api_fail(call, 400, "bad_request", "%s", error.text);
-    double wait_s = api_number(call, "wait");
-    call->may_wait = wait_s > 0;
-    api_set_timeout(call, call->may_wait ? (uint64_t)(wait_s * SECOND_US) : DISPLAY_TIMEOUT_US);
-    call->has_input = true;
+    start_time(call);
     return true;
 }
 
@@ -239,6 +244,17 @@ bool api_begin(struct api *self, struct api_call *call, const char *method, cons
     return check_token(call, authorization) && route_call(self, call, method, path);
 }
 
+bool api_begin_at(struct api *self, struct api_call *call, const struct api_route *route,
+                  const char *authorization)
+{
+    init_call(self, call);
+    call->route = route;
+    if (!check_token(call, authorization))
+        return false;
+    self->held.last_used_us = clock_now_us();
+    return true;
+}
+
 bool api_begin_for_page(struct api *self, struct api_call *call, const char *method,
                         const char *path, const char *files_token)
 {
@@ -310,6 +326,65 @@ void api_run(struct api_call *call, const uint8_t *body, size_t length)
     call->is_held = true;
     call->held->count++;
     TAILQ_INSERT_TAIL(&call->held->all, call, entry);
+}
+
+static void wake_owner(struct api_call *call)
+{
+    api_wake(api_of(call));
+}
+
+static void read_first_piece(struct api_call *call)
+{
+    if (call->download->left > 0)
+        download_read(call->download);
+}
+
+void api_begin_inner(struct api *self, struct api_call *call, struct caller caller,
+                     const char *method, const char *path, json_t *input)
+{
+    init_call(self, call);
+    json_object_update_new(call->input, input);
+    call->caller = caller;
+    call->on_answer = wake_owner;
+    call->on_download = read_first_piece;
+    timer_init(&call->deadline, self->parts.loop, stop_waiting, call);
+    if (!route_call(self, call, method, path))
+        return;
+    struct error error;
+    if (api_check(call->input, call->route->fields, &error))
+        start_time(call);
+    else
+        api_fail(call, 400, "bad_request", "%s", error.text);
+}
+
+/* Does for an inner call's file what a connection does for any other's. */
+static void move_file(struct api_call *call)
+{
+    struct upload *upload = call->upload;
+    if (upload && !upload->has_all) {
+        buffer_put(&upload->arrived, call->content, call->stated_size);
+        upload->has_all = true;
+        upload_advance(upload);
+    }
+    const struct download *download = call->download;
+    if (!download || download->task.is_busy)
+        return;
+    if (download->task.failure)
+        api_fail(call, 500, "read_failed", "cannot read the file: %s",
+                 strerror(download->task.failure));
+    else
+        api_answer(call, call->download_status, NULL);
+}
+
+bool api_advance_inner(struct api_call *call)
+{
+    if (!call->status)
+        run_handler(call);
+    if (!call->status)
+        move_file(call);
+    if (call->status)
+        finish(call);
+    return call->status != 0;
 }
 
 void api_break_off(struct api_call *call, const char *cause)

@@ -48,6 +48,10 @@ uint64_t api_idle_us(const struct api *self);
 bool api_begin(struct api *self, struct api_call *call, const char *method, const char *path,
                const char *authorization);
 
+/* As api_begin, for a route that is not in the table. */
+bool api_begin_at(struct api *self, struct api_call *call, const struct api_route *route,
+                  const char *authorization);
+
 /* As api_begin, for a page that moves files. Its token opens only this way in, and no other does.
  */
 bool api_begin_for_page(struct api *self, struct api_call *call, const char *method,
@@ -67,6 +71,19 @@ bool api_refuse_body(struct api_call *call);
  * `on_answer` will be called.
  */
 void api_run(struct api_call *call, const uint8_t *body, size_t length);
+
+/*
+ * Begins an inner call: one that the handler of another call makes, for that call's caller. It
+ * takes `input`. An upload sends the call's `content`, and a download reads only its first piece.
+ */
+void api_begin_inner(struct api *self, struct api_call *call, struct caller caller,
+                     const char *method, const char *path, json_t *input);
+
+/*
+ * Checks an inner call's rights, runs it, and returns whether it is answered. It is never held
+ * itself, so the outer handler calls this each time that it runs.
+ */
+bool api_advance_inner(struct api_call *call);
 
 /* Answers a held call with 400, for a body that has turned out to be bad. Calls `on_answer`. */
 void api_break_off(struct api_call *call, const char *cause);

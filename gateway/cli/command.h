@@ -29,3 +29,6 @@ command_function command_run, command_commands, command_commands_output, command
     command_commands_kill;
 command_function command_files_list, command_files_info, command_files_get, command_files_put,
     command_files_mkdir, command_files_move, command_files_remove;
+command_function command_page, command_page_open, command_page_go, command_page_click,
+    command_page_hover, command_page_type, command_page_select, command_page_upload;
+command_function command_mcp;

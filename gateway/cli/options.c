@@ -86,6 +86,8 @@ static const struct option table[] = {
      "keep its sign-ins here between runs (default: a folder that is removed)"},
     {"browser-cdp", "URL", OPTIONS_GATEWAY, parse_debugging_url, FIELD(browser_cdp), NULL,
      "use the Chromium that has this debugging port instead, such as http://127.0.0.1:9222"},
+    {"mcp-server", "NAME=COMMAND", OPTIONS_GATEWAY, parse_mcp_server, FIELD(mcp_servers), NULL,
+     "offer this stdio MCP server at /mcp/NAME, except while a person drives; repeat the flag for more"},
     {"tls-cert", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(tls_cert), NULL,
      "serve TLS with this certificate chain; SIGHUP reloads it"},
     {"tls-key", "FILE", OPTIONS_GATEWAY, parse_text, FIELD(tls_key), NULL,
@@ -203,6 +205,16 @@ static const struct option table[] = {
      "fail if there is a file of that name"},
     {"recursive", NULL, OPTIONS_REMOVE_FILE, parse_switch, FIELD(recursive), NULL,
      "remove a folder with all that is in it"},
+    {"scope", "SCOPE", OPTIONS_PAGE, parse_text, FIELD(scope), NULL,
+     "viewport or page (default: viewport, or page with --find)"},
+    {"find", "TEXT", OPTIONS_PAGE, parse_text, FIELD(find), NULL,
+     "only the parts of the page that have this text"},
+    {"settle", "DURATION", OPTIONS_PAGE, parse_duration, FIELD(settle_us), NULL,
+     "read the page once it has been quiet this long, such as 300ms"},
+    {"new-tab", NULL, OPTIONS_PAGE_OPEN, parse_switch, FIELD(new_tab), NULL,
+     "open it in a new tab"},
+    {"clear", NULL, OPTIONS_PAGE_TYPE, parse_switch, FIELD(clear), NULL,
+     "replace the field's text, instead of adding to it"},
 };
 /* clang-format on */
 

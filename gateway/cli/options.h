@@ -37,6 +37,9 @@ enum option_group {
     OPTIONS_LIST_FILES = 1 << 23,
     OPTIONS_PUT_FILE = 1 << 24,
     OPTIONS_REMOVE_FILE = 1 << 25,
+    OPTIONS_PAGE = 1 << 26,
+    OPTIONS_PAGE_OPEN = 1 << 27,
+    OPTIONS_PAGE_TYPE = 1 << 28,
 };
 
 /* The flags' values. Strings point into argv and the environment, and are NULL when not given. */
@@ -63,6 +66,7 @@ struct options {
     const char *browser_command;
     const char *browser_profile;
     struct url browser_cdp;
+    struct mcp_servers mcp_servers;
     const char *tls_cert;
     const char *tls_key;
     struct endpoint vnc_listen;
@@ -121,6 +125,10 @@ struct options {
     uint64_t depth;
     bool no_overwrite;
     bool recursive;
+    const char *scope;
+    const char *find;
+    bool new_tab;
+    bool clear;
 
     bool help;
     char **operands; /* what is not a flag, and all after --; ends with NULL */

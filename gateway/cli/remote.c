@@ -92,18 +92,24 @@ static enum exit_status interpret(const struct options *options, int status, str
     return message && status == 400 ? EXIT_WRONG_USAGE : EXIT_FAILED;
 }
 
+int remote_send(const struct options *options, struct client_request request,
+                struct client_response *response, struct error *error)
+{
+    struct target target;
+    char token[SECRET_MAX_LENGTH + 1];
+    request.token = token;
+    return find_target(options, &target, error) && find_token(options, &target, token, error)
+               ? send_request(options, &target, request, response, error)
+               : 0;
+}
+
 static int send_call(const struct options *options, struct client_request request,
                      struct client_response *response, struct error *error)
 {
     struct buffer path = {0};
     buffer_printf(&path, API_PREFIX "%s", request.path);
-    struct target target;
-    char token[SECRET_MAX_LENGTH + 1];
     request.path = buffer_text(&path);
-    request.token = token;
-    int status = find_target(options, &target, error) && find_token(options, &target, token, error)
-                     ? send_request(options, &target, request, response, error)
-                     : 0;
+    int status = remote_send(options, request, response, error);
     buffer_destroy(&path);
     return status;
 }

@@ -33,6 +33,11 @@ enum exit_status remote_act(const struct options *options, const char *path, jso
 enum exit_status remote_exchange(const struct options *options, struct client_request request,
                                  int *http_status, json_t **answer, struct error *error);
 
+/* Sends a request with the token, to a path that need not be the API's. Returns the status, or 0.
+ */
+int remote_send(const struct options *options, struct client_request request,
+                struct client_response *response, struct error *error);
+
 /* Sends a GET outside the API, with no token. Returns the status, or 0. */
 int remote_get_page(const struct options *options, const char *path, struct error *error);
 

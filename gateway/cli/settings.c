@@ -148,13 +148,15 @@ enum exit_status settings_read(struct settings *self, const struct options *opti
                               .allows_commands = options->allow_commands,
                               .allows_files = options->files_root != NULL,
                               .allows_page = options->browser || options->browser_command ||
-                                             options->browser_profile || options->browser_cdp.path},
+                                             options->browser_profile || options->browser_cdp.path,
+                              .allows_mcp_servers = options->mcp_servers.count > 0},
                     .access = {self->token, self->agent_token,
                                .defaults = {!options->no_auth, options->view_only}},
                     .stream = {.locks_xtest = options->lock_xtest,
                                .is_exposed = endpoint_is_exposed(&options->listen) ||
                                              endpoint_is_exposed(&options->vnc_listen)},
                     .broadcast = options->broadcast,
+                    .api = {.mcp_servers = options->mcp_servers.items},
                     .files_root = options->files_root,
                     .browser = {options->browser_command, options->browser_profile,
                                 options->browser_cdp}},

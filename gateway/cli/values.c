@@ -82,6 +82,23 @@ bool parse_origins(void *field, const char *text, struct error *error)
     return parsed && (any || error_set(error, "it is empty"));
 }
 
+bool parse_mcp_server(void *field, const char *text, struct error *error)
+{
+    struct mcp_servers *servers = field;
+    size_t length =
+        strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
+    if (length == 0 || length > 64 || text[length] != '=' || !text[length + 1])
+        return error_set(error, "it must be NAME=COMMAND, with a NAME of up to 64 letters, digits, "
+                                "dashes and underscores");
+    for (size_t i = 0; i < servers->count; i++)
+        if (strncmp(servers->items[i], text, length + 1) == 0)
+            return error_set(error, "another server has that name");
+    if (servers->count == ARRAY_LENGTH(servers->items) - 1)
+        return error_set(error, "at most %zu can be given", servers->count);
+    servers->items[servers->count++] = text;
+    return true;
+}
+
 bool parse_variable(void *field, const char *text, struct error *error)
 {
     struct variables *variables = field;

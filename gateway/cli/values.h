@@ -19,6 +19,11 @@ struct variables {
     size_t count;
 };
 
+struct mcp_servers {
+    const char *items[32 + 1]; /* NAME=COMMAND, ending with NULL */
+    size_t count;
+};
+
 typedef bool value_parser(void *field, const char *text, struct error *error);
 
 value_parser parse_switch;         /* bool */
@@ -30,6 +35,7 @@ value_parser parse_url_with_query; /* struct url */
 value_parser parse_debugging_url;  /* struct url, of http or ws */
 value_parser parse_origins;        /* struct origins, to which it adds */
 value_parser parse_variable;       /* struct variables, to which it adds */
+value_parser parse_mcp_server;     /* struct mcp_servers, to which it adds */
 value_parser parse_size;           /* struct size */
 value_parser parse_choice;         /* enum choice */
 value_parser parse_count;          /* uint64_t */

@@ -26,6 +26,7 @@ struct answer {
 
     struct job job; /* turns the first into the second */
     json_t *json;
+    bool has_exact_numbers;
     struct buffer bytes;
 };
 
@@ -93,7 +94,8 @@ static void write_json(struct job *job, int worker)
 {
     (void)worker;
     struct answer *self = CONTAINER_OF(job, struct answer, job);
-    json_dump_callback(self->json, put_text, &self->bytes, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    json_dump_callback(self->json, put_text, &self->bytes,
+                       JSON_COMPACT | (self->has_exact_numbers ? 0 : JSON_REAL_PRECISION(10)));
     buffer_put_u8(&self->bytes, '\n');
     json_decref(self->json);
 }
@@ -138,7 +140,8 @@ struct answer *answer_send(struct answers *owner, struct connection *connection,
                             .status = call->status,
                             .content_type = call->answer ? "application/json" : call->file_type,
                             .job = {.run = write_json, .done = on_written},
-                            .json = call->answer};
+                            .json = call->answer,
+                            .has_exact_numbers = call->has_exact_numbers};
     call->answer = NULL;
     buffer_printf(&self->headers, "Cache-Control: no-store\r\n%s", call->header);
     if (call->file) {

@@ -13,9 +13,8 @@
 #endif
 #if !defined(LWS_WITH_SERVER) || !defined(LWS_WITH_TLS) || defined(LWS_WITH_MBEDTLS) ||            \
     !defined(LWS_ROLE_WS) || !defined(LWS_ROLE_RAW_FILE) ||                                        \
-    !defined(LWS_WITH_HTTP_UNCOMMON_HEADERS)
-#error                                                                                             \
-    "Porthole needs a libwebsockets with its server, OpenSSL, ws, raw files and uncommon headers."
+    !defined(LWS_WITH_HTTP_UNCOMMON_HEADERS) || !defined(LWS_WITH_CUSTOM_HEADERS)
+#error "Porthole needs a libwebsockets with its server, OpenSSL, ws, raw files and all headers."
 #endif
 
 #define CONNECTION_PROTOCOL "binary" /* the WebSocket subprotocol, as noVNC names it */

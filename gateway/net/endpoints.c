@@ -13,6 +13,7 @@ enum {
     ANY_METHOD = 1 << 0,
     ANY_ORIGIN = 1 << 1, /* it needs a token, which no foreign page has, or it tells nothing */
     WITH_SUBPATHS = 1 << 2,
+    OWN_ORIGINS = 1 << 3, /* a page must be ours or named, even while keys are on */
 };
 
 struct http_endpoint {
@@ -49,6 +50,7 @@ static const struct http_endpoint endpoints[] = {
     {API_PREFIX,    ANY_METHOD | ANY_ORIGIN | WITH_SUBPATHS, rest_begin,          accept_stray},
     {"/metrics",    ANY_METHOD | ANY_ORIGIN,                 rest_begin,          accept_stray},
     {"/files",      ANY_METHOD | WITH_SUBPATHS,              rest_begin_for_page, accept_stray},
+    {MCP_PATH,      ANY_METHOD | OWN_ORIGINS | WITH_SUBPATHS, rest_begin_mcp,     accept_stray},
     {"/healthz",    ANY_ORIGIN,                              pages_write_health,  accept_stray},
     {"/origins",    0,                                       pages_write_origins, accept_stray},
     {"/websockify", 0,                                       demand_upgrade,      rfb_socket_accept},
@@ -74,7 +76,7 @@ static const struct http_endpoint *find_endpoint(const char *path)
 }
 
 /* Holds the request's Origin and Host against the settings, and answers 403 if they are foreign. */
-static bool check_origin(const struct site *site, struct connection *connection)
+static bool check_origin(const struct site *site, struct connection *connection, bool is_strict)
 {
     char origin[512];
     char host[512];
@@ -83,9 +85,11 @@ static bool check_origin(const struct site *site, struct connection *connection)
         .origin = http_header(connection, WSI_TOKEN_ORIGIN, origin, sizeof origin),
         .host = http_header(connection, WSI_TOKEN_HOST, host, sizeof host),
         .local = &local,
-        .keys_on = stream_status(site->stream).rules.require_auth,
+        .keys_on = !is_strict && stream_status(site->stream).rules.require_auth,
     };
     struct error error;
+    if (is_strict && !*origin) /* it is no page, so its token is enough */
+        return true;
     if (origins_permit(site->origins, &request, &error))
         return true;
     http_write_text(connection, 403, error.text);
@@ -99,7 +103,8 @@ void endpoints_on_request(struct site *site, struct connection *connection)
     bool only_reads = strcmp(http_method(connection), "GET") == 0 || connection->is_head;
     if (!only_reads && !(endpoint->options & ANY_METHOD))
         http_write_text(connection, 405, "only GET and HEAD work here");
-    else if (endpoint->options & ANY_ORIGIN || check_origin(site, connection))
+    else if (endpoint->options & ANY_ORIGIN ||
+             check_origin(site, connection, endpoint->options & OWN_ORIGINS))
         endpoint->on_request(site, connection, path);
 }
 
@@ -107,6 +112,6 @@ void endpoints_on_upgrade(struct site *site, struct connection *connection)
 {
     char path[256];
     const struct http_endpoint *endpoint = find_endpoint(http_path(connection, path, sizeof path));
-    if (check_origin(site, connection))
+    if (check_origin(site, connection, false))
         connection->websocket = endpoint->on_upgrade(site, connection);
 }

@@ -22,6 +22,19 @@ const char *http_header(const struct connection *connection, enum lws_token_inde
     return text;
 }
 
+char *http_copy_other_header(const struct connection *connection, const char *name)
+{
+    int length = lws_hdr_custom_length(connection->wsi, name, (int)strlen(name));
+    if (length < 0)
+        return NULL;
+    char *value = must_calloc((size_t)length + 2, 1);
+    lws_hdr_custom_copy(connection->wsi, value, length + 2, name, (int)strlen(name));
+    for (size_t end = strlen(value); end > 0 && strchr(" \t", value[end - 1]);)
+        value[--end] = '\0';
+    const char *start = value + strspn(value, " \t");
+    return memmove(value, start, strlen(start) + 1);
+}
+
 size_t http_head_size(const struct connection *connection)
 {
     size_t size = 0;
@@ -105,6 +118,7 @@ static const char *reason_phrase(int status)
     } phrases[] = {
         {200, "OK"},
         {201, "Created"},
+        {202, "Accepted"},
         {204, "No Content"},
         {206, "Partial Content"},
         {304, "Not Modified"},

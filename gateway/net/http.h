@@ -10,6 +10,12 @@
 const char *http_header(const struct connection *connection, enum lws_token_indexes header,
                         char *text, size_t size);
 
+/*
+ * Copies a header that libwebsockets does not know by name, or gives NULL. `name` is in lower case,
+ * and ends with its colon. The caller frees the copy.
+ */
+char *http_copy_other_header(const struct connection *connection, const char *name);
+
 /* The size of the request's line and of the headers that libwebsockets knows by name. */
 size_t http_head_size(const struct connection *connection);
 

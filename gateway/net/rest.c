@@ -10,7 +10,8 @@ struct rest {
     struct site *site;
     struct connection *connection;
     struct api_call call;
-    struct answer *answer; /* NULL until there is one */
+    struct mcp_request *mcp; /* NULL unless it is one */
+    struct answer *answer;   /* NULL until there is one */
     bool is_reading;
     bool is_chunked;
     struct chunked chunked;
@@ -24,6 +25,8 @@ static void respond(struct api_call *call)
     struct rest *self = CONTAINER_OF(call, struct rest, call);
     self->is_reading = false;
     file_receiver_stop(&self->receiver);
+    if (self->mcp)
+        mcp_request_finish(self->mcp);
     if (self->sender.call)
         connection_drop(self->connection);
     else
@@ -109,6 +112,7 @@ static void free_request(struct open_request *request)
 {
     struct rest *self = CONTAINER_OF(request, struct rest, request);
     api_end(&self->call);
+    mcp_request_free(self->mcp);
     answer_free(self->answer);
     free(self);
 }
@@ -139,7 +143,8 @@ static void go_on(struct rest *self)
     http_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, self->call.known_tags,
                 sizeof self->call.known_tags);
     http_header(connection, WSI_TOKEN_HTTP_RANGE, self->call.range, sizeof self->call.range);
-    http_each_parameter(connection, add_parameter, &self->call);
+    if (!self->mcp)
+        http_each_parameter(connection, add_parameter, &self->call);
     self->is_reading = self->left > 0 && !self->call.route->streams_body;
     if (!self->is_reading)
         run(self, NULL, 0);
@@ -176,5 +181,17 @@ void rest_begin_for_page(struct site *site, struct connection *connection, const
     api_begin_for_page(site->api, &self->call, http_method(connection), path,
                        http_header(connection, WSI_TOKEN_X_AUTH_TOKEN, token, sizeof token));
     api_add_header(&self->call, "Access-Control-Allow-Origin: *");
+    go_on(self);
+}
+
+void rest_begin_mcp(struct site *site, struct connection *connection, const char *path)
+{
+    struct rest *self = open_request(site, connection);
+    struct mcp_headers headers = {http_copy_other_header(connection, "mcp-protocol-version:"),
+                                  http_copy_other_header(connection, "mcp-method:"),
+                                  http_copy_other_header(connection, "mcp-name:")};
+    char text[SECRET_MAX_LENGTH + 32];
+    http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text);
+    self->mcp = mcp_begin(&site->mcp, &self->call, http_method(connection), path, text, headers);
     go_on(self);
 }

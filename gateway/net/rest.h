@@ -20,3 +20,6 @@ void rest_begin(struct site *site, struct connection *connection, const char *pa
  * its own, since a proxy may keep the API out, or use Authorization for itself.
  */
 void rest_begin_for_page(struct site *site, struct connection *connection, const char *path);
+
+/* As rest_begin, for a message of MCP. */
+void rest_begin_mcp(struct site *site, struct connection *connection, const char *path);

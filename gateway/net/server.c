@@ -218,7 +218,12 @@ bool server_init(struct server *self, struct loop *loop, struct api *api, struct
 {
     *self = (struct server){.loop = loop,
                             .settings = *settings,
-                            .site = {api, stream, display, &self->settings.origins, &self->answers,
+                            .site = {api,
+                                     {.api = api},
+                                     stream,
+                                     display,
+                                     &self->settings.origins,
+                                     &self->answers,
                                      settings->vnc_auth}};
     answers_init(&self->answers, api);
     connections_init(&self->connections, loop, settings->certificate_path != NULL,
@@ -267,6 +272,7 @@ void server_destroy(struct server *self)
         server_turn(self);
 
     timer_stop(&give_up);
+    mcp_destroy(&self->site.mcp);
     answers_destroy(&self->answers);
     timer_stop(&self->keep_alive);
     if (self->context)

@@ -1,12 +1,14 @@
 /* net/site.h: what lies behind the endpoints. Each of them is handed this. */
 #pragma once
 
+#include "api/mcp/mcp.h"
 #include "net/answers.h"
 #include "net/origins.h"
 #include "stream/stream.h"
 
 struct site {
     struct api *api;
+    struct mcp mcp;
     struct stream *stream;
     const struct display *display;
     const struct origins *origins;

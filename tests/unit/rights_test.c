@@ -10,7 +10,7 @@ enum {
 };
 
 /* A letter for each right, in the order of their bits. */
-static const char letters[] = "ctpwaTIZrvWXAkMCEoFGPD";
+static const char letters[] = "ctpwaTIZrvWXAkMCEoFGPDS";
 
 static const struct caller observer = {.kind = CALLER_OBSERVER, .person = BOB};
 static const struct caller bob = {.kind = CALLER_CONTROLLER, .person = BOB};
@@ -138,6 +138,20 @@ TEST(commands_and_files_need_their_flags_and_a_page_moves_files_only_while_it_dr
     }
 }
 
+TEST(mcp_servers_need_their_flag_and_a_token_and_are_closed_in_any_turn)
+{
+    const struct control controls[] = {agent_drives, private_request, casual, held, private_turn};
+    for (size_t i = 0; i < ARRAY_LENGTH(controls); i++) {
+        struct situation situation = with_all_allowed(controls[i]);
+        assert_int_equal(rights_check(app, &situation, RIGHT_USE_MCP_SERVERS), DENIED_BY_RULES);
+        situation.gateway.allows_mcp_servers = true;
+        enum denial expected = controls[i].driver ? DENIED_BY_TURN : NOT_DENIED;
+        assert_int_equal(rights_check(agent, &situation, RIGHT_USE_MCP_SERVERS), expected);
+        assert_int_equal(rights_check(app, &situation, RIGHT_USE_MCP_SERVERS), expected);
+        assert_int_equal(rights_check(ada, &situation, RIGHT_USE_MCP_SERVERS), DENIED_BY_ROLE);
+    }
+}
+
 static void check_invariants(struct caller caller, const struct situation *situation)
 {
     rights_t rights = rights_of(caller, situation);
@@ -184,4 +198,5 @@ RUN_TESTS(cmocka_unit_test(each_caller_in_each_state_of_the_turn),
           cmocka_unit_test(a_denial_names_its_first_cause),
           cmocka_unit_test(
               commands_and_files_need_their_flags_and_a_page_moves_files_only_while_it_drives),
+          cmocka_unit_test(mcp_servers_need_their_flag_and_a_token_and_are_closed_in_any_turn),
           cmocka_unit_test(the_promises_hold_under_every_flag_and_naming_no_right_is_refused))

@@ -30,6 +30,8 @@ struct api_call {
     uint64_t stated_size; /* the Content-Length header, or 0; likewise */
     json_t *input;        /* the query, or the body, checked against the route's fields */
     bool has_input;
+    const char *content; /* what an inner call uploads, of `stated_size` bytes; set by the owner */
+    void *context;       /* for the handler of a route that the owner brought */
 
     /* Counts against the limits until there is `work`, or `has_acted`. By then, the handler has
      * removed any large field from the input. */
@@ -53,6 +55,7 @@ struct api_call {
     json_t *answer;      /* NULL for no body */
     struct buffer *file; /* a body in place of that, in `work`; or NULL. The owner may empty it */
     const char *file_type;
+    bool has_exact_numbers;       /* those in `answer` are another program's, and are not rounded */
     char header[API_HEADER_SIZE]; /* more for the response, each with its CRLF, or "" */
 
     /*
