@@ -8,12 +8,36 @@ enum {
     MAX_ADOPTED = 20000,
 };
 
+/* A deep serialization is the one call that tells of a node's id, its frame and its closed root. */
+static void ask_for_nodes(struct document_text *self, struct tabs *tabs,
+                          const struct document *document, const char *function, json_t *arguments)
+{
+    json_t *parameters = script_parameters(document, function, arguments);
+    json_object_set_new(parameters, "serializationOptions",
+                        json_pack("{ss s{ss si}}", "serialization", "deep", "additionalParameters",
+                                  "includeShadowTree", "all", "maxNodeDepth", 0));
+    devtools_call(tabs->devtools, document->session, "Runtime.callFunctionOn", parameters,
+                  &self->reply);
+}
+
+static void find_listeners(struct document_text *self, struct tabs *tabs,
+                           const struct document *document)
+{
+    devtools_call(
+        tabs->devtools, document->session, "DOMDebugger.getEventListeners",
+        json_pack("{ss si sb}", "objectId", document->page_object, "depth", -1, "pierce", true),
+        &self->reply);
+    self->state = TEXT_FINDING_LISTENERS;
+}
+
 void document_text_start(struct document_text *self, struct tabs *tabs,
                          const struct document *document, json_t *order)
 {
     *self = (struct document_text){.document = document->serial, .order = order};
-    devtools_call(tabs->devtools, document->session, "Runtime.callFunctionOn",
-                  script_parameters(document, "document", NULL), &self->reply);
+    if (document->page_object[0])
+        find_listeners(self, tabs, document);
+    else
+        ask_for_nodes(self, tabs, document, "document", NULL);
 }
 
 static void clear_resolved(struct document_text *self)
@@ -59,15 +83,22 @@ static void resolve(struct document_text *self, struct tabs *tabs, struct docume
         &self->resolved[self->resolved_count++]);
 }
 
-static void find_listeners(struct document_text *self, struct tabs *tabs, struct document *document)
+/* Listeners are asked for in the page's own world. Asking in ours soon crashes Chromium 156. */
+static void resolve_document(struct document_text *self, struct tabs *tabs,
+                             const struct document *document)
 {
-    json_t *object_id = json_incref(json_at(self->reply.result, "result.objectId"));
-    devtools_call(tabs->devtools, document->session, "DOMDebugger.getEventListeners",
-                  json_pack("{sO? si sb}", "objectId", object_id, "depth", -1, "pierce", true),
-                  &self->reply);
-    release(tabs, document, object_id);
-    json_decref(object_id);
-    self->state = TEXT_FINDING_LISTENERS;
+    release(tabs, document, json_at(self->reply.result, "result.objectId"));
+    json_t *node = json_at(self->reply.result, "result.deepSerializedValue.value.backendNodeId");
+    devtools_call(tabs->devtools, document->session, "DOM.resolveNode",
+                  json_pack("{sO?}", "backendNodeId", node), &self->reply);
+    self->state = TEXT_RESOLVING_DOCUMENT;
+}
+
+static void keep_document(struct document_text *self, struct tabs *tabs, struct document *document)
+{
+    snprintf(document->page_object, sizeof document->page_object, "%s",
+             json_text_at(self->reply.result, "object.objectId"));
+    find_listeners(self, tabs, document);
 }
 
 static void resolve_listeners(struct document_text *self, struct tabs *tabs,
@@ -106,7 +137,6 @@ static void adopt_and_read(struct document_text *self, struct tabs *tabs,
     self->state = TEXT_READING;
 }
 
-/* A deep serialization is the one call that tells of both a node's frame and its closed root. */
 static void find_nodes(struct document_text *self, struct tabs *tabs,
                        const struct document *document)
 {
@@ -114,14 +144,8 @@ static void find_nodes(struct document_text *self, struct tabs *tabs,
     self->reading = json_incref(script_result(&self->reply));
     json_t *unknown = json_at(self->reading, "unknown");
     self->state = json_array_size(unknown) > 0 ? TEXT_FINDING_NODES : TEXT_DONE;
-    if (self->state == TEXT_DONE)
-        return;
-    json_t *parameters = script_parameters(document, "nodes", json_pack("[O]", unknown));
-    json_object_set_new(parameters, "serializationOptions",
-                        json_pack("{ss s{ss si}}", "serialization", "deep", "additionalParameters",
-                                  "includeShadowTree", "all", "maxNodeDepth", 0));
-    devtools_call(tabs->devtools, document->session, "Runtime.callFunctionOn", parameters,
-                  &self->reply);
+    if (self->state == TEXT_FINDING_NODES)
+        ask_for_nodes(self, tabs, document, "nodes", json_pack("[O]", unknown));
 }
 
 static const json_t *node_at(const struct document_text *self, size_t index)
@@ -158,7 +182,9 @@ bool document_text_advance(struct document_text *self, struct tabs *tabs)
     }
     while (self->state != TEXT_DONE && !is_waiting(self)) {
         if (self->state == TEXT_FINDING_DOCUMENT)
-            find_listeners(self, tabs, document);
+            resolve_document(self, tabs, document);
+        else if (self->state == TEXT_RESOLVING_DOCUMENT)
+            keep_document(self, tabs, document);
         else if (self->state == TEXT_FINDING_LISTENERS)
             resolve_listeners(self, tabs, document);
         else if (self->state == TEXT_RESOLVING)

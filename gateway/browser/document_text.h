@@ -17,6 +17,7 @@ struct document_text {
     json_t *order; /* for the script's `read` */
     enum {
         TEXT_FINDING_DOCUMENT,
+        TEXT_RESOLVING_DOCUMENT,
         TEXT_FINDING_LISTENERS,
         TEXT_RESOLVING,
         TEXT_READING,

@@ -56,8 +56,9 @@ struct document {
     char session[DEVTOOLS_ID_SIZE];
     char frame[DEVTOOLS_ID_SIZE];
     char context[DEVTOOLS_ID_SIZE];
-    char origin[ORIGIN_SIZE];  /* as its script has it; "" until that has told */
-    json_int_t context_number; /* which is unique only within its session */
+    char page_object[DEVTOOLS_ID_SIZE]; /* itself in the page's world; "" until it is read */
+    char origin[ORIGIN_SIZE];           /* as its script has it; "" until that has told */
+    json_int_t context_number;          /* which is unique only within its session */
 
     unsigned parent; /* the serial of the document that holds its frame, once that was read */
     unsigned frame_element; /* and the frame's id in that */

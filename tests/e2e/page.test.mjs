@@ -124,6 +124,7 @@ test('the page', async (t) => {
           'Far below',
         ],
       );
+      for (let i = 0; i < 30; i++) assert.equal(await read({ scope: 'page' }), whole);
       const viewport = await read();
       assert.match(viewport, /\[\d more screens below\]\n$/);
       assert.doesNotMatch(viewport, /Far below|UNSEEN/);
