@@ -10,7 +10,7 @@ build/bench/probe: $(PROBE_SOURCES) $(wildcard bench/*.h tests/support/*.h)
 
 bench:
 	@$(MAKE) deps DEPS='build video run sdk test lint bench'
-	@$(MAKE) all build/bench/probe build/bench/admin-lte build/tests/relay build/tests/painter $(WHEEL)
+	@$(MAKE) all build/bench/probe build/bench/admin-lte build/bench/peers build/tests/relay build/tests/painter $(WHEEL)
 	@$(MAKE) dist ARCHES=$(HOST_ARCH)
 	node bench/run.mjs
 
@@ -23,4 +23,9 @@ build/bench/admin-lte:
 		IFS== && set -- $$part && tar -xzf "$$(npm pack --silent $$2)" && \
 		mkdir -p $$1 && cp -r package/$$3/. $$1 && rm -r package *.tgz || exit 1; \
 	done
+	@mv $@.part $@
+
+# Playwright MCP brings a Playwright of its own, so it stays apart from the tests' packages.
+build/bench/peers:
+	npm install --silent --prefix $@.part --no-package-lock --ignore-scripts @playwright/mcp@0.0.86 gpt-tokenizer@4.1.2
 	@mv $@.part $@

@@ -44,6 +44,19 @@ export const PAGES = {
   ],
 };
 
+/** For reading as text: the reported pages, and eight more with forms, tables and long references. */
+export const PAGES_TO_READ = [
+  ...PAGES.reported,
+  python('library/re'),
+  postgres('sql-createtable'),
+  sqlite('lang_expr'),
+  handbook('en-US/sect.virtualization'),
+  dashboard('pages/forms/general'),
+  dashboard('pages/tables/simple'),
+  dashboard('pages/examples/register'),
+  dashboard('pages/examples/profile'),
+];
+
 /** Fills a 1280x800 display with Chromium, which can reach no host. Gives a function that opens a tab. */
 export async function startBrowsing(scope, display) {
   const browser = await startSandboxChromium(

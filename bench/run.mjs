@@ -11,11 +11,15 @@ import { crowd } from './suites/crowd.mjs';
 import { files } from './suites/files.mjs';
 import { motion } from './suites/motion.mjs';
 import { pages } from './suites/pages.mjs';
+import { reading } from './suites/reading.mjs';
 import { screenshots } from './suites/screenshots.mjs';
 import { sizes, viewers } from './suites/scale.mjs';
 import { startup } from './suites/startup.mjs';
 
-/** Each has `columns`, `rows`, `measure(scope, column)` and perhaps `finish(rounds)`. */
+/**
+ * Each has `columns`, `rows` and `measure(scope, column)`. It may have `compare(round)`, which adds
+ * figures that take several columns' results, and `finish(rounds)`.
+ */
 const SUITES = {
   pages,
   basics,
@@ -27,6 +31,7 @@ const SUITES = {
   startup,
   screenshots,
   files,
+  reading,
   viewers,
   sizes,
 };
@@ -45,6 +50,8 @@ for (const name of picked('SUITES', Object.keys(SUITES))) {
       console.error(`${name}, round ${round} of ${ROUNDS}: ${column}`);
       results.push(await withScope((scope) => suite.measure(scope, column)));
     }
+    const latest = Object.entries(rounds).map(([column, results]) => [column, results.at(-1)]);
+    suite.compare?.(Object.fromEntries(latest));
   }
   writeFileSync(`build/bench/${name}.json`, JSON.stringify(rounds, null, 2));
   console.log(`\n${name}\n`);

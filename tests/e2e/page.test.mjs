@@ -30,6 +30,7 @@ const PAGES = {
   '/text': `<title>A title</title><h1>Heading</h1><p>Before <a href=/x>a link</a> after
     <form><input name=firstChild hidden><label>Name <input name=id value=Ada></label></form>
     <label><input type=checkbox checked hidden> Drawn box</label><button disabled aria-label=Close>×</button>
+    <div style="height:20px"><a href=/x><img alt=Logo style="float:left"></a></div>
     <table><tr><td>a<td>b</table><details><summary>More</summary>UNSEEN</details>
     <div style="position:relative">UNSEEN<div style="position:absolute;inset:0;background:#eee"></div></div>
     <div id=plain>Listener</div><div id=open><b slot=s>Slotted</b></div><div id=shut></div>
@@ -106,6 +107,7 @@ test('the page', async (t) => {
           '[N] textbox "Name" value="Ada"',
           '[N] checkbox "Drawn box" checked',
           '[N] button "Close" disabled',
+          '[N] link "Logo"',
           'a | b',
           '[N] button "More" collapsed',
           '[N] clickable "Listener"',

@@ -96,7 +96,7 @@ export class Lines {
         const description = describe(line.element, line.role, line.words, redactor);
         if (!wanted || has(description))
           text += `[${ELEMENT_MARK}${idOf(line.element)}] ${description}\n`;
-      } else if (!/^[,.;:|·•]$/.test(line.text)) {
+      } else if (!/^[,.;:·•]$/.test(line.text)) {
         const written = line.prefix + redactor.lines(line.text);
         for (const part of wanted ? written.split('\n').filter(has) : [written])
           text += `${part}\n`;

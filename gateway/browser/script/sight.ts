@@ -15,6 +15,14 @@ export const MIN_OPACITY = 0.05;
 
 export const viewport = (): Area => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
+/** A plain copy, since each look at a side of a DOMRect is a call into the browser. */
+export const areaOf = ({ left, top, right, bottom }: DOMRect): Area => ({
+  left,
+  top,
+  right,
+  bottom,
+});
+
 export const intersect = (a: Area, b: Area): Area => ({
   left: Math.max(a.left, b.left),
   top: Math.max(a.top, b.top),
@@ -42,8 +50,9 @@ export function scrollableArea(element: Element, box: Area, isRightToLeft: boole
 
 /** Whether `clip`, `clip-path` or a filter leaves nothing of an element. */
 export function isCutAway(style: CSSStyleDeclaration, isAbsolute: boolean): boolean {
-  if (/^(inset\(([5-9]\d|100)%|circle\(0(px|%))/.test(style.clipPath)) return true;
-  if (style.filter.includes('opacity(0)')) return true;
+  const { clipPath, filter } = style;
+  if (clipPath !== 'none' && /^(inset\(([5-9]\d|100)%|circle\(0(px|%))/.test(clipPath)) return true;
+  if (filter !== 'none' && filter.includes('opacity(0)')) return true;
   const clip = isAbsolute ? style.getPropertyValue('clip') : 'auto';
   if (clip === 'auto') return false;
   const [top = 0, right = NaN, bottom = NaN, left = 0] = clip.slice(5).split(',').map(parseFloat);
@@ -59,37 +68,50 @@ function channels(colour: string): number[] {
 
 const alphaOf = (colour: string): number => channels(colour)[3] ?? 1;
 
+const CLEAR = 'rgba(0, 0, 0, 0)';
+
+/** Whether a picture is drawn over the colour behind an element's text. */
+function hasBackgroundImage(element: Element | undefined): boolean {
+  if (!element) return false;
+  const { backgroundColor, backgroundImage } = getComputedStyle(element);
+  return (
+    backgroundImage !== 'none' ||
+    (backgroundColor === CLEAR && hasBackgroundImage(parentOf(element)))
+  );
+}
+
 const isPicture = (element: Element): boolean => /^(img|video|canvas|svg)$/.test(tagOf(element));
 
 /** Tells whether text can be made out. It remembers backgrounds, and so serves one reading. */
 export class Legibility {
   readonly #backgrounds = new Map<Element, string | undefined>();
 
-  /** The plain colour behind an element's text; undefined if it has a picture there. */
-  #background(element: Element | undefined): string | undefined {
+  /** The colour behind an element's text, leaving pictures aside; undefined if that is unknown. */
+  #background(element: Element | undefined, style?: CSSStyleDeclaration): string | undefined {
     if (!element) {
       const isDark = getComputedStyle(document.documentElement).colorScheme.includes('dark');
       return isDark ? undefined : 'rgb(255, 255, 255)';
     }
-    if (!this.#backgrounds.has(element)) {
-      const { backgroundColor, backgroundImage } = getComputedStyle(element);
-      const isClear = backgroundColor === 'rgba(0, 0, 0, 0)';
-      const colour = isClear ? this.#background(parentOf(element)) : backgroundColor;
-      this.#backgrounds.set(element, backgroundImage === 'none' ? colour : undefined);
+    let colour = this.#backgrounds.get(element);
+    if (colour === undefined) {
+      colour = (style ?? getComputedStyle(element)).backgroundColor;
+      if (colour === CLEAR) colour = this.#background(parentOf(element));
+      this.#backgrounds.set(element, colour);
     }
-    return this.#backgrounds.get(element);
+    return colour;
   }
 
-  readonly #contrasts = new Map<string, boolean>();
+  readonly #contrasts = new Map<string, Map<string, boolean>>();
 
   #contrast(colour: string, background: string): boolean {
-    const key = colour + background;
-    let differs = this.#contrasts.get(key);
+    let known = this.#contrasts.get(background);
+    if (!known) this.#contrasts.set(background, (known = new Map<string, boolean>()));
+    let differs = known.get(colour);
     if (differs === undefined) {
       const [ink, paper] = [channels(colour), channels(background)];
       const isAlike = [0, 1, 2].every((i) => Math.abs((ink[i] ?? 0) - (paper[i] ?? 0)) < 8);
       differs = (ink[3] ?? 1) >= MIN_OPACITY && !(isAlike && paper[3] === 1);
-      this.#contrasts.set(key, differs);
+      known.set(colour, differs);
     }
     return differs;
   }
@@ -97,10 +119,12 @@ export class Legibility {
   isLegible(element: Element, style: CSSStyleDeclaration): boolean {
     if (style.visibility !== 'visible' || parseFloat(style.fontSize) < MIN_FONT_PX) return false;
     if (element instanceof SVGElement) return style.fill !== 'none';
-    const background = this.#background(element);
+    const background = this.#background(element, style);
     if (background === undefined || this.#contrast(style.webkitTextFillColor, background))
       return true;
-    return style.textShadow !== 'none' || this.#liesOnSomething(element);
+    return (
+      style.textShadow !== 'none' || hasBackgroundImage(element) || this.#liesOnSomething(element)
+    );
   }
 
   /** Whether a picture or a shape that is no ancestor lies behind it, as under a white headline. */
@@ -115,7 +139,8 @@ export class Legibility {
       )) {
         if (isWithin(element, other) || !overlaps(box, boxOf(other))) continue;
         if (isPicture(other) || other.querySelector('img, video, canvas')) return true;
-        if (this.#background(other) !== this.#background(element)) return true;
+        if (hasBackgroundImage(other) || this.#background(other) !== this.#background(element))
+          return true;
       }
     }
     return false;

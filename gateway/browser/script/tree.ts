@@ -1,13 +1,19 @@
 // The page as it is drawn, through shadow roots and slots, and the ids of its elements.
 
-// A form's fields hide its properties by their names, so these go to the prototypes.
-const firstChild = (node: Node): Node | null => Reflect.get(Node.prototype, 'firstChild', node);
-const nextSibling = (node: Node): Node | null => Reflect.get(Node.prototype, 'nextSibling', node);
-const parentNode = (node: Node): Node | null => Reflect.get(Node.prototype, 'parentNode', node);
+/** A form's fields hide its properties by their names, so a form's are read from the prototype. */
+const ofForm = <Name extends keyof Element>(form: HTMLFormElement, name: Name): Element[Name] =>
+  Reflect.get(Element.prototype, name, form);
+
+const firstChild = (node: Node): Node | null =>
+  node instanceof HTMLFormElement ? ofForm(node, 'firstChild') : node.firstChild;
+const nextSibling = (node: Node): Node | null =>
+  node instanceof HTMLFormElement ? ofForm(node, 'nextSibling') : node.nextSibling;
+const parentNode = (node: Node): Node | null =>
+  node instanceof HTMLFormElement ? ofForm(node, 'parentNode') : node.parentNode;
 const openRoot = (element: Element): ShadowRoot | null =>
-  Reflect.get(Element.prototype, 'shadowRoot', element);
+  element instanceof HTMLFormElement ? null : element.shadowRoot;
 export const tagOf = (element: Element): string =>
-  Reflect.get(Element.prototype, 'localName', element);
+  element instanceof HTMLFormElement ? 'form' : element.localName;
 
 export const boxOf = (element: Element): DOMRect =>
   Element.prototype.getBoundingClientRect.call(element);

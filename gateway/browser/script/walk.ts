@@ -6,6 +6,7 @@ import {
   type Area,
   Legibility,
   MIN_OPACITY,
+  areaOf,
   intersect,
   isCovered,
   isCutAway,
@@ -24,9 +25,18 @@ const LARGE_DOCUMENT = 10_000;
 /** A longer text that is partly in view is cut to that part. */
 const LONG_TEXT = 1000;
 
-const NOT_DRAWN = /^(script|style|head|template|noscript|defs|title|desc|symbol|option|optgroup)$/;
+const NOT_DRAWN = new Set(
+  'script style head template noscript defs title desc symbol option optgroup'.split(' '),
+);
+
+/** Elements that mean nothing by their tags, and make up most of a page. */
+const PHRASES = new Set('span code em strong b i small sub sup kbd var tt'.split(' '));
 const MAY_HOST =
   /-|^(div|span|p|section|article|aside|header|footer|main|nav|body|blockquote|h\d)$/;
+
+/** Text whose look depends on `white-space`, and the white space that is otherwise one blank. */
+const LAID_OUT = /[\n\t]| {2}/;
+const SPACES = /\s{2,}|[^\S ]/g;
 
 /** Elements with a listener for clicks, which only the gateway can find. */
 export const withListener = new WeakSet<Element>();
@@ -58,6 +68,7 @@ export class Walk {
   readonly #isLarge = document.getElementsByTagName('*').length > LARGE_DOCUMENT;
   readonly #limit: number;
   #steps = 0;
+  #operablePictures = 0;
 
   /** `shown` is the part of the viewport to read, or null for all that scrolling can reach. */
   constructor(shown: Area | null, limit: number) {
@@ -106,13 +117,20 @@ export class Walk {
   /** Cuts between words, so that no half of a secret escapes its redaction. */
   #partInSight(node: Text, box: Area, clip: Area): string {
     const { data } = node;
-    if (data.length < LONG_TEXT) return data;
     const space = data.includes('\n') ? '\n' : ' ';
     const start =
       box.top < clip.top ? data.lastIndexOf(space, this.#offsetAt(node, clip.top)) + 1 : 0;
     const end =
       box.bottom > clip.bottom ? data.indexOf(space, this.#offsetAt(node, clip.bottom) + 40) : -1;
     return data.slice(start, end < 0 ? undefined : end).slice(0, 2 * this.#limit);
+  }
+
+  #text(node: Text, data: string, parent: Element, clip: Area, isPreformatted: boolean): void {
+    this.#range.selectNodeContents(node);
+    const box = areaOf(this.#range.getBoundingClientRect());
+    if (!this.#isInSight(parent, box, clip, true)) return;
+    const text = data.length < LONG_TEXT ? data : this.#partInSight(node, box, clip);
+    this.lines.add(isPreformatted ? text : text.replace(SPACES, ' '), isPreformatted);
   }
 
   #children(
@@ -122,26 +140,21 @@ export class Walk {
     showsText: boolean,
   ): void {
     let isLegible: boolean | undefined;
-    let isPreformatted: boolean | undefined;
+    let whiteSpace: string | undefined;
     const isClosed = element instanceof HTMLDetailsElement && !element.open;
     eachChild(element, (node) => {
-      if (node instanceof Element) {
-        if (!isClosed || tagOf(node) === 'summary') this.#element(node, context);
-      } else if (node instanceof Text && showsText && !isClosed) {
-        isPreformatted ??= /^(pre|break-spaces)/.test(style.whiteSpace);
-        if (!/\S/.test(node.data)) {
-          this.lines.add(
-            isPreformatted ? node.data : ' ',
-            isPreformatted && node.data.includes('\n'),
-          );
+      if (node instanceof Text) {
+        const data = showsText && !isClosed ? node.data : '';
+        const isPreformatted =
+          LAID_OUT.test(data) && /^(pre|break-spaces)/.test((whiteSpace ??= style.whiteSpace));
+        if (!/\S/.test(data)) {
+          if (data)
+            this.lines.add(isPreformatted ? data : ' ', isPreformatted && data.includes('\n'));
         } else if ((isLegible ??= this.#legibility.isLegible(element, style) && !isMasked(style))) {
-          this.#range.selectNodeContents(node);
-          const box = this.#range.getBoundingClientRect();
-          if (this.#isInSight(element, box, context.clip, true)) {
-            const text = this.#partInSight(node, box, context.clip);
-            this.lines.add(isPreformatted ? text : text.replace(/\s+/g, ' '), isPreformatted);
-          }
+          this.#text(node, data, element, context.clip, isPreformatted);
         }
+      } else if (node instanceof Element && (!isClosed || tagOf(node) === 'summary')) {
+        this.#element(node, context);
       }
       this.isCut ||=
         this.lines.size > this.#limit ||
@@ -153,11 +166,12 @@ export class Walk {
   /** Where an element that may clip or scroll lets its content be seen. */
   #innerClip(element: Element, style: CSSStyleDeclaration, box: Area, clip: Area): Area {
     const { overflowX, overflowY } = style;
+    if (overflowX === 'visible' && overflowY === 'visible') return clip;
     const isViewports =
       element === document.documentElement ||
       (element === document.body &&
         getComputedStyle(document.documentElement).overflow === 'visible');
-    if (isViewports || (overflowX === 'visible' && overflowY === 'visible')) return clip;
+    if (isViewports) return clip;
     const inner = intersect(clip, {
       ...(overflowX === 'visible' ? clip : { left: box.left, right: box.right }),
       ...(overflowY === 'visible'
@@ -171,15 +185,33 @@ export class Walk {
     return { left, top, right, bottom };
   }
 
+  /** The short way through a word in a line. Returns false if it turns out to be more than that. */
+  #phrase(element: Element, style: CSSStyleDeclaration, outer: Context): boolean {
+    const isMore =
+      !element.hasChildNodes() ||
+      element.hasAttribute('role') ||
+      element.hasAttribute('contenteditable') ||
+      (!outer.isInOperable &&
+        (withListener.has(element) || (style.cursor === 'pointer') !== outer.hasPointer)) ||
+      (outer.clip !== outer.absoluteClip && style.position !== 'static') ||
+      style.opacity !== '1' ||
+      isCutAway(style, false);
+    if (!isMore) this.#children(element, style, { ...outer, depth: outer.depth + 1 }, true);
+    return !isMore;
+  }
+
   #element(element: Element, outer: Context): void {
     const tag = tagOf(element);
-    if (NOT_DRAWN.test(tag)) return;
+    if (NOT_DRAWN.has(tag)) return;
     const style = getComputedStyle(element);
-    const { display, position } = style;
+    const { display } = style;
     if (display === 'none') return;
     if (tag === 'br') return this.lines.end();
     if (outer.depth > MAX_DEPTH) return void (this.isCut = true);
 
+    if (display === 'inline' && PHRASES.has(tag) && this.#phrase(element, style, outer)) return;
+
+    const { position } = style;
     const isAbsolute = position === 'absolute' || position === 'fixed';
     const opacity = outer.opacity * Number(style.opacity);
     // A clear field is often laid over a drawing of one.
@@ -193,7 +225,7 @@ export class Walk {
     const isInline = display === 'inline' || !hasBox;
     const clip =
       position === 'fixed' ? this.#fixedClip(outer) : isAbsolute ? outer.absoluteClip : outer.clip;
-    const box = boxOf(element);
+    const box = areaOf(boxOf(element));
     if (this.#isLarge && !this.#isWhole && !isInline && isFarOutside(element, box, clip)) return;
     const inner = isInline ? clip : this.#innerClip(element, style, box, clip);
     const hasPointer = style.cursor === 'pointer';
@@ -226,13 +258,13 @@ export class Walk {
       style.visibility === 'visible' && this.#isInSight(element, box, clip);
 
     if (isFrame(element)) {
-      if (isShown()) this.#frame(element, box, clip);
+      if (isShown()) this.#frame(element, boxOf(element), clip);
     } else if (role || seemsOperable) {
       this.#operable(element, role, style, context, isShown());
     } else if (tag === 'img' || tag === 'canvas') {
       const name = element.getAttribute('alt') ?? element.getAttribute('aria-label');
-      if (name?.trim() && !outer.isInOperable && isShown())
-        this.lines.add(` (image: ${name.slice(0, 1000)}) `);
+      if (outer.isInOperable) this.#operablePictures += Number(isShown());
+      else if (name?.trim() && isShown()) this.lines.add(` (image: ${name.slice(0, 1000)}) `);
     } else if (isInline || style.contentVisibility !== 'hidden') {
       if (inner !== clip && scrolls(element, style) && isShown())
         this.lines.endElement(this.lines.beginElement(), element, 'scrollable', true);
@@ -260,8 +292,11 @@ export class Walk {
   ): void {
     const start = this.lines.beginElement();
     const isField = isControl(element) || isEditorHost(element);
+    const pictures = this.#operablePictures;
     if (!isField) this.#children(element, style, context, true);
-    if (isField ? isShown && !isDrawnByLabel(element) : isShown || this.lines.hasAnySince(start))
+    // A link around something that floats has no size of its own.
+    const showsContent = this.lines.hasAnySince(start) || this.#operablePictures > pictures;
+    if (isField ? isShown && !isDrawnByLabel(element) : isShown || showsContent)
       this.lines.endElement(start, element, role ?? 'clickable', role !== undefined);
   }
 
@@ -282,8 +317,8 @@ export class Walk {
   }
 }
 
-const isFarOutside = (element: Element, box: DOMRect, clip: Area): boolean =>
-  box.height > 0 &&
+const isFarOutside = (element: Element, box: Area, clip: Area): boolean =>
+  box.bottom > box.top &&
   (box.top > clip.bottom || (box.bottom < clip.top && box.top + element.scrollHeight < clip.top));
 
 const scrolls = (element: Element, style: CSSStyleDeclaration): boolean =>
