@@ -103,3 +103,4 @@ test-vnc-clients:
 
 include tests/release/fleet.mk
 include tests/release/libwebsockets.mk
+include tests/release/mcp-conformance.mk

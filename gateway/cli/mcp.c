@@ -15,6 +15,8 @@
 #include "api/mcp/mcp.h"
 #include "cli/remote.h"
 
+#define MAX_REPLY_LENGTH (4 * LINES_MAX_LENGTH) /* a server's message, with room for escapes */
+
 enum {
     MAX_CALLS = 64
 };
@@ -59,6 +61,40 @@ static void put_header(struct buffer *out, const char *name, const char *value)
     buffer_printf(out, "\r\n");
 }
 
+/* What has come back for one request. */
+struct incoming {
+    const struct relay *relay;
+    struct buffer line;
+    json_t *response;
+};
+
+/* The gateway writes each message on one line, whether as the whole body or as an event. */
+static void take_incoming_line(struct incoming *self)
+{
+    const char *text = buffer_text(&self->line);
+    text += strncmp(text, "data:", strlen("data:")) == 0 ? strlen("data:") : 0;
+    json_t *message = json_loads(text, JSON_ALLOW_NUL, NULL);
+    self->line.length = 0;
+    if (json_object_get(message, "method"))
+        write_message(self->relay, message);
+    else if (json_object_get(message, "jsonrpc") && !self->response)
+        self->response = message;
+    else
+        json_decref(message);
+}
+
+static bool take_piece(void *context, const uint8_t *bytes, size_t count, struct error *error)
+{
+    struct incoming *self = context;
+    for (size_t i = 0; i < count; i++) {
+        if (bytes[i] == '\n')
+            take_incoming_line(self);
+        else
+            buffer_put_u8(&self->line, bytes[i]);
+    }
+    return self->line.length <= MAX_REPLY_LENGTH || error_set(error, "the answer is too long");
+}
+
 /* Sends a request to the gateway, and gives its response or an error in place of one. */
 static json_t *exchange(struct relay *self, const char *line, const json_t *request)
 {
@@ -69,34 +105,38 @@ static json_t *exchange(struct relay *self, const char *line, const json_t *requ
         put_header(&headers, "Mcp-Method", json_string_value(json_object_get(request, "method")));
         put_header(&headers, "Mcp-Name", mcp_name_of(request));
     }
+    struct incoming incoming = {.relay = self};
     struct client_response answer = {0};
     struct error error;
     int status = remote_send(self->options,
                              (struct client_request){.method = "POST",
                                                      .path = buffer_text(&self->path),
                                                      .body = line,
-                                                     .headers = buffer_text(&headers)},
+                                                     .headers = buffer_text(&headers),
+                                                     .on_piece = take_piece,
+                                                     .context = &incoming},
                              &answer, &error);
-    json_t *response = status ? json_loads(buffer_text(&answer.body), JSON_ALLOW_NUL, NULL) : NULL;
+    take_piece(&incoming, answer.body.data, answer.body.length, &error); /* of an error */
+    buffer_destroy(&incoming.line);
     client_response_destroy(&answer);
     buffer_destroy(&headers);
 
     json_t *id = json_object_get(request, "id");
-    if (json_object_get(response, "jsonrpc")) {
-        json_object_set(response, "id", id); /* a refusal may come before the body is read */
-        return response;
+    if (incoming.response) {
+        json_object_set(incoming.response, "id",
+                        id); /* a refusal may come before the body is read */
+        return incoming.response;
     }
-    json_decref(response);
     if (status)
         error_set(&error, "the answer (HTTP %d) is not an MCP server's; is the URL right?", status);
     return mcp_error_response(id, MCP_INTERNAL_ERROR, error.text);
 }
 
-/* Forgets the calls that have ended, and waits until no more than `limit` are left. */
-static void reap(struct relay *self, size_t limit)
+/* Forgets the calls that have ended. `options` are waitpid's. */
+static void reap(struct relay *self, int options)
 {
     pid_t pid;
-    while ((pid = waitpid(-1, NULL, self->call_count > limit ? 0 : WNOHANG)) > 0) {
+    while ((pid = waitpid(-1, NULL, options)) > 0) {
         for (size_t i = 0; i < self->call_count; i++) {
             if (self->calls[i].pid == pid) {
                 json_decref(self->calls[i].id);
@@ -109,8 +149,14 @@ static void reap(struct relay *self, size_t limit)
 
 static void start_call(struct relay *self, const char *line, const json_t *request)
 {
-    reap(self, MAX_CALLS - 1);
+    reap(self, WNOHANG);
     json_t *id = json_object_get(request, "id");
+    if (self->call_count == MAX_CALLS) {
+        write_message(self,
+                      mcp_error_response(id, MCP_INTERNAL_ERROR,
+                                         "64 calls are under way already, which is the limit"));
+        return;
+    }
     pid_t pid = fork();
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -133,10 +179,11 @@ static void cancel_call(const struct relay *self, const json_t *id)
 }
 
 /* Other notifications, and responses, mean nothing to a server with no sessions. */
-static void take_line(struct relay *self, const char *line)
+static void take_line(struct relay *self, struct buffer *text)
 {
+    const char *line = buffer_text(text);
     json_error_t fault;
-    json_t *message = json_loads(line, JSON_ALLOW_NUL, &fault);
+    json_t *message = json_loadb(line, text->length, JSON_ALLOW_NUL, &fault);
     const char *method = json_string_value(json_object_get(message, "method"));
     if (!message)
         write_message(self, mcp_error_response(NULL, MCP_PARSE_ERROR, fault.text));
@@ -147,6 +194,18 @@ static void take_line(struct relay *self, const char *line)
     else if (method && strcmp(method, "notifications/cancelled") == 0)
         cancel_call(self, json_object_get(json_object_get(message, "params"), "requestId"));
     json_decref(message);
+}
+
+/* Reads a line of stdin, and keeps no more of it than shows that it is too long. False at the end.
+ */
+static bool read_line(struct buffer *line)
+{
+    int byte;
+    line->length = 0;
+    while ((byte = getchar()) != EOF && byte != '\n')
+        if (line->length <= LINES_MAX_LENGTH)
+            buffer_put_u8(line, (uint8_t)byte);
+    return byte != EOF || line->length > 0;
 }
 
 enum exit_status command_mcp(const struct options *options, struct error *error)
@@ -161,13 +220,16 @@ enum exit_status command_mcp(const struct options *options, struct error *error)
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, a call's id could be another process's */
     buffer_printf(&self.path, MCP_PATH "%s", options->operands[0] ? "/" : "");
     url_put_escaped(&self.path, options->operands[0] ? options->operands[0] : "");
-    char *line = NULL;
-    size_t room = 0;
-    while (getline(&line, &room, stdin) > 0)
-        if (line[strspn(line, " \t\r\n")])
-            take_line(&self, line);
+    struct buffer line = {0};
+    while (read_line(&line)) {
+        if (line.length > LINES_MAX_LENGTH)
+            write_message(&self, mcp_error_response(NULL, MCP_INVALID_REQUEST,
+                                                    "the line is over the limit of 16 MiB"));
+        else if (strspn(buffer_text(&line), " \t\r") < line.length)
+            take_line(&self, &line);
+    }
     reap(&self, 0);
-    free(line);
+    buffer_destroy(&line);
     buffer_destroy(&self.path);
     close(self.output_lock);
     return EXIT_DONE;

@@ -4,6 +4,7 @@
 #include "net/listener.h"
 #include "util/clock.h"
 
+#define EVENT_OPENING "data: "
 #define MAX_SENT_BYTES (64 * MIB)
 #define STALL_US (2 * SECOND_US) /* without reading, while others wait for the room */
 #define CHECK_INTERVAL_US (100 * MILLISECOND_US)
@@ -27,6 +28,7 @@ struct answer {
     struct job job; /* turns the first into the second */
     json_t *json;
     bool has_exact_numbers;
+    bool is_event;
     struct buffer bytes;
 };
 
@@ -94,9 +96,10 @@ static void write_json(struct job *job, int worker)
 {
     (void)worker;
     struct answer *self = CONTAINER_OF(job, struct answer, job);
+    buffer_printf(&self->bytes, "%s", self->is_event ? EVENT_OPENING : "");
     json_dump_callback(self->json, put_text, &self->bytes,
                        JSON_COMPACT | (self->has_exact_numbers ? 0 : JSON_REAL_PRECISION(10)));
-    buffer_put_u8(&self->bytes, '\n');
+    buffer_printf(&self->bytes, "%s", self->is_event ? "\n\n" : "\n");
     json_decref(self->json);
 }
 
@@ -106,9 +109,10 @@ static void send_bytes(struct answer *self)
     self->body = blob_from_buffer(&self->bytes);
     blob_count_in(self->body, &self->owner->sent_bytes);
     LIST_INSERT_HEAD(&self->owner->sent, self, entry);
-    http_write(self->connection, &(struct http_response){
-                                     self->status, self->content_type, buffer_text(&self->headers),
-                                     self->body->data, self->body->length, .body_stays = true});
+    http_write(self->connection,
+               &(struct http_response){
+                   self->status, self->content_type, buffer_text(&self->headers), self->body->data,
+                   self->body->length, .body_stays = true, .has_begun = self->is_event});
 }
 
 static void destroy(struct answer *self)
@@ -131,8 +135,24 @@ static void on_written(struct job *job)
     update_room(owner);
 }
 
+void answer_begin_events(struct connection *connection)
+{
+    http_write_head(connection, &(struct http_response){
+                                    .status = 200,
+                                    .headers = "Content-Type: text/event-stream\r\nCache-Control: "
+                                               "no-store\r\nX-Accel-Buffering: no\r\n"});
+}
+
+void answer_offer_event(struct connection *connection, json_t *event)
+{
+    struct answer written = {.json = event, .has_exact_numbers = true, .is_event = true};
+    write_json(&written.job, 0);
+    http_offer_part(connection, written.bytes.data, written.bytes.length);
+    buffer_destroy(&written.bytes);
+}
+
 struct answer *answer_send(struct answers *owner, struct connection *connection,
-                           struct api_call *call)
+                           struct api_call *call, bool is_event)
 {
     struct answer *self = must_calloc(1, sizeof *self);
     *self = (struct answer){.owner = owner,
@@ -141,7 +161,8 @@ struct answer *answer_send(struct answers *owner, struct connection *connection,
                             .content_type = call->answer ? "application/json" : call->file_type,
                             .job = {.run = write_json, .done = on_written},
                             .json = call->answer,
-                            .has_exact_numbers = call->has_exact_numbers};
+                            .has_exact_numbers = call->has_exact_numbers,
+                            .is_event = is_event};
     call->answer = NULL;
     buffer_printf(&self->headers, "Cache-Control: no-store\r\n%s", call->header);
     if (call->file) {

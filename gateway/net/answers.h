@@ -24,7 +24,13 @@ void answers_destroy(struct answers *self);
 
 /* Sends an answered call's response, now or soon, and takes its JSON or the bytes of its file. */
 struct answer *answer_send(struct answers *owner, struct connection *connection,
-                           struct api_call *call);
+                           struct api_call *call, bool is_event);
+
+/* Makes the response a stream of server-sent events. The answer, with `is_event`, is the last. */
+void answer_begin_events(struct connection *connection);
+
+/* Sends a small event, unless the client has fallen behind. Takes `event`. */
+void answer_offer_event(struct connection *connection, json_t *event);
 
 /* Frees an answer whose connection has gone. Does nothing to NULL. */
 void answer_free(struct answer *self);

@@ -246,6 +246,8 @@ static struct buffer make_head(const struct connection *connection,
 {
     struct buffer out = {0};
     buffer_extend(&out, LWS_PRE);
+    if (response->has_begun)
+        return out;
     buffer_printf(&out, "HTTP/1.1 %d %s\r\n", response->status, reason_phrase(response->status));
     if (response->content_type)
         buffer_printf(&out, "Content-Type: %s\r\nContent-Length: %" PRIu64 "\r\n",
@@ -260,6 +262,16 @@ static struct buffer make_head(const struct connection *connection,
 void http_write_head(struct connection *connection, const struct http_response *response)
 {
     struct buffer out = make_head(connection, response);
+    write_out(connection, &out);
+}
+
+void http_offer_part(struct connection *connection, const void *bytes, size_t count)
+{
+    if (!http_flush(connection))
+        return;
+    struct buffer out = {0};
+    buffer_extend(&out, LWS_PRE);
+    buffer_put(&out, bytes, count);
     write_out(connection, &out);
 }
 

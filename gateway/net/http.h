@@ -38,6 +38,7 @@ struct http_response {
     const void *body;
     uint64_t body_size;
     bool body_stays; /* until the connection is freed, so that it need not be copied */
+    bool has_begun;  /* http_write_head has been called, and the body is all that is left */
 };
 
 /* Lets a whole request wait for its response with no deadline, unless the client hangs up. */
@@ -58,6 +59,12 @@ void http_write(struct connection *connection, const struct http_response *respo
 void http_write_head(struct connection *connection, const struct http_response *response);
 bool http_flush(struct connection *connection);
 void http_end_response(struct connection *connection);
+
+/*
+ * Writes a small part of a body that ends with its connection, between http_write_head and
+ * http_write. The part is dropped if the client has not taken those before it.
+ */
+void http_offer_part(struct connection *connection, const void *bytes, size_t count);
 
 /* Writes a response of one line of plain text. */
 void http_write_text(struct connection *connection, int status, const char *text);

@@ -12,6 +12,7 @@ struct rest {
     struct api_call call;
     struct mcp_request *mcp; /* NULL unless it is one */
     struct answer *answer;   /* NULL until there is one */
+    bool sends_events;
     bool is_reading;
     bool is_chunked;
     struct chunked chunked;
@@ -30,7 +31,16 @@ static void respond(struct api_call *call)
     if (self->sender.call)
         connection_drop(self->connection);
     else
-        self->answer = answer_send(self->site->answers, self->connection, call);
+        self->answer = answer_send(self->site->answers, self->connection, call, self->sends_events);
+}
+
+static void notify(struct api_call *call, json_t *notification)
+{
+    struct rest *self = CONTAINER_OF(call, struct rest, call);
+    if (!self->sends_events)
+        answer_begin_events(self->connection);
+    self->sends_events = true;
+    answer_offer_event(self->connection, notification);
 }
 
 static void send_file(struct api_call *call)
@@ -189,9 +199,11 @@ void rest_begin_mcp(struct site *site, struct connection *connection, const char
     struct rest *self = open_request(site, connection);
     struct mcp_headers headers = {http_copy_other_header(connection, "mcp-protocol-version:"),
                                   http_copy_other_header(connection, "mcp-method:"),
-                                  http_copy_other_header(connection, "mcp-name:")};
+                                  http_copy_other_header(connection, "mcp-name:"),
+                                  http_copy_other_header(connection, "mcp-session-id:")};
     char text[SECRET_MAX_LENGTH + 32];
     http_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, text, sizeof text);
     self->mcp = mcp_begin(&site->mcp, &self->call, http_method(connection), path, text, headers);
+    self->mcp->notify = notify;
     go_on(self);
 }

@@ -218,13 +218,9 @@ bool server_init(struct server *self, struct loop *loop, struct api *api, struct
 {
     *self = (struct server){.loop = loop,
                             .settings = *settings,
-                            .site = {api,
-                                     {.api = api},
-                                     stream,
-                                     display,
-                                     &self->settings.origins,
-                                     &self->answers,
+                            .site = {api, stream, display, &self->settings.origins, &self->answers,
                                      settings->vnc_auth}};
+    mcp_init(&self->site.mcp, api);
     answers_init(&self->answers, api);
     connections_init(&self->connections, loop, settings->certificate_path != NULL,
                      bad_requests_explain_close);

@@ -8,10 +8,10 @@
 
 struct site {
     struct api *api;
-    struct mcp mcp;
     struct stream *stream;
     const struct display *display;
     const struct origins *origins;
     struct answers *answers;
     bool vnc_auth; /* a viewer that brings no key to the WebSocket is asked for a password */
+    struct mcp mcp;
 };

@@ -9,6 +9,10 @@
 #define START_TIMEOUT_US (120 * SECOND_US) /* npx and uvx first download the server */
 #define PING_TIMEOUT_US (5 * SECOND_US)
 
+enum {
+    MAX_WAITING_PROGRESS = 32 /* notifications of one request; the oldest gives way */
+};
+
 struct bridge {
     struct api *api;
     const char *name;
@@ -70,6 +74,11 @@ static json_t *make_message(const char *method, json_t *params)
     return json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params);
 }
 
+static bool has_progress_token(const json_t *params)
+{
+    return json_object_get(json_object_get(params, "_meta"), "progressToken") != NULL;
+}
+
 /* Sends a request in the server's era, and takes it. Returns the id that it got. */
 static json_int_t send_request(struct bridge *self, json_t *message)
 {
@@ -81,6 +90,9 @@ static json_int_t send_request(struct bridge *self, json_t *message)
             json_object_get(params, "_meta"),
             json_pack("{ss s{}}", MCP_META_VERSION, MCP_MODERN_VERSION, MCP_META_CAPABILITIES));
     json_object_set_new(message, "id", json_integer(++self->last_id));
+    if (has_progress_token(params))
+        json_object_set_new(json_object_get(params, "_meta"), "progressToken",
+                            json_integer(self->last_id));
     stdio_peer_send(self->peer, message);
     return self->last_id;
 }
@@ -133,12 +145,29 @@ static void answer_server(struct bridge *self, const char *method, const json_t 
                                                          "this client takes no requests but ping"));
 }
 
-static void take_response(struct bridge *self, json_int_t id, json_t *response)
+static struct bridge_request *find_request(const struct bridge *self, const json_t *id)
 {
     struct bridge_request *request;
     TAILQ_FOREACH (request, &self->waiting, entry)
-        if (request->id == id)
+        if (request->id && (double)request->id == json_number_value(id))
             break;
+    return request;
+}
+
+static void take_progress(struct bridge *self, json_t *params)
+{
+    struct bridge_request *request = find_request(self, json_object_get(params, "progressToken"));
+    if (!request || !request->progress)
+        return;
+    if (json_array_size(request->progress) == MAX_WAITING_PROGRESS)
+        json_array_remove(request->progress, 0);
+    json_array_append_new(request->progress, mcp_copy_progress(params));
+    api_wake(self->api);
+}
+
+static void take_response(struct bridge *self, const json_t *id, json_t *response)
+{
+    struct bridge_request *request = find_request(self, id);
     if (!request)
         return;
     request->response = json_incref(response);
@@ -151,13 +180,14 @@ static void on_message(void *context, json_t *message)
     struct bridge *self = context;
     const char *method = json_string_value(json_object_get(message, "method"));
     const json_t *id = json_object_get(message, "id");
-    double number = json_number_value(id);
-    if (method)
+    if (!id)
+        take_progress(self, json_object_get(message, "params"));
+    else if (method)
         answer_server(self, method, id);
-    else if (!self->greeting && number == (double)self->greeting_id)
+    else if (!self->greeting && json_number_value(id) == (double)self->greeting_id)
         on_greeting(self, json_object_get(message, "result"));
-    else if (number >= 1 && number <= (double)self->last_id)
-        take_response(self, (json_int_t)number, message);
+    else
+        take_response(self, id, message);
     if (!method && self->greeting) {
         timer_stop(&self->silence);
         self->is_hung = false;
@@ -197,9 +227,11 @@ struct bridge_request *bridge_ask(struct bridge *self, const char *method, json_
     if (!self->peer)
         start(self);
     struct bridge_request *request = must_calloc(1, sizeof *request);
-    *request = (struct bridge_request){.bridge = self,
-                                       .message = method ? make_message(method, params) : NULL,
-                                       .is_waiting = true};
+    *request =
+        (struct bridge_request){.bridge = self,
+                                .message = method ? make_message(method, params) : NULL,
+                                .is_waiting = true,
+                                .progress = has_progress_token(params) ? json_array() : NULL};
     TAILQ_INSERT_TAIL(&self->waiting, request, entry);
     if (self->greeting)
         pass_on(self, request);
@@ -223,6 +255,7 @@ void bridge_request_free(struct bridge_request *self, bool suspects_hang)
     if (self->is_waiting)
         stop_waiting(self);
     json_decref(self->message);
+    json_decref(self->progress);
     json_decref(self->response);
     free(self);
 }

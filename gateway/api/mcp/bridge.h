@@ -10,12 +10,14 @@
 
 struct bridge;
 
-/* A request to the server. The API is woken when it has a `response` or a `failure`. */
+/* A request to the server. The API is woken when it has `progress`, a `response` or a `failure`. */
 struct bridge_request {
     struct bridge *bridge;
     json_t *message; /* until it is sent; NULL for one that asks for the greeting */
     json_int_t id;   /* 0 until it is sent */
     bool is_waiting;
+    json_t *progress; /* NULL unless it is wanted; else the notifications' params, for the owner to
+                         take */
     json_t *response;
     struct error failure;
     TAILQ_ENTRY(bridge_request) entry;
@@ -30,6 +32,7 @@ void bridge_free(struct bridge *self);
 /*
  * Begins a request, and takes `params`, to which nothing else may refer. With no `method`, the
  * response's result is the server's greeting: its `capabilities`, `serverInfo` and `instructions`.
+ * Any `progressToken` in the params is replaced with one that no other request has.
  */
 struct bridge_request *bridge_ask(struct bridge *self, const char *method, json_t *params);
 

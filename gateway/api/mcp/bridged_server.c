@@ -5,6 +5,11 @@
 #include "api/mcp/handlers.h"
 
 #define RESERVED_PREFIX "io.modelcontextprotocol/"
+#define PROGRESS_TIMEOUT_US (600 * SECOND_US) /* after this, progress wins a call no more time */
+
+enum {
+    MAX_TOKEN_LENGTH = 256
+};
 
 /* The others would change the server for all of its clients, or need a stream to one. */
 static const char *const passed_methods[] = {
@@ -29,11 +34,29 @@ static json_t *take_params(struct mcp_request *request)
     for (void *entry = json_object_iter(meta), *next; entry; entry = next) {
         next = json_object_iter_next(meta, entry);
         const char *key = json_object_iter_key(entry);
-        if (strncmp(key, RESERVED_PREFIX, strlen(RESERVED_PREFIX)) == 0 ||
-            strcmp(key, "progressToken") == 0)
+        if (strncmp(key, RESERVED_PREFIX, strlen(RESERVED_PREFIX)) == 0)
             json_object_del(meta, key);
     }
+    json_t *token = json_object_get(meta, "progressToken");
+    if (json_is_number(token) ||
+        (json_is_string(token) && json_string_length(token) <= MAX_TOKEN_LENGTH))
+        request->progress_token = json_deep_copy(token);
+    else
+        json_object_del(meta, "progressToken");
     return params ? params : json_object();
+}
+
+static void pass_progress_back(struct mcp_request *request, json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *params = json_array_get(list, i);
+        json_object_set(params, "progressToken", request->progress_token);
+        request->notify(request->call, json_pack("{ss ss sO}", "jsonrpc", "2.0", "method",
+                                                 MCP_PROGRESS, "params", params));
+    }
+    if (json_array_size(list) > 0 && clock_now_us() - request->started_us < PROGRESS_TIMEOUT_US)
+        api_set_timeout(request->call, MCP_CALL_TIMEOUT_US);
+    json_array_clear(list);
 }
 
 static void pass_error_back(struct mcp_request *request, const json_t *error)
@@ -95,6 +118,7 @@ void serve_through_bridge(struct mcp_request *request)
     const struct bridge_request *bridged = request->bridged;
     if (!bridged)
         return;
+    pass_progress_back(request, bridged->progress);
     if (bridged->response)
         pass_back(request, bridged->response);
     else if (!bridged->is_waiting)

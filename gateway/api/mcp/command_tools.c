@@ -113,9 +113,17 @@ static struct followed_command *begin_following(struct tool_call *self, const ch
     return followed;
 }
 
+static void kill_command(struct tool_call *self, const json_t *answer)
+{
+    (void)answer;
+    const struct followed_command *followed = self->state;
+    tool_ask(self, "DELETE", "/commands/", followed->id, json_object(), tool_end_quietly);
+}
+
 static void on_started(struct tool_call *self, const json_t *command)
 {
     begin_following(self, text_at(command, "id"));
+    self->undo = kill_command;
     buffer_printf(&self->remark,
                   "The command was started and goes on, so do not run it again. Afterwards, call "
                   "follow_command with id \"%s\".",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/core/fields.h"
+#include "api/mcp/protocol.h"
 
 enum {
     MAX_DEPTH = 64, /* a tool's schema can go deeper than the API's own bodies may */
@@ -56,11 +57,11 @@ static json_t *parse_line(const char *line, size_t length)
     return message;
 }
 
-json_t *lines_parse(char *text, size_t length, struct error *error)
+json_t *lines_parse(char *text, size_t length, size_t *line_count, struct error *error)
 {
     json_t *messages = json_array();
     const char *end = text + length;
-    for (char *line = text; line < end;) {
+    for (char *line = text; line < end; ++*line_count) {
         const char *newline = memchr(line, '\n', (size_t)(end - line));
         size_t line_length = (size_t)((newline ? newline : end) - line);
         if (!prepare(line, line + line_length)) {
@@ -70,7 +71,8 @@ json_t *lines_parse(char *text, size_t length, struct error *error)
             return NULL;
         }
         json_t *message = parse_line(line, line_length);
-        if (json_object_get(message, "id"))
+        const char *method = json_string_value(json_object_get(message, "method"));
+        if (json_object_get(message, "id") || (method && strcmp(method, MCP_PROGRESS) == 0))
             json_array_append(messages, message);
         json_decref(message);
         line += line_length + (newline != NULL);

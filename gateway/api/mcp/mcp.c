@@ -4,10 +4,6 @@
 
 #include "api/mcp/bridge.h"
 #include "api/mcp/handlers.h"
-#include "api/mcp/tool.h"
-
-/* Clients give up after 60 s, and a model is better off with a reason than with their timeout. */
-#define CALL_TIMEOUT_US (55 * SECOND_US)
 
 struct named_bridge {
     char name[API_ID_SIZE];
@@ -15,16 +11,52 @@ struct named_bridge {
     struct named_bridge *next;
 };
 
+static bool is_same_client(const struct mcp_request *a, const struct mcp_request *b)
+{
+    return a->call->caller.kind == b->call->caller.kind && a->bridge == b->bridge &&
+           a->headers.session && b->headers.session &&
+           strcmp(a->headers.session, b->headers.session) == 0;
+}
+
+/* A legacy client cancels with a notification. A modern one closes the request's connection. */
+static void take_notification(const struct mcp_request *self)
+{
+    if (!mcp_request_is(self, "notifications/cancelled"))
+        return;
+    const json_t *id = json_object_get(mcp_request_params(self), "requestId");
+    const struct api_call *call;
+    TAILQ_FOREACH (call, &self->api->held.all, entry) {
+        struct mcp_request *other = call->route == self->call->route ? call->context : NULL;
+        if (other && is_same_client(self, other) && json_equal(other->id, id)) {
+            other->is_cancelled = true;
+            api_wake(self->api);
+        }
+    }
+}
+
+/* A cancelled request must get no response, which over HTTP is a stream with no event in it. */
+static void answer_with_nothing(struct api_call *call)
+{
+    api_answer(call, 200, NULL);
+    call->file_type = "text/event-stream";
+}
+
 static void handle_message(struct api_call *call)
 {
     struct mcp_request *request = call->context;
     if (!call->has_started) {
         call->has_started = true;
-        api_set_timeout(call, CALL_TIMEOUT_US);
-        if (!mcp_request_read(request))
+        request->started_us = clock_now_us();
+        api_set_timeout(call, MCP_CALL_TIMEOUT_US);
+        if (!mcp_request_read(request)) {
+            if (call->status == 202)
+                take_notification(request);
             return;
+        }
     }
-    if (!request->is_modern && mcp_request_is(request, "ping"))
+    if (request->is_cancelled)
+        answer_with_nothing(call);
+    else if (!request->is_modern && mcp_request_is(request, "ping"))
         mcp_answer(request, json_object());
     else if (request->bridge)
         serve_through_bridge(request);
@@ -69,6 +101,12 @@ static struct bridge *find_bridge(struct mcp *self, const char *name)
     return added->bridge;
 }
 
+void mcp_init(struct mcp *self, struct api *api)
+{
+    json_int_t epoch = (json_int_t)turns_report(api->parts.turns).epoch;
+    *self = (struct mcp){.api = api, .agents_look = {epoch, epoch}, .apps_look = {epoch, epoch}};
+}
+
 void mcp_destroy(struct mcp *self)
 {
     while (self->bridges) {
@@ -90,14 +128,16 @@ struct mcp_request *mcp_begin(struct mcp *self, struct api_call *call, const cha
     if (!api_begin_at(self->api, call, *name ? &bridged_route : &own_route, authorization))
         return request;
     call->context = request;
+    request->last_look = call->caller.kind == CALLER_AGENT ? &self->agents_look : &self->apps_look;
     call->has_exact_numbers = true;
     if (*name && !(request->bridge = find_bridge(self, name))) {
         api_fail(call, 404, "server_not_found",
                  "no MCP server has that name; start the gateway with --mcp-server NAME=COMMAND");
     } else if (strcmp(method, "POST") != 0) {
         api_add_header(call, "Allow: POST");
-        api_fail(call, 405, "method_not_allowed",
-                 "this MCP server takes only POST; it has no sessions, and no stream of its own");
+        api_fail(
+            call, 405, "method_not_allowed",
+            "this MCP server takes only POST; it keeps no sessions, and has no stream of its own");
     }
     return request;
 }
@@ -130,8 +170,10 @@ void mcp_request_free(struct mcp_request *request)
         return;
     end_work(request);
     json_decref(request->id);
+    json_decref(request->progress_token);
     free(request->headers.version);
     free(request->headers.method);
     free(request->headers.name);
+    free(request->headers.session);
     free(request);
 }

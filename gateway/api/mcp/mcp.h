@@ -1,6 +1,7 @@
 /*
  * api/mcp/mcp.h: the MCP endpoint, for both eras of the protocol. It keeps nothing of a client
- * between requests, and answers each with one JSON object.
+ * between requests. A legacy client gets a session id, which is not stored: it only tells whose
+ * request a cancellation means.
  *
  * A request is a call of the API, with a route that is not in the API's table. So tokens, bodies,
  * waiting and large answers are handled as for any other.
@@ -8,14 +9,18 @@
 #pragma once
 
 #include "api/mcp/request.h"
+#include "api/mcp/tool.h"
 
 #define MCP_PATH "/mcp"
 
-/* All zero but `api` is ready for use. */
 struct mcp {
     struct api *api;
     struct named_bridge *bridges; /* those that have been asked for */
+    struct last_look agents_look;
+    struct last_look apps_look;
 };
+
+void mcp_init(struct mcp *self, struct api *api);
 
 /* Kills the bridged servers. Every request must have been freed. */
 void mcp_destroy(struct mcp *self);

@@ -18,7 +18,7 @@ static void start_tool(struct mcp_request *request)
         mcp_fail(request, MCP_INVALID_PARAMS, "'arguments' must be an object");
     else if (require_room_to_wait(request->call))
         request->tool_call =
-            tool_call_new(request->api, request->call->caller, tool,
+            tool_call_new(request->api, request->call->caller, request->last_look, tool,
                           json_is_object(arguments) ? json_incref(arguments) : json_object());
 }
 

@@ -37,6 +37,7 @@ static void show_page(struct tool_call *self, const json_t *page)
     if (end < length && end - start_of_line(text, end) < TOOL_MAX_TEXT / 2)
         end = start_of_line(text, end);
 
+    self->last_look->at_anything = json_integer_value(json_object_get(page, "epoch"));
     struct buffer out = {0};
     put_heading(&out, "Title", text_at(page, "title"));
     put_heading(&out, "URL", text_at(page, "url"));
@@ -80,7 +81,9 @@ static void send_action(struct tool_call *self, json_t *action)
     json_t *actions = json_pack("[o]", action);
     if (json_is_true(tool_argument(self, "submit")))
         json_array_append_new(actions, json_pack("{ss ss}", "type", "key", "keys", "Enter"));
-    tool_ask(self, "POST", "/input", "", json_pack("{so}", "actions", actions), read_afterwards);
+    tool_ask(self, "POST", "/input", "",
+             json_pack("{so sI}", "actions", actions, "epoch", self->last_look->at_anything),
+             read_afterwards);
 }
 
 static void scroll_in_middle(struct tool_call *self, const json_t *screen)

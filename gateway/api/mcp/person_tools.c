@@ -37,13 +37,36 @@ static void follow_request(struct tool_call *self, const json_t *request)
                  text_at(request, "cause"));
 }
 
+static void withdraw_if_pending(struct tool_call *self, const json_t *request)
+{
+    if (strcmp(text_at(request, "state"), "pending") == 0)
+        tool_ask(self, "DELETE", "/control/requests/", self->state, json_object(),
+                 tool_end_quietly);
+    else
+        tool_end_quietly(self, NULL);
+}
+
+/* A person who has begun is left to finish. */
+static void withdraw(struct tool_call *self, const json_t *answer)
+{
+    (void)answer;
+    tool_ask(self, "GET", "/control/requests/", self->state, json_object(), withdraw_if_pending);
+}
+
+static void on_asked(struct tool_call *self, const json_t *request)
+{
+    self->state = must_have(strdup(text_at(request, "id")));
+    self->undo = withdraw;
+    follow_request(self, request);
+}
+
 static void ask(struct tool_call *self, const json_t *answer)
 {
     (void)answer;
     tool_ask(self, "POST", "/control/requests", "",
              json_pack("{sO sO*}", "reason", tool_argument(self, "reason"), "timeout_s",
                        tool_argument(self, "timeout_s")),
-             follow_request);
+             on_asked);
 }
 
 static void follow_control(struct tool_call *self, const json_t *control)

@@ -7,6 +7,10 @@
 
 #define BASE64_OPENING "=?base64?"
 
+enum {
+    MAX_PROGRESS_TEXT = 1024
+};
+
 static const char *const legacy_versions[] = {MCP_LEGACY_VERSION, "2025-06-18", "2025-03-26",
                                               "2024-11-05"};
 
@@ -52,6 +56,17 @@ const char *mcp_name_of(const json_t *message)
     if (method && strcmp(method, "resources/read") == 0)
         return json_string_value(json_object_get(params, "uri"));
     return NULL;
+}
+
+json_t *mcp_copy_progress(const json_t *params)
+{
+    const json_t *total = json_object_get(params, "total");
+    const json_t *message = json_object_get(params, "message");
+    bool has_message = json_is_string(message) && json_string_length(message) <= MAX_PROGRESS_TEXT;
+    return json_pack("{sf so* so*}", "progress",
+                     json_number_value(json_object_get(params, "progress")), "total",
+                     json_is_number(total) ? json_deep_copy(total) : NULL, "message",
+                     has_message ? json_deep_copy(message) : NULL);
 }
 
 static void put_in_base64(struct buffer *out, const char *value)

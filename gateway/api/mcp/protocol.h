@@ -13,6 +13,8 @@
 #define MCP_MODERN_VERSION "2026-07-28"
 #define MCP_LEGACY_VERSION "2025-11-25" /* the last of that era */
 
+#define MCP_PROGRESS "notifications/progress"
+
 #define MCP_META_VERSION "io.modelcontextprotocol/protocolVersion"
 #define MCP_META_CAPABILITIES "io.modelcontextprotocol/clientCapabilities"
 #define MCP_META_SERVER "io.modelcontextprotocol/serverInfo"
@@ -42,6 +44,9 @@ const char *mcp_version_of(const json_t *message);
 
 /* The name or URI that a modern request repeats in its Mcp-Name header, or NULL. */
 const char *mcp_name_of(const json_t *message);
+
+/* The params of a notification of progress, without its token, and cut down to a bounded size. */
+json_t *mcp_copy_progress(const json_t *params);
 
 /* Writes a value as a header has it: as it is if that is safe, and otherwise in base64. */
 void mcp_put_header_value(struct buffer *out, const char *value);

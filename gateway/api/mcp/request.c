@@ -107,13 +107,12 @@ bool mcp_request_read(struct mcp_request *self)
     if (strcmp(text_at(message, "jsonrpc"), "2.0") != 0 || (id && !self->id) ||
         (!method && !is_response) || (params && !json_is_object(params)))
         return mcp_fail(self, MCP_INVALID_REQUEST, "this is not a message of JSON-RPC 2.0");
-    /* With no session, a notification or a response can refer to nothing. */
+    snprintf(self->method, sizeof self->method, "%s", method ? method : "");
     if (!id || !method) {
         api_answer(self->call, 202, NULL);
         self->call->file_type = "text/plain";
         return false;
     }
-    snprintf(self->method, sizeof self->method, "%s", method);
     return check_version(self);
 }
 
@@ -156,6 +155,11 @@ void mcp_answer_greeting(struct mcp_request *self, json_t *greeting)
                                describe_capabilities(json_object_get(greeting, "capabilities")),
                                "instructions", json_is_string(instructions) ? instructions : NULL);
     json_decref(greeting);
+    if (!self->is_modern) {
+        char session[SECRET_LENGTH + 1];
+        secret_generate(session, SECRET_LENGTH);
+        api_add_header(self->call, "Mcp-Session-Id: %s", session);
+    }
     const char *wanted = text_at(mcp_request_params(self), "protocolVersion");
     json_object_update_new(
         result, self->is_modern

@@ -4,11 +4,15 @@
 #include "api/api.h"
 #include "api/mcp/protocol.h"
 
+/* Clients give up after 60 s, and a model is better off with a reason than with their timeout. */
+#define MCP_CALL_TIMEOUT_US (55 * SECOND_US)
+
 /* The values of a request's headers. Each is NULL if it is absent. */
 struct mcp_headers {
     char *version;
     char *method;
     char *name;
+    char *session;
 };
 
 struct mcp_request {
@@ -18,9 +22,16 @@ struct mcp_request {
     json_t *id; /* these are set by mcp_request_read */
     char method[64];
     bool is_modern;
+    bool is_cancelled;
+    struct last_look *last_look; /* of its token */
+
+    /* Set by the owner. Sends a notification ahead of the answer, or drops it; and takes it. */
+    void (*notify)(struct api_call *call, json_t *notification);
 
     struct bridge *bridge; /* NULL for the gateway's own tools */
     struct bridge_request *bridged;
+    json_t *progress_token; /* the client's, or NULL */
+    uint64_t started_us;
     struct tool_call *tool_call;
 };
 

@@ -31,14 +31,19 @@ static void add_picture(struct tool_call *self, json_t *base64)
         json_pack("{ss so ss}", "type", "image", "data", base64, "mimeType", "image/png"));
 }
 
+static void note_look(struct tool_call *self, json_int_t epoch)
+{
+    *self->last_look = (struct last_look){epoch, epoch};
+}
+
 static void show_screenshot(struct tool_call *self, const json_t *answer)
 {
     (void)answer;
     static const char header[] = "Porthole-Epoch: ";
     const char *epoch = strstr(self->inner.header, header);
     const box_t *size = self->state;
-    tool_say(self, "%dx%d, epoch %lld.", size->x2, size->y2,
-             epoch ? strtoll(epoch + strlen(header), NULL, 10) : 0);
+    note_look(self, epoch ? strtoll(epoch + strlen(header), NULL, 10) : 0);
+    tool_say(self, "The picture is %dx%d.", size->x2, size->y2);
     struct buffer text = {0};
     base64_encode(&text, self->inner.file->data, self->inner.file->length);
     add_picture(self, json_stringn_nocheck((const char *)text.data, text.length));
@@ -64,8 +69,9 @@ static void show_outcome(struct tool_call *self, const json_t *answer)
 {
     const char *text = text_at(answer, "text");
     bool has_settled = json_is_true(json_object_get(answer, "settled"));
-    tool_say(self, "%s, epoch %lld.%s", *text ? text : "Done",
-             (long long)json_integer_value(json_object_get(answer, "epoch")),
+    if (!tool_argument(self, "region"))
+        note_look(self, json_integer_value(json_object_get(answer, "epoch")));
+    tool_say(self, "%s.%s", *text ? text : "Done",
              has_settled ? "" : " The screen is still changing.");
     add_picture(self, json_incref(json_object_get(answer, "image")));
 }
@@ -74,8 +80,8 @@ static void run_action(struct tool_call *self, const json_t *screen)
 {
     const box_t *size = choose_size(self, screen);
     tool_ask(self, "POST", "/computer", "",
-             json_pack("{ss sO s[ii] sO*}", "dialect", "anthropic", "action", self->arguments,
-                       "size", size->x2, size->y2, "epoch", tool_argument(self, "epoch")),
+             json_pack("{ss sO s[ii] sI}", "dialect", "anthropic", "action", self->arguments,
+                       "size", size->x2, size->y2, "epoch", self->last_look->at_picture),
              show_outcome);
 }
 
@@ -108,9 +114,7 @@ const struct tool screen_tools[] = {
                 {{"scroll_direction", API_TEXT, .max = 80}, "For scroll.", "{\"enum\": [\"up\", \"down\", \"left\", \"right\"]}"},
                 {{"scroll_amount", API_INTEGER, .min = 1, .max = 100}, .description = "For scroll: notches of the wheel."},
                 {{"duration", API_NUMBER, .max = 30}, .description = "For wait and hold_key: seconds."},
-                {{"region", .type = API_LIST}, "For zoom: [x1, y1, x2, y2].", NUMBERS},
-                {{"epoch", API_INTEGER, .max = API_MAX_WHOLE},
-                 .description = "The epoch of your last picture. If a person has used the desktop since, nothing is done."})},
+                {{"region", .type = API_LIST}, "For zoom: [x1, y1, x2, y2].", NUMBERS})},
     {0},
 };
 /* clang-format on */

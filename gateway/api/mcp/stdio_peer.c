@@ -6,9 +6,15 @@
 #include <unistd.h>
 
 #include "api/mcp/lines.h"
+#include "util/clock.h"
 
 #define READ_SIZE (64 * KIB)
 #define MAX_UNREAD_SIZE (16 * MIB)
+#define FLOOD_PERIOD_US (10 * SECOND_US)
+
+enum {
+    FLOOD_LINES = 100000 /* in one period; a server that writes more would keep a core busy */
+};
 
 struct stdio_peer {
     struct child *child; /* NULL once the peer is freed, and only waits for its jobs */
@@ -21,6 +27,8 @@ struct stdio_peer {
     struct buffer arrived; /* the start of a line */
     bool is_parsing;       /* nothing more is read meanwhile */
     bool has_read_all;
+    uint64_t period_start_us;
+    size_t lines_in_period;
 
     struct watch writable;
     struct buffer unsent;
@@ -33,6 +41,7 @@ struct conversion {
     struct stdio_peer *peer;
     struct buffer text;
     json_t *json;
+    size_t line_count;
     struct error fault;
 };
 
@@ -66,7 +75,19 @@ static void parse(struct job *job, int worker)
 {
     (void)worker;
     struct conversion *self = CONTAINER_OF(job, struct conversion, job);
-    self->json = lines_parse(buffer_text(&self->text), self->text.length, &self->fault);
+    self->json =
+        lines_parse(buffer_text(&self->text), self->text.length, &self->line_count, &self->fault);
+}
+
+/* Counts lines, and says whether there have been too many. */
+static bool floods(struct stdio_peer *self, size_t line_count)
+{
+    if (clock_now_us() - self->period_start_us > FLOOD_PERIOD_US) {
+        self->period_start_us = clock_now_us();
+        self->lines_in_period = 0;
+    }
+    self->lines_in_period += line_count;
+    return self->lines_in_period > FLOOD_LINES;
 }
 
 static void on_parsed(struct job *job)
@@ -78,6 +99,8 @@ static void on_parsed(struct job *job)
     self->is_parsing = false;
     if (self->child && !conversion->json)
         end(self, conversion->fault.text);
+    else if (self->child && floods(self, conversion->line_count))
+        end(self, "wrote over 100,000 lines in 10 s");
     else if (self->child)
         timer_start(&self->check, 0);
     free_conversion(conversion);

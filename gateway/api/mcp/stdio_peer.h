@@ -11,7 +11,7 @@
 #include "util/children.h"
 
 struct stdio_listener {
-    /* Lends a request or a response. Notifications, and lines that are no message, are dropped. */
+    /* Lends a request, a response or a notification of progress. Other lines are dropped. */
     void (*on_message)(void *context, json_t *message);
 
     /* Says that nothing more will come, and why. `last_words` is the end of its stderr. */

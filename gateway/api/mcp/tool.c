@@ -25,7 +25,10 @@ static const struct advice {
     {"forbidden", true, "This connection's token may never use this tool. Tell the user."},
     {"command_not_found", true, "No command has that id; it may have ended long ago."},
     {"screen_stale", true,
-     "A person has used the desktop since that picture, so nothing was done. Take a screenshot."},
+     "A person has used the desktop since you last saw it, so nothing was done. Look again first: "
+     "with screenshot before computer, or with read_page before act_on_page."},
+    {"view_only", true, "Nobody is allowed to take this desktop over. Tell the user."},
+    {"request_not_found", true, "No request has that id. Call wait_for_human without one."},
     {"element_gone", false, LOOK_AGAIN},
     {"element_unsuited", false, LOOK_AGAIN},
     {"element_covered", false, "Close what covers it first; read_page or screenshot shows that."},
@@ -77,6 +80,12 @@ void tool_fail(struct tool_call *self, const char *format, ...)
     self->result = tool_failure(text);
 }
 
+void tool_end_quietly(struct tool_call *self, const json_t *answer)
+{
+    (void)answer;
+    self->result = json_object();
+}
+
 /* Ends the tool with the error that the inner call got. */
 static void explain(struct tool_call *self)
 {
@@ -106,12 +115,13 @@ static bool check_arguments(json_t *arguments, const struct tool *tool, struct e
     return api_check(arguments, fields, error);
 }
 
-struct tool_call *tool_call_new(struct api *api, struct caller caller, const struct tool *tool,
-                                json_t *arguments)
+struct tool_call *tool_call_new(struct api *api, struct caller caller, struct last_look *last_look,
+                                const struct tool *tool, json_t *arguments)
 {
     struct tool_call *self = must_calloc(1, sizeof *self);
     *self = (struct tool_call){.api = api,
                                .caller = caller,
+                               .last_look = last_look,
                                .arguments = arguments,
                                .started_us = clock_now_us(),
                                .inner = {.parts = &api->parts, .caller = caller}};
@@ -141,6 +151,10 @@ void tool_call_free(struct tool_call *self)
 {
     if (!self)
         return;
+    if (!self->result && self->undo) {
+        self->undo(self, NULL);
+        tool_call_advance(self);
+    }
     api_end(&self->inner);
     json_decref(self->arguments);
     json_decref(self->result);
@@ -153,7 +167,10 @@ void tool_ask(struct tool_call *self, const char *method, const char *path, cons
               json_t *input, tool_step *next)
 {
     char whole[2 * API_ID_SIZE];
-    snprintf(whole, sizeof whole, "%s%s", path, id);
+    /* A model chose the id. One that would lead to another route gives way to one that nothing has.
+     */
+    bool misleads = strchr(path, '\0')[-1] == '/' && (!*id || strchr(id, '/'));
+    snprintf(whole, sizeof whole, "%s%s", path, misleads ? "-" : id);
     api_end(&self->inner);
     api_begin_inner(self->api, &self->inner, self->caller, method, whole, input);
     self->next = next;

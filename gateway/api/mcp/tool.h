@@ -43,30 +43,42 @@ struct tool {
     const struct tool_parameter *parameters;
 };
 
+/*
+ * The epochs at which the tools last showed the desktop to a token. The gateway keeps them, since a
+ * model cannot be relied on to pass one back.
+ */
+struct last_look {
+    json_int_t at_picture;
+    json_int_t at_anything; /* a picture, or the page's text */
+};
+
 struct tool_call {
     struct api *api;
     struct caller caller;
+    struct last_look *last_look;
     json_t *arguments;
     json_t *result; /* NULL until the tool is done */
     uint64_t started_us;
 
     struct api_call inner;
     tool_step *next;      /* for when `inner` has succeeded */
+    tool_step *undo;      /* for a client that gives up: stops what was started, without waiting */
     struct buffer remark; /* for a failure from here on: what has happened all the same */
     void *state;          /* the tool's own, which is given to free() */
 };
 
 /* Checks the rights and the arguments, which it takes, and runs the tool's first step. */
-struct tool_call *tool_call_new(struct api *api, struct caller caller, const struct tool *tool,
-                                json_t *arguments);
+struct tool_call *tool_call_new(struct api *api, struct caller caller, struct last_look *last_look,
+                                const struct tool *tool, json_t *arguments);
 
 /* Goes on as far as it can without waiting. Call it after each wake of the API. */
 void tool_call_advance(struct tool_call *self);
 
-/* Ends the call, with whatever route it waits for. Does nothing to NULL. */
+/* Ends the call, with whatever route it waits for, and runs `undo` if it has no result. */
 void tool_call_free(struct tool_call *self);
 
-/* Begins a call of the route whose path is `path` and `id`, and takes `input`. */
+/* Begins a call of a route, and takes `input`. A `path` that ends with a slash is followed by `id`.
+ */
 void tool_ask(struct tool_call *self, const char *method, const char *path, const char *id,
               json_t *input, tool_step *next);
 
@@ -82,6 +94,9 @@ double tool_wait_left_s(const struct tool_call *self, double default_wait_s);
 void tool_put_text(struct tool_call *self, struct buffer *text);
 void tool_say(struct tool_call *self, const char *format, ...) PRINTF_LIKE(2);
 void tool_fail(struct tool_call *self, const char *format, ...) PRINTF_LIKE(2);
+
+/* The last step of an `undo`, whose result nobody reads. */
+tool_step tool_end_quietly;
 
 /* The result that tells a model of a failure. */
 json_t *tool_failure(const char *text);

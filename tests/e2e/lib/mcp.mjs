@@ -1,12 +1,16 @@
 // The official MCP clients of both eras, connected to a gateway.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as modern from '@modelcontextprotocol/client';
 import { StdioClientTransport as ModernStdio } from '@modelcontextprotocol/client/stdio';
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { BINARY } from './gateway.mjs';
-import { defer } from './process.mjs';
+import { defer, temporaryFolder } from './process.mjs';
+
+export const AGENT_TOKEN = 'an-agents-token-0123456789';
 
 const IDENTITY = { name: 'porthole-tests', version: '1' };
 
@@ -92,4 +96,11 @@ export async function postMcp(gateway, message, { path = '/mcp', headers, method
   });
   const hasJson = answer.headers['content-type'] === 'application/json';
   return { ...answer, body: hasJson ? JSON.parse(answer.text) : undefined };
+}
+
+/** The flags that give a gateway AGENT_TOKEN. */
+export function agentTokenFlags(scope) {
+  const file = join(temporaryFolder(scope), 'agent-token');
+  writeFileSync(file, AGENT_TOKEN);
+  return ['--agent-token-file', file];
 }
