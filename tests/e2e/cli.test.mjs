@@ -37,6 +37,8 @@ test('wrong usage is status 2, and names the cause', async (t) => {
     ['link new --lable x', /did you mean --label/],
     ['serve --display :1 --tls-cert c', /go together/],
     ['serve --display :1 --vnc-listen 127.0.0.1:0 --vnc-auth=false', /needs --vnc-auth/],
+    ['serve --mcp-server a/b=cat', /must be NAME=COMMAND/],
+    ['serve --mcp-server a=cat --mcp-server a=tac', /another server has that name/],
     ['desktop --size 0x600', /WIDTHxHEIGHT/],
     ['serve', /PORTHOLE_NO_AUTH 'maybe': it must be true or false/, { PORTHOLE_NO_AUTH: 'maybe' }],
   ]) {

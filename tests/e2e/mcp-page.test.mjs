@@ -83,7 +83,7 @@ test('the page', async (t) => {
   await t.test('a long page comes in parts that miss no line', async () => {
     await mcp.use('navigate', { url: site.url('/long') });
     const parts = [];
-    for (let offset = 0; offset >= 0; ) {
+    for (let offset = 0; offset >= 0;) {
       parts.push(await mcp.use('read_page', { scope: 'page', offset }));
       offset = Number(/offset (\d+)\]$/.exec(parts.at(-1))?.[1]);
     }

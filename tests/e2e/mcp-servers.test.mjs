@@ -72,7 +72,10 @@ async function sharesOneServer(t) {
     assert.match(await mcp.use('ask'), /takes no requests/);
     const params = { level: 'debug' };
     const setLevel = { id: 1, method: 'logging/setLevel', params };
-    assert.equal((await postMcp(gateway, setLevel, { path: '/mcp/sample' })).body.error.code, -32601);
+    assert.equal(
+      (await postMcp(gateway, setLevel, { path: '/mcp/sample' })).body.error.code,
+      -32601,
+    );
   });
 
   await t.test('clients with the same ids get their own progress and answers', async () => {
@@ -133,7 +136,9 @@ async function sharesOneServer(t) {
     const waiting = postMcp(gateway, greeting, { path: '/mcp/waiting' });
     const pid = await until('the server', () => {
       const text = readdirSync(folder).includes('pid') && readFileSync(join(folder, 'pid'), 'utf8');
-      return text && readFileSync(`/proc/${parseInt(text)}/comm`, 'utf8') === 'sleep\n' && parseInt(text);
+      return (
+        text && readFileSync(`/proc/${parseInt(text)}/comm`, 'utf8') === 'sleep\n' && parseInt(text)
+      );
     });
     await until('only three descriptors', () => readdirSync(`/proc/${pid}/fd`).join() === '0,1,2');
     const environment = readFileSync(`/proc/${pid}/environ`, 'utf8');

@@ -19,7 +19,7 @@ async function startWorkshop(t) {
   const root = temporaryFolder(t);
   const flags = ['--allow-commands', '--files-root', root, ...agentTokenFlags(t)];
   const environment = { HOME: temporaryFolder(t) };
- return { root, ...(await startInputSandbox(t, { flags, environment })) };
+  return { root, ...(await startInputSandbox(t, { flags, environment })) };
 }
 
 const untilRequest = (gateway, reason) =>
@@ -141,44 +141,47 @@ test('the tools', async (t) => {
     assert.equal((await openPage(t, gateway, { key })).role, 'view');
   });
 
-  await t.test('a private turn closes every tool but the wait, and stales the screen', async (t) => {
-    const person = await openPage(t, gateway, { key: gateway.keys.control });
-    const asked = await agent.use('ask_human', { reason: 'Sign in', wait_s: 0.05 });
-    const [, id] = /^pending: .*wait_for_human with request_id "(\w+)"/.exec(asked);
-    assert.match(await agent.refused('ask_human', { reason: 'Again' }), /Call wait_for_human/);
-    const underWay = agent.refused('run_command', { command: 'touch began; sleep 1000' });
-    await until('the command', async () => /began/.test(await agent.use('list_files')));
+  await t.test(
+    'a private turn closes every tool but the wait, and stales the screen',
+    async (t) => {
+      const person = await openPage(t, gateway, { key: gateway.keys.control });
+      const asked = await agent.use('ask_human', { reason: 'Sign in', wait_s: 0.05 });
+      const [, id] = /^pending: .*wait_for_human with request_id "(\w+)"/.exec(asked);
+      assert.match(await agent.refused('ask_human', { reason: 'Again' }), /Call wait_for_human/);
+      const underWay = agent.refused('run_command', { command: 'touch began; sleep 1000' });
+      await until('the command', async () => /began/.test(await agent.use('list_files')));
 
-    person.viewer.click(5, 5);
-    assert.match(await underWay, /^human_in_control: .*do not run it again.*follow_command/s);
-    for (const mcp of [agent, app]) {
-      for (const [name, args] of Object.entries({
-        screenshot: {},
-        computer: CLICK,
-        run_command: { command: 'true' },
-        follow_command: { id: '1' },
-        list_files: {},
-        read_file: { path: 'began' },
-        write_file: { path: 'new', text: '' },
-      }))
-        assert.match(await mcp.refused(name, args), /^human_in_control: .*Call wait_for_human/);
-      assert.match(await mcp.use('wait_for_human', { wait_s: 0 }), /^active/);
-    }
-    assert.ok((await agent.toolNames()).includes('screenshot'));
+      person.viewer.click(5, 5);
+      assert.match(await underWay, /^human_in_control: .*do not run it again.*follow_command/s);
+      for (const mcp of [agent, app]) {
+        for (const [name, args] of Object.entries({
+          screenshot: {},
+          computer: CLICK,
+          run_command: { command: 'true' },
+          follow_command: { id: '1' },
+          list_files: {},
+          read_file: { path: 'began' },
+          write_file: { path: 'new', text: '' },
+        }))
+          assert.match(await mcp.refused(name, args), /^human_in_control: .*Call wait_for_human/);
+        assert.match(await mcp.use('wait_for_human', { wait_s: 0 }), /^active/);
+      }
+      assert.ok((await agent.toolNames()).includes('screenshot'));
 
-    const resumed = agent.use('wait_for_human', { request_id: id });
-    person.say('done');
-    assert.match(await resumed, /^done/);
-    assert.match(await agent.use('wait_for_human'), /^free/);
+      const resumed = agent.use('wait_for_human', { request_id: id });
+      person.say('done');
+      assert.match(await resumed, /^done/);
+      assert.match(await agent.use('wait_for_human'), /^free/);
 
-    const { expectPresses } = painter.followPresses();
-    const rightClick = { ...CLICK, action: 'right_click' };
-    await app.use('screenshot');
-    assert.match(await agent.refused('computer', CLICK), /^screen_stale: .*screenshot/);
-    await agent.use('screenshot');
-    await agent.use('computer', rightClick);
-    await expectPresses(3);
-  });
+      const { expectPresses } = painter.followPresses();
+      const rightClick = { ...CLICK, action: 'right_click' };
+      await app.use('screenshot');
+      assert.match(await agent.refused('computer', CLICK), /^screen_stale: .*screenshot/);
+      await agent.use('screenshot');
+      await agent.use('computer', rightClick);
+      await expectPresses(3);
+    },
+  );
 
   await t.test('cancelling leaves the turn of a person who has begun', async (t) => {
     const person = await openPage(t, gateway, { key: gateway.keys.control });

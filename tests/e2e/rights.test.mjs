@@ -1,14 +1,17 @@
-// Who may do what: each kind of caller, in each state of the turn, against each route, RFB message
-// and channel message. The tables are in lib/rights, where scene.mjs defines the states and viewers.
+// Who may do what: each kind of caller, in each state of the turn, against each route, tool of MCP,
+// RFB message and channel message. The tables are in lib/rights, where scene.mjs defines the states
+// and viewers.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { section } from './lib/docs.mjs';
 import { startSandbox } from './lib/gateway.mjs';
+import { postMcp } from './lib/mcp.mjs';
 import { withScope } from './lib/process.mjs';
 import { CHANNEL_MESSAGES } from './lib/rights/channel-messages.mjs';
 import { cellsOf, expectRowsFor } from './lib/rights/grid.mjs';
+import { MCP_TOOLS } from './lib/rights/mcp-tools.mjs';
 import { RFB_MESSAGES } from './lib/rights/rfb-messages.mjs';
 import { ROUTES } from './lib/rights/routes.mjs';
 import { STATES, Scene, canOccur, startStage } from './lib/rights/scene.mjs';
@@ -19,6 +22,7 @@ const USUAL_FLAGS = [
   '--allow-commands',
   '--browser',
   '--files-root=tests/samples',
+  '--mcp-server=sample=node tests/e2e/lib/mcp-server.mjs /dev/null',
 ];
 const STRICT_FLAGS = ['--no-launch'];
 
@@ -60,6 +64,15 @@ test('every route has a row', async (t) => {
   );
 });
 
+test('every tool of MCP has a row', async (t) => {
+  const { gateway } = await startSandbox(t, { flags: USUAL_FLAGS });
+  const { body } = await postMcp(gateway, { id: 1, method: 'tools/list' });
+  expectRowsFor(
+    MCP_TOOLS,
+    body.result.tools.map(({ name }) => name),
+  );
+});
+
 test('every RFB message has a row', () => {
   const header = readFileSync('gateway/rfb/protocol.h', 'utf8').replace(/\/\*.*?\*\//gs, '');
   const [, members] = /enum rfb_client_message \{(.*?)\}/s.exec(header);
@@ -77,7 +90,7 @@ test('every message of the channel has a row', () => {
 
 // Much of a cell's time is the gateway's own short pauses, so a few gateways run side by side.
 test('every cell holds', { concurrency: 3 }, async (t) => {
-  const cells = [ROUTES, CHANNEL_MESSAGES, RFB_MESSAGES]
+  const cells = [ROUTES, MCP_TOOLS, CHANNEL_MESSAGES, RFB_MESSAGES]
     .flatMap((table) => cellsOf(table, STATES))
     .filter(canOccur);
   t.diagnostic(`${cells.length} cells`);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileUrl } from './lib/files.mjs';
 import { BINARY, Gateway, startGateway } from './lib/gateway.mjs';
+import { postMcp } from './lib/mcp.mjs';
 import { descendants, run, temporaryFolder, until } from './lib/process.mjs';
 import { startXvfb } from './lib/xserver.mjs';
 
@@ -135,4 +136,11 @@ test('a boundary that would not hold is refused, and a missing one is warned of'
   const gateway = await startGateway(t, display, ['--allow-commands', ...agentFlags]);
   assert.match(gateway.child.stderr, /the agent's token is no boundary.*--run-as/);
   assert.equal((await agentRuns(gateway, `cat ${gateway.tokenPath}`)).stdout, gateway.token);
+});
+
+test('a server of --mcp-server belongs to the user', async (t) => {
+  const flags = ['--run-as', USER, '--mcp-server', 'who=id -u >&2'];
+  const gateway = await startGateway(t, (await startXvfb(t)).display, flags);
+  const { body } = await postMcp(gateway, { id: 1, method: 'initialize' }, { path: '/mcp/who' });
+  assert.match(body.error.message, new RegExp(`It said: ${UID}\\b`));
 });

@@ -17,8 +17,26 @@ const TOOLS = {
   test_image_content: () => [image],
   test_audio_content: () => [{ type: 'audio', mimeType: 'audio/wav', data: btoa('RIFF') }],
   test_embedded_resource: () => [embedded('test://embedded-resource')],
-  test_multiple_content_types: () => [text('Both'), image, embedded('test://mixed-content-resource')],
+  test_multiple_content_types: () => [
+    text('Both'),
+    image,
+    embedded('test://mixed-content-resource'),
+  ],
   test_error_handling: () => [text('This tool always fails')],
+  test_missing_capability() {
+    throw new types.McpError(-32021, 'It needs sampling', {
+      requiredCapabilities: { sampling: {} },
+    });
+  },
+  async test_logging_tool() {
+    await server.sendLoggingMessage({ level: 'info', data: 'Nobody asked for this' });
+    return [text('Logged')];
+  },
+  async test_streaming_elicitation({ sendRequest }) {
+    const params = { message: 'Sure?', requestedSchema: { type: 'object', properties: {} } };
+    const asking = sendRequest({ method: 'elicitation/create', params }, types.ElicitResultSchema);
+    return [text(await asking.then(JSON.stringify, String))];
+  },
   async test_tool_with_progress({ _meta, sendNotification }) {
     for (const progress of [0, 50, 100]) {
       const params = { progressToken: _meta.progressToken, progress, total: 100 };
@@ -76,8 +94,10 @@ const HANDLERS = {
   Complete: () => ({ completion: { values: [] } }),
 };
 
-const capabilities = { tools: {}, prompts: {}, resources: {}, completions: {} };
+const capabilities = { tools: {}, prompts: {}, resources: {}, completions: {}, logging: {} };
 const server = new Server({ name: 'conformance', version: '1' }, { capabilities });
 for (const [name, handle] of Object.entries(HANDLERS))
-  server.setRequestHandler(types[`${name}RequestSchema`], ({ params }, extra) => handle(params, extra));
+  server.setRequestHandler(types[`${name}RequestSchema`], ({ params }, extra) =>
+    handle(params, extra),
+  );
 await server.connect(new StdioServerTransport());

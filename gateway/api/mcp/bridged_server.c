@@ -109,7 +109,12 @@ static void start(struct mcp_request *request)
 
 void serve_through_bridge(struct mcp_request *request)
 {
-    if (!rights_allow(api_rights(request->call), RIGHT_USE_MCP_SERVERS)) {
+    /* A call that was held back by unread answers may have missed a whole turn. */
+    uint64_t epoch = turns_report(request->call->parts->turns).epoch;
+    if (!request->bridged)
+        request->call->noted = epoch;
+    if (request->call->noted != epoch ||
+        !rights_allow(api_rights(request->call), RIGHT_USE_MCP_SERVERS)) {
         refuse_for_turn(request);
         return;
     }

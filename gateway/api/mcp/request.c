@@ -23,7 +23,7 @@ bool mcp_request_greets(const struct mcp_request *self)
 static int status_of(const struct mcp_request *self, int code)
 {
     if (code == MCP_INVALID_REQUEST || code == MCP_HEADER_MISMATCH ||
-        code == MCP_UNSUPPORTED_VERSION)
+        code == MCP_UNSUPPORTED_VERSION || (code == MCP_MISSING_CAPABILITY && self->is_modern))
         return 400;
     return code == MCP_METHOD_NOT_FOUND && self->is_modern ? 404 : 200;
 }
@@ -125,7 +125,7 @@ static bool is_cacheable(const struct mcp_request *self)
 
 void mcp_answer(struct mcp_request *self, json_t *result)
 {
-    if (self->is_modern)
+    if (self->is_modern && !json_object_get(result, "resultType"))
         json_object_set_new(result, "resultType", json_string("complete"));
     /* What is listed depends on the token, and a gateway may come back with other flags. */
     if (self->is_modern && is_cacheable(self))
