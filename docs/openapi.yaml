@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: Porthole
   version: '1'
-  description: Runs a sandbox's one stream, and acts on its display. api.md and agent.md are the guides to it.
+  description: Runs a sandbox's one stream, and acts on its display. api.md and agent.md are the guides to it. MCP is outside this API, and in mcp.md.
   license: { name: Apache-2.0, identifier: Apache-2.0 }
 servers:
   - url: http://127.0.0.1:6080/api/v1

@@ -13,6 +13,7 @@
 
 #include "api/mcp/lines.h"
 #include "api/mcp/mcp.h"
+#include "app/registry.h"
 #include "cli/remote.h"
 
 #define MAX_REPLY_LENGTH (4 * LINES_MAX_LENGTH) /* a server's message, with room for escapes */
@@ -147,6 +148,20 @@ static void reap(struct relay *self, int options)
     }
 }
 
+/* MCP clients start a server without XDG_RUNTIME_DIR, so this tries its usual value too. */
+static void guess_runtime_folder(const struct options *options)
+{
+    const char *display = options_display(options);
+    struct registry_record record;
+    struct error ignored;
+    if (options->url.path || !display || getenv("XDG_RUNTIME_DIR") ||
+        registry_find(display, &record, &ignored))
+        return;
+    char folder[32];
+    snprintf(folder, sizeof folder, "/run/user/%u", geteuid());
+    setenv("XDG_RUNTIME_DIR", folder, true);
+}
+
 static void start_call(struct relay *self, const char *line, const json_t *request)
 {
     reap(self, WNOHANG);
@@ -160,6 +175,7 @@ static void start_call(struct relay *self, const char *line, const json_t *reque
     pid_t pid = fork();
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
+        guess_runtime_folder(self->options);
         write_message(self, exchange(self, line, request));
         _exit(EXIT_DONE);
     }
@@ -178,7 +194,7 @@ static void cancel_call(const struct relay *self, const json_t *id)
             kill(self->calls[i].pid, SIGTERM);
 }
 
-/* Other notifications, and responses, mean nothing to a server with no sessions. */
+/* Of the notifications and responses, only a cancellation means anything to the gateway. */
 static void take_line(struct relay *self, struct buffer *text)
 {
     const char *line = buffer_text(text);
