@@ -107,20 +107,24 @@ static const char *find_field_origin(const struct origin_watch *self, const stru
     /* Any frame may have opened the dialog, and gets what is typed into it. */
     if (tab->dialog)
         return has_foreign_frame(tabs, tab) ? "" : tab->origin;
-    if (strcmp(top, "here") == 0 || strcmp(top, "elsewhere") == 0)
+    if (strcmp(top, "elsewhere") == 0)
         return tab->origin;
     const char *origin = "";
     unsigned frame_count = 0;
     unsigned claims = 0;
     const struct document *document;
     TAILQ_FOREACH (document, &tabs->documents, entry) {
-        frame_count += document->tab == tab && strcmp(document->frame, tab->top_frame) != 0;
-        if (document->tab == tab && strcmp(place_of_focus(document), "here") == 0) {
+        if (document->tab != tab || strcmp(document->frame, tab->top_frame) == 0)
+            continue;
+        frame_count++;
+        if (strcmp(place_of_focus(document), "here") == 0) {
             origin = document->origin;
             claims++;
         }
     }
-    if (frame_count == 0 && strcmp(top, "below") != 0)
+    /* A frame's word counts for more, since a closed shadow root can hide it from the top. */
+    if ((claims == 0 && strcmp(top, "here") == 0) ||
+        (frame_count == 0 && strcmp(top, "below") != 0))
         return tab->origin;
     return claims == 1 && strstr(origin, "://") ? origin : "";
 }

@@ -186,6 +186,19 @@ test('the origin', async (t) => {
     await untilOrigin(view, EVIL, EVIL);
   });
 
+  await t.test('a frame is found in a closed shadow root, and despite named elements', async () => {
+    await signInAt(`${BANK}/shadow`);
+    await site.tell(
+      '/shadow',
+      `document.body.insertAdjacentHTML('beforeend', '<img name=activeElement><img name=hasFocus>');
+      document.body.appendChild(document.createElement('div')).attachShadow({ mode: 'closed' })
+        .innerHTML = '<iframe src="${EVIL}/in" style="position:fixed;left:0;bottom:0;width:90%;height:45%">'`,
+    );
+    await clickInto(view, BANK, EVIL, 'other_frame');
+    await view.click(...IN_PAGE);
+    await untilOrigin(view, BANK, BANK);
+  });
+
   await t.test('a frame with no origin is not known', async () => {
     await signInAt(`${BANK}/host`);
     await site.tell('/host', addFrame(`${BANK}/boxed`, 'sandbox'));
