@@ -33,7 +33,8 @@ static void find_listeners(struct document_text *self, struct tabs *tabs,
 void document_text_start(struct document_text *self, struct tabs *tabs,
                          const struct document *document, json_t *order)
 {
-    *self = (struct document_text){.document = document->serial, .order = order};
+    *self = (struct document_text){
+        .document = document->serial, .order = order, .asked = json_object()};
     if (document->page_object[0])
         find_listeners(self, tabs, document);
     else
@@ -54,6 +55,7 @@ void document_text_destroy(struct document_text *self)
     clear_resolved(self);
     reply_clear(&self->reply);
     json_decref(self->order);
+    json_decref(self->asked);
     json_decref(self->reading);
 }
 
@@ -70,11 +72,11 @@ static void resolve(struct document_text *self, struct tabs *tabs, struct docume
 {
     char key[24];
     snprintf(key, sizeof key, "%" JSON_INTEGER_FORMAT, json_integer_value(node));
-    if (!node || json_object_get(document->adopted, key) ||
+    if (!node || json_object_get(document->adopted, key) || json_object_get(self->asked, key) ||
         self->resolved_count == DOCUMENT_MAX_ADOPTED_AT_ONCE ||
-        json_object_size(document->adopted) == MAX_ADOPTED)
+        json_object_size(document->adopted) >= MAX_ADOPTED)
         return;
-    json_object_set_new(document->adopted, key, json_true());
+    json_object_set_new(self->asked, key, json_true());
     if (!self->resolved)
         self->resolved = must_calloc(DOCUMENT_MAX_ADOPTED_AT_ONCE, sizeof *self->resolved);
     devtools_call(
@@ -115,8 +117,16 @@ static void resolve_listeners(struct document_text *self, struct tabs *tabs,
     self->state = TEXT_RESOLVING;
 }
 
-static void adopt_and_read(struct document_text *self, struct tabs *tabs,
+/* It is said only once the script has their roots, since a reading may be dropped at any step. */
+static void rule_out_hosts(const struct document_text *self, struct tabs *tabs,
                            const struct document *document)
+{
+    json_t *unknown = json_at(self->reading, "unknown");
+    if (json_array_size(unknown) > json_array_size(json_at(self->reading, "frames")))
+        script_call(tabs, document, "ruleOutHosts", json_pack("[O]", unknown), NULL);
+}
+
+static void adopt_and_read(struct document_text *self, struct tabs *tabs, struct document *document)
 {
     json_t *objects = json_array();
     for (size_t i = 0; i < self->resolved_count; i++)
@@ -133,6 +143,8 @@ static void adopt_and_read(struct document_text *self, struct tabs *tabs,
         release(tabs, document, json_at(json_array_get(objects, i), "objectId"));
     json_decref(objects);
     clear_resolved(self);
+    json_object_update(document->adopted, self->asked);
+    rule_out_hosts(self, tabs, document);
     script_call(tabs, document, "read", json_pack("[O]", self->order), &self->reply);
     self->state = TEXT_READING;
 }
@@ -157,11 +169,16 @@ static void resolve_roots(struct document_text *self, struct tabs *tabs, struct 
 {
     release(tabs, document, json_at(self->reply.result, "result.objectId"));
     size_t first_host = json_array_size(json_at(self->reading, "frames"));
-    for (size_t i = first_host; self->rounds < MAX_ROUNDS && node_at(self, i); i++)
-        resolve(self, tabs, document,
-                json_at(node_at(self, i), "value.shadowRoot.value.backendNodeId"));
+    bool has_roots = false; /* also those that another reading has meanwhile given to the script */
+    for (size_t i = first_host; self->rounds < MAX_ROUNDS && node_at(self, i); i++) {
+        const json_t *root = json_at(node_at(self, i), "value.shadowRoot.value.backendNodeId");
+        has_roots |= root != NULL;
+        resolve(self, tabs, document, root);
+    }
     self->rounds++;
-    self->state = self->resolved_count > 0 ? TEXT_RESOLVING : TEXT_DONE;
+    self->state = has_roots ? TEXT_RESOLVING : TEXT_DONE;
+    if (!has_roots)
+        rule_out_hosts(self, tabs, document);
 }
 
 static bool is_waiting(const struct document_text *self)

@@ -26,6 +26,7 @@ struct document_text {
     } state;
     json_t *reading; /* as the script's `read` gives it */
     int rounds;
+    json_t *asked; /* an object, whose keys are the nodes that it has resolved */
 
     struct reply reply; /* once it is done, the nodes of the reading's `unknown` */
     struct reply *resolved;

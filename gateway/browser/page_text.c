@@ -100,7 +100,17 @@ static void put_document(struct writer *self, size_t part)
     }
 }
 
-/* A tab with no title has its URL for one, which may hold anything. */
+/* A tab with no title has its URL for one, partly decoded, and that may hold anything. */
+static bool is_url(const char *title, const char *origin)
+{
+    const char *host = strrchr(origin, '/');
+    size_t length = strcspn(title, "/? ");
+    if (!title[length] || title[length] == ' ')
+        return false;
+    return !strchr(title, ' ') || strchr(title, '=') ||
+           (host && memmem(host, strlen(host), title, length));
+}
+
 static void put_tab(struct writer *self, struct tab *tab, const json_t *entry, bool is_shown)
 {
     struct buffer *out = &self->page->text;
@@ -108,8 +118,8 @@ static void put_tab(struct writer *self, struct tab *tab, const json_t *entry, b
     if (!tab->number)
         tab->number = tabs_new_numbers(self->tabs, 1);
     buffer_printf(out, "[%u] tab ", tab->number);
-    bool is_url = strpbrk(title, "/?") && !strchr(title, ' ');
-    secrets_put_quoted(self->tabs->secrets, out, is_url ? "" : title, MAX_TITLE);
+    secrets_put_quoted(self->tabs->secrets, out, is_url(title, tab->origin) ? "" : title,
+                       MAX_TITLE);
     buffer_printf(out, "%s%s%s\n", *tab->origin ? " of " : "", tab->origin,
                   is_shown ? " selected" : "");
 }

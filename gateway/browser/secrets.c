@@ -46,7 +46,10 @@ void secrets_destroy(struct secrets *self)
     json_decref(self->private_sites);
 }
 
-/* A page can make up secrets of its own, and is not to push out those of other sites. */
+/*
+ * A page can make up secrets of its own, and is not to push out those of other sites, or those that
+ * a person has typed.
+ */
 static size_t find_surplus(const struct secrets *self)
 {
     size_t found = 0;
@@ -54,7 +57,8 @@ static size_t find_surplus(const struct secrets *self)
     for (size_t i = 0; i < self->count; i++) {
         size_t count = 0;
         for (size_t j = i; j < self->count; j++)
-            count += strcmp(self->all[i].site, self->all[j].site) == 0;
+            count += self->all[i].is_private == self->all[j].is_private &&
+                     strcmp(self->all[i].site, self->all[j].site) == 0;
         if (count > most) {
             most = count;
             found = i;
@@ -63,16 +67,19 @@ static size_t find_surplus(const struct secrets *self)
     return found;
 }
 
-void secrets_add(struct secrets *self, const char *origin, const char *value, const char *replaces,
-                 bool is_private)
+void secrets_add(struct secrets *self, const char *origin, unsigned source, const char *value,
+                 const char *replaces, bool is_private)
 {
     struct site site = site_of(origin);
+    unsigned first_source = source;
     for (size_t i = self->count; i-- > 0;) {
         const struct secret *old = &self->all[i];
-        if (strcmp(old->site, site.name) != 0 ||
-            (strcmp(old->value, value) != 0 && strcmp(old->value, replaces) != 0))
+        bool is_same = strcmp(old->value, value) == 0;
+        bool is_replaced = old->source == source && strcmp(old->value, replaces) == 0;
+        if (strcmp(old->site, site.name) != 0 || (!is_same && !is_replaced))
             continue;
         is_private |= old->is_private;
+        first_source = is_same ? old->source : first_source;
         forget(self, i);
     }
     if (strlen(value) < MIN_LENGTH)
@@ -80,8 +87,9 @@ void secrets_add(struct secrets *self, const char *origin, const char *value, co
     if (self->count == SECRETS_MAX)
         forget(self, find_surplus(self));
     struct secret *secret = &self->all[self->count++];
-    *secret =
-        (struct secret){.value = must_have(strndup(value, MAX_LENGTH)), .is_private = is_private};
+    *secret = (struct secret){.value = must_have(strndup(value, MAX_LENGTH)),
+                              .is_private = is_private,
+                              .source = first_source};
     memcpy(secret->site, site.name, sizeof secret->site);
 }
 

@@ -20,6 +20,7 @@ struct secret {
     char *value;
     char site[SITE_SIZE];
     bool is_private; /* it was typed during a private turn */
+    unsigned source; /* the serial of the document that first told of it */
 };
 
 /* All zero is empty. */
@@ -31,9 +32,9 @@ struct secrets {
 
 void secrets_destroy(struct secrets *self);
 
-/* Notes a field's new value, which takes the place of `replaces` unless that is "". */
-void secrets_add(struct secrets *self, const char *origin, const char *value, const char *replaces,
-                 bool is_private);
+/* Notes a secret. It takes the place of `replaces`, if that came first from the same source. */
+void secrets_add(struct secrets *self, const char *origin, unsigned source, const char *value,
+                 const char *replaces, bool is_private);
 
 /* Notes that a private turn has come to an origin. */
 void secrets_visit(struct secrets *self, const char *origin);

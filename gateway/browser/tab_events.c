@@ -120,10 +120,11 @@ static void set_up_frames(struct tabs *self, const char *session)
     attach_below(self, session, NULL);
 }
 
-static void set_up_page(struct tabs *self, struct tab *tab, const char *session, const char *target)
+static void set_up_page(struct tabs *self, struct tab *tab, const char *session, const json_t *info)
 {
     COPY_ID(tab->session, session);
-    COPY_ID(tab->top_frame, target);
+    COPY_ID(tab->top_frame, json_text_at(info, "targetId"));
+    COPY_ID(tab->opener, json_text_at(info, "openerId"));
     devtools_call(self->devtools, session, "Inspector.enable", NULL, NULL);
     devtools_call(self->devtools, session, "Page.setPrerenderingAllowed",
                   json_pack("{sb}", "isAllowed", false), NULL);
@@ -143,7 +144,7 @@ static void on_attached(struct event event)
 
     struct tab *tab = is_tab ? add_tab(self, session, json_text_at(info, "targetId")) : event.tab;
     if (is_page)
-        set_up_page(self, tab, session, json_text_at(info, "targetId"));
+        set_up_page(self, tab, session, info);
     if (is_page || is_frame)
         set_up_frames(self, session);
     devtools_call(self->devtools, session, "Runtime.runIfWaitingForDebugger", NULL, NULL);
@@ -216,9 +217,9 @@ static void on_report(struct event event)
     json_t *report = json_loads(json_text_at(event.params, "payload"), 0, NULL);
     const char *type = json_text_at(report, "type");
     if (strcmp(type, "secret") == 0) {
-        bool is_private = self->private_since_us != 0;
-        secrets_add(self->secrets, document->origin, json_text_at(report, "value"),
-                    json_text_at(report, "replaces"), is_private);
+        bool is_private = self->private_since_us || json_is_true(json_at(report, "isPrivate"));
+        tabs_add_secret(self, event.tab, document, json_text_at(report, "value"),
+                        json_text_at(report, "replaces"), is_private);
     } else if (strcmp(type, "focus") == 0) {
         event.tab->focus_order = ++self->last_serial;
     } else if (strcmp(type, "origin") == 0) {
@@ -273,11 +274,17 @@ static void on_dialog_opening(struct event event)
 {
     close_dialog(event.tab);
     event.tab->dialog = json_incref(event.params);
+    event.tab->is_dialog_private = event.tabs->private_since_us != 0;
     event.tab->dialog_number = tabs_new_numbers(event.tabs, DIALOG_NUMBERS);
 }
 
 static void on_dialog_closed(struct event event)
 {
+    const char *answer = json_text_at(event.params, "userInput");
+    if (event.tab->is_dialog_private && *answer)
+        tabs_add_secret(event.tabs, event.tab,
+                        tabs_find_frame(event.tabs, json_text_at(event.tab->dialog, "frameId")),
+                        answer, "", true);
     close_dialog(event.tab);
 }
 

@@ -140,6 +140,23 @@ void tabs_set_private(struct tabs *self, bool is_private)
     const struct document *document;
     TAILQ_FOREACH (document, &self->documents, entry)
         tabs_tell_of_privacy(self, document);
+    struct tab *tab;
+    TAILQ_FOREACH (tab, &self->all, entry)
+        tab->is_dialog_private |= is_private;
+}
+
+/* A sign-in in a frame or a popup is for the page around it, which may show the name next. */
+void tabs_add_secret(struct tabs *self, const struct tab *tab, const struct document *document,
+                     const char *value, const char *replaces, bool is_private)
+{
+    secrets_add(self->secrets, document ? document->origin : tab->origin,
+                document ? document->serial : 0, value, replaces, is_private);
+    if (!is_private)
+        return;
+    const struct tab *opener = *tab->opener ? tabs_find_target(self, tab->opener) : NULL;
+    secrets_visit(self->secrets, tab->origin);
+    if (opener)
+        secrets_visit(self->secrets, opener->origin);
 }
 
 void tabs_set_origin(struct tabs *self, struct tab *tab, const char *origin)

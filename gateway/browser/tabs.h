@@ -29,6 +29,7 @@ struct tab {
     char own_session[DEVTOOLS_ID_SIZE]; /* through which its page is attached */
     char session[DEVTOOLS_ID_SIZE];     /* of its page; "" until that is attached */
     char top_frame[DEVTOOLS_ID_SIZE];
+    char opener[DEVTOOLS_ID_SIZE]; /* the target of the page that opened it; or "" */
     struct reply frame_tree;
 
     number_t number;
@@ -40,6 +41,7 @@ struct tab {
     bool has_crashed;
     bool is_stuck;          /* it has failed to answer in time */
     json_t *dialog;         /* what opened it; NULL unless one is open */
+    bool is_dialog_private; /* it has been open during a private turn */
     char *dialog_answer;    /* for a prompt; or NULL */
     number_t dialog_number; /* of its first part */
     json_t *file_chooser;   /* the last that was intercepted; or NULL */
@@ -101,6 +103,10 @@ void tabs_tell_of_privacy(struct tabs *self, const struct document *document);
 
 /* Notes the origin that a tab has come to. */
 void tabs_set_origin(struct tabs *self, struct tab *tab, const char *origin);
+
+/* Notes what was typed into a document. `document` is NULL if only its tab is known. */
+void tabs_add_secret(struct tabs *self, const struct tab *tab, const struct document *document,
+                     const char *value, const char *replaces, bool is_private);
 
 /* These give NULL if there is none. */
 struct tab *tabs_find(const struct tabs *self, unsigned serial);

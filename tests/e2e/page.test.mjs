@@ -78,6 +78,15 @@ const PAGES = {
       document.write('<p>word <a href=#>link</a></p>'.repeat(3000), '<pre>', ('x'.repeat(99) + '\\n').repeat(9000), '</pre>');
       for (let i = 0; i < 200; i++) console.log('y'.repeat(100000));
     </script>`,
+  '/editors': `<input placeholder=Other autofocus oninput="note('wrong')"><button onmousedown="return false">Bold</button>
+    <iframe srcdoc="<body contenteditable aria-label=Letter oninput=parent.eval('note')(this.innerText)>"></iframe>`,
+  '/lookups': `<button onclick=add()>Add</button><script>
+      const add = () => Array.from({ length: 20 }, () => {
+        const [plain, host] = [0, 1].map(() => document.documentElement.appendChild(document.createElement('div')));
+        Object.assign(plain, { textContent: 'Listener', onclick() {} });
+        host.attachShadow({ mode: 'closed' }).innerHTML = '<button>Closed</button>';
+      });
+    </script>`,
   '/ready': '<button onclick="note(\'plain\')">Ready</button>',
 };
 
@@ -208,6 +217,24 @@ test('the page', async (t) => {
     await refuse([409, 'element_covered'], click(sly));
     await refuse([409, 'element_covered'], click(under));
     assert.ok(!site.notes.includes('wrong'));
+  });
+
+  await t.test('is typed into only where the click has led, also in an editable body', async () => {
+    await go('/editors');
+    await untilText(/Letter/);
+    await act('click', 'Other');
+    const element = await find('Bold');
+    await refuse([409, 'element_unsuited', /no field/], { type: 'type', element, text: 'x' });
+    await act('type', 'Letter', { text: 'Dear' });
+    await site.untilNote('Dear');
+    assert.ok(!site.notes.includes('wrong'));
+  });
+
+  await t.test('is whole for each of several readers at once', async () => {
+    await go('/lookups');
+    await act('click', 'Add');
+    for (const text of await Promise.all([1, 2, 3].map(() => read({ scope: 'page' }))))
+      assert.equal(text.match(/clickable "Listener"|button "Closed"/g)?.length, 40, text);
   });
 
   await t.test('holds no secret that it came with', async () => {

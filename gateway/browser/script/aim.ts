@@ -22,6 +22,9 @@ export type Purpose = 'move' | 'click' | 'type' | 'select';
 
 let guard: { target: Element | undefined; until: number; press?: 'hit' | 'missed' } | undefined;
 
+/** What had the focus before the click of the last action. */
+let focusedBefore: Element | undefined;
+
 function hits(target: Element | undefined, { x, y }: Point): boolean {
   const found = elementAt(x, y);
   if (!target || !found || isFrame(found)) return false;
@@ -119,6 +122,7 @@ export function locate(
     );
     if (!point) continue;
     arm(target);
+    focusedBefore = focusedElement();
     return { ...point, isMenu: target instanceof HTMLSelectElement };
   }
   return { refusal: 'covered' };
@@ -169,7 +173,15 @@ export function placeOfWindow(): Record<string, number | boolean> {
 }
 
 /** Whether keys would now go into a field: the clicked one, or one that its click has opened. */
-export const isReadyForText = (): boolean => document.hasFocus() && takesText(focusedElement());
+export function isReadyForText(id: number): boolean {
+  const [target, focused] = [elementOf(id), focusedElement()];
+  if (!document.hasFocus() || !focused || !takesText(focused)) return false;
+  // A field that merely kept the focus is another one, unless it is part of the same control.
+  return (
+    focused !== focusedBefore ||
+    (target !== undefined && (isWithin(focused, target) || isWithin(target, focused)))
+  );
+}
 
 /** How many times Down must be pressed in an open drop-down, negative for Up; null until it is open. */
 export function stepsToOption(id: number, option: string): number | null {

@@ -1,7 +1,7 @@
 // What the script tells the gateway unasked, and how it listens to the page.
 
 export type Report =
-  | { type: 'secret'; value: string; replaces: string }
+  | { type: 'secret'; value: string; replaces: string; isPrivate: boolean }
   | { type: 'origin'; origin: string }
   | { type: 'focus' | 'release' }
   | { type: 'pointer'; x: number; y: number; hits: boolean }

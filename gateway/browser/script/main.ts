@@ -12,7 +12,7 @@ import {
   watchPointer,
 } from './aim';
 import { keepListening, listen, report } from './gateway';
-import { nodes, read, settle } from './read';
+import { nodes, read, ruleOutHosts, settle } from './read';
 import { setPrivate, watchFields } from './secrets';
 import { adoptClosedRoot, focusedElement, isFrame } from './tree';
 import { withListener } from './walk';
@@ -28,8 +28,10 @@ function adopt(...found: unknown[]): void {
 /** Whether keys go to this document, or to a frame below it. */
 function focus(): { place: 'here' | 'below' | 'elsewhere' } {
   const focused = focusedElement();
-  const place = !document.hasFocus() ? 'elsewhere' : focused && isFrame(focused) ? 'below' : 'here';
-  return { place };
+  // Of a frame in a closed shadow root, only the root's host shows, and that is without :focus.
+  const isBelow =
+    focused && (isFrame(focused) || (focused !== document.body && !focused.matches(':focus')));
+  return { place: !document.hasFocus() ? 'elsewhere' : isBelow ? 'below' : 'here' };
 }
 
 if (!Object.hasOwn(globalThis, 'porthole')) {
@@ -46,6 +48,7 @@ if (!Object.hasOwn(globalThis, 'porthole')) {
     placeOfFrame,
     placeOfWindow,
     read,
+    ruleOutHosts,
     setPrivate,
     settle,
     stepsToOption,

@@ -64,10 +64,11 @@ export function read({ clip, find, limit, secrets }: Order): Reading {
 }
 
 /** The elements themselves, whose frames and closed shadow roots the browser then tells of. */
-export function nodes(ids: number[]): (Element | undefined)[] {
-  const elements = ids.map(elementOf);
-  for (const element of elements) if (element) askedAbout.add(element);
-  return elements;
+export const nodes = (ids: number[]): (Element | undefined)[] => ids.map(elementOf);
+
+/** Notes that these elements have no closed shadow root that is still to be found. */
+export function ruleOutHosts(ids: number[]): void {
+  for (const element of nodes(ids)) if (element) askedAbout.add(element);
 }
 
 /** Resolves to true once nothing has changed or loaded for a while, or to false at the timeout. */

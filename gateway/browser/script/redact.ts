@@ -21,21 +21,23 @@ function passesLuhn(number: string): boolean {
   return doubled.reduce((sum, digit) => sum + digit) % 10 === 0;
 }
 
-/** The ways in which a secret may appear: line by line, and as a form or a script puts it in a URL. */
-function spellings(secret: string): string[] {
-  const inForm = new URLSearchParams({ '': secret }).toString().slice(1);
-  const inUrl = encodeURIComponent(secret.replace(/\p{Cs}/gu, ''));
-  return [secret, ...secret.split('\n')].map(squeeze).concat(inForm, inUrl);
+/** A pattern for a sign, also as a URL holds it: encoded once, or again for a URL inside another. */
+function patternOfSign(sign: string): string {
+  const bytes = [...new TextEncoder().encode(sign)];
+  const encoded = bytes.map((byte) => `%(?:25)*${byte.toString(16).padStart(2, '0')}`).join('');
+  const plain = sign.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&');
+  return sign === ' ' ? `(?:[\\s+]|%(?:25)*(?:20|2b|0[9ad]))+` : `(?:${encoded}|${plain})`;
 }
 
 export class Redactor {
   readonly #secrets: RegExp | undefined;
 
   constructor(secrets: string[]) {
-    const patterns = [...new Set(secrets.filter(isLongEnough).flatMap(spellings))]
+    const wholeAndLines = secrets.flatMap((secret) => [secret, ...secret.split('\n')]);
+    const patterns = [...new Set(wholeAndLines.map(squeeze))]
       .filter(isLongEnough)
       .sort((a, b) => b.length - a.length)
-      .map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replaceAll(' ', '\\s+'));
+      .map((text) => text.replace(/[^a-z\d]/giu, patternOfSign));
     this.#secrets = patterns.length > 0 ? new RegExp(patterns.join('|'), 'gi') : undefined;
   }
 

@@ -41,7 +41,7 @@ export const isControl = (
 
 export const isEditorHost = (element: Element): boolean =>
   element instanceof HTMLElement &&
-  element.hasAttribute('contenteditable') &&
+  (element.hasAttribute('contenteditable') || element === document.body) &&
   element.isContentEditable;
 
 /** Pages hide a box or a file's field, and draw their own in its label. */

@@ -18,8 +18,13 @@ const MAX_SECRET_LENGTH = 1024;
 /** Fields that have been for a password, or were typed into during a private turn. */
 const marked = new WeakSet<Element>();
 const lastEdits = new Map<Element, number>();
-const lastValues = new WeakMap<Element, string>();
 const values = new Set<string>();
+
+/** The one of the values that is still being typed, and that the next key may replace. */
+let draft = '';
+
+/** A marked field that the page may be changing by itself, and what was last pasted into it. */
+let edited: { field: Element; pasted: string } | undefined;
 
 /** Until the gateway says otherwise, since a document may begin in mid-turn. */
 let isPrivate = true;
@@ -64,7 +69,7 @@ export function isSecret(field: Element): boolean {
 }
 
 export const hidesValue = (field: Element): boolean =>
-  isSecret(field) || (isTextField(field) && isUnwatched(field));
+  isSecret(field) || (isTextField(field) && (values.has(field.value) || isUnwatched(field)));
 
 function textOf(field: Element): string {
   if (field instanceof HTMLInputElement && field.maxLength === 1) {
@@ -74,21 +79,24 @@ function textOf(field: Element): string {
   return isTextField(field) ? field.value : isEditor(field) ? field.innerText : '';
 }
 
-/** Notes what a secret field holds. While that grows or shrinks at its end, the longest is kept. */
-function noteValue(field: Element, tellsGateway: boolean): void {
-  const value = textOf(field).slice(0, MAX_SECRET_LENGTH);
-  const last = lastValues.get(field) ?? '';
-  if (!value || (value === last && !tellsGateway)) return;
-  const replaces = value.startsWith(last) || last.startsWith(value) ? last : '';
-  lastValues.set(field, value);
+/** Notes a secret. One that is typed takes the place of what the field held a key before. */
+function noteValue(text: string, isTyped = false): void {
+  const value = text.slice(0, MAX_SECRET_LENGTH);
+  if (!value || values.has(value)) {
+    if (isTyped && value !== draft) draft = '';
+    return;
+  }
+  const replaces =
+    isTyped && (value.startsWith(draft) || value === draft.slice(0, -1)) ? draft : '';
   values.delete(replaces);
-  if (values.size < MAX_SECRETS) values.add(value);
-  if (tellsGateway) report({ type: 'secret', value, replaces });
+  values.add(value);
+  for (const old of [...values].slice(0, -MAX_SECRETS)) values.delete(old);
+  if (isTyped) draft = value;
+  report({ type: 'secret', value, replaces, isPrivate });
 }
 
 function mark(field: Element): void {
   marked.add(field);
-  noteValue(field, true);
   // Otherwise the browser saves the value in its history, and Back brings it back.
   if (isTextField(field) && field.type !== 'password') field.autocomplete = 'off';
 }
@@ -97,7 +105,9 @@ const typeWatcher = new MutationObserver(noteOldTypes);
 
 function noteOldTypes(changes: MutationRecord[]): void {
   for (const { target, oldValue } of changes) {
-    if (oldValue?.toLowerCase() === 'password' && target instanceof Element) mark(target);
+    if (oldValue?.toLowerCase() !== 'password' || !(target instanceof Element)) continue;
+    mark(target);
+    noteValue(textOf(target));
   }
 }
 
@@ -111,27 +121,61 @@ function findSecretFields(): void {
     });
     for (const field of root.querySelectorAll('input')) {
       if (field.type === 'password') marked.add(field);
-      if (field.value && marked.has(field)) noteValue(field, false);
+      if (marked.has(field)) noteValue(textOf(field));
     }
   }
 }
 
 /** The secrets that have been in this document. */
 export function knownSecrets(): string[] {
+  noteEdited();
   noteOldTypes(typeWatcher.takeRecords());
   findSecretFields();
   return [...values];
 }
 
-function onInput(event: Event): void {
+const textFields = (): (HTMLInputElement | HTMLTextAreaElement)[] =>
+  allRoots().flatMap((root) => [...root.querySelectorAll('input, textarea')].filter(isTextField));
+
+/** A page may spread a pasted code over several boxes. */
+function noteEdited(): void {
+  if (!edited) return;
+  const { field, pasted } = edited;
+  noteValue(textOf(field), true);
+  for (const box of pasted ? textFields() : [])
+    if (box.value && pasted.includes(box.value)) mark(box);
+}
+
+/** What has been typed may now have been sent, so nothing that is typed later replaces it. */
+function endDraft(): void {
+  noteEdited();
+  draft = '';
+  edited = undefined;
+}
+
+/** Editors and fields with a format cancel the browser's edit and make their own, with no `input`. */
+function onEdit(event: Event): void {
   const [target] = event.composedPath();
   const focused = focusedElement();
   const field = target instanceof Element && !isField(target) && focused ? focused : target;
   if (!(field instanceof Element) || !isField(field)) return;
-  if (isPrivate || isSecret(field)) mark(field);
   lastEdits.delete(field);
   lastEdits.set(field, Date.now());
   for (const old of [...lastEdits.keys()].slice(0, -8)) lastEdits.delete(old);
+  if (!isPrivate && !isSecret(field)) return;
+
+  mark(field);
+  const pasted =
+    event instanceof ClipboardEvent ? (event.clipboardData?.getData('text') ?? '') : '';
+  noteValue(pasted);
+  edited = { field, pasted };
+  if (event.type === 'input') noteEdited();
+  else setTimeout(noteEdited);
+}
+
+function onKey(event: KeyboardEvent): void {
+  if (event.key === 'Enter') endDraft();
+  else if (/^.$/u.test(event.key) && !event.ctrlKey && !event.metaKey) onEdit(event);
 }
 
 const isField = (element: Element): boolean =>
@@ -139,25 +183,27 @@ const isField = (element: Element): boolean =>
 
 /** `since` is when a private turn began, for keys that reached the page before this call did. */
 export function setPrivate(since: number | null): void {
+  endDraft();
   isPrivate = since !== null;
-  for (const [field, time] of lastEdits) if (since !== null && time >= since) mark(field);
+  for (const [field, time] of lastEdits) {
+    if (since === null || time < since) continue;
+    mark(field);
+    noteValue(textOf(field));
+  }
 }
 
 function emptyMarkedFields(): void {
-  for (const root of allRoots()) {
-    for (const field of root.querySelectorAll('input, textarea')) {
-      if (isTextField(field) && marked.has(field)) field.value = '';
-    }
-  }
+  for (const field of textFields()) if (marked.has(field)) field.value = '';
 }
 
 export function watchFields(): void {
   findSecretFields();
   // These were filled in before we came, and nobody knows by whom.
-  for (const field of allRoots().flatMap((root) => [...root.querySelectorAll('input, textarea')])) {
-    if (isTextField(field) && field.value !== field.defaultValue) marked.add(field);
-  }
-  listen('input', onInput);
+  for (const field of textFields()) if (field.value !== field.defaultValue) marked.add(field);
+  for (const type of ['beforeinput', 'input', 'paste', 'drop'] as const) listen(type, onEdit);
+  for (const type of ['pointerdown', 'focusout', 'pagehide'] as const) listen(type, endDraft);
+  listen('keydown', onKey);
+  listen('keyup', noteEdited);
   listen('pointerdown', findSecretFields);
   listen('focusin', findSecretFields);
   listen('pagehide', (event) => event.persisted && emptyMarkedFields());

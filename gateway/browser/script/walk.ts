@@ -231,7 +231,7 @@ export class Walk {
     const hasPointer = style.cursor === 'pointer';
     const isPlain =
       element instanceof HTMLFormElement || element === document.body || outer.depth === 0;
-    const role = isPlain ? undefined : roleOf(element);
+    const role = isPlain && !isEditorHost(element) ? undefined : roleOf(element);
     const seemsOperable =
       !isPlain &&
       !outer.isInOperable &&

@@ -1,6 +1,7 @@
 // A desktop whose gateway has a browser, and sites for that to visit.
 import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
+import { openPage } from './channel.mjs';
 import { Gateway } from './gateway.mjs';
 import { defer, temporaryFolder, until } from './process.mjs';
 
@@ -73,4 +74,18 @@ export function browse(gateway, site) {
       );
     },
   };
+}
+
+/** A person takes a private turn, does `steps` with their RFB connection, and hands back. */
+export async function takePrivateTurn(scope, gateway, steps) {
+  const person = await openPage(scope, gateway, { key: gateway.keys.control });
+  person.say('take_over', { private: true });
+  await gateway.untilControl({ private: true });
+  try {
+    await steps(person.viewer);
+    await person.viewer.sync();
+  } finally {
+    person.say('done');
+    await gateway.untilControl({ turn: null });
+  }
 }
