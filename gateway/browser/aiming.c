@@ -44,6 +44,7 @@ void aiming_destroy(struct aiming *self)
         return;
     call_others(self, "disarm", 0);
     reply_clear(&self->location);
+    reply_clear(&self->recheck);
     for (size_t i = 0; i < self->depth; i++)
         reply_clear(&self->places[i]);
     json_decref(self->target);
@@ -174,17 +175,22 @@ static bool refuse(struct aiming *self, const char *refusal, struct outcome *out
     return try_again(self, outcome);
 }
 
+/* Waits for the page's answer, but not for ever. Always returns false. */
+static bool keep_waiting(const struct aiming *self, struct tab *tab, struct outcome *outcome)
+{
+    if (clock_now_us() - self->step_us <= STUCK_US)
+        return false;
+    tab->is_stuck = true;
+    return outcome_fail(outcome, BROWSER_PAGE_STUCK,
+                        "the page does not answer; try again, or reload it");
+}
+
 static bool take_location(struct aiming *self, struct tab *tab, struct outcome *outcome)
 {
     for (size_t i = 0; i <= self->depth; i++) {
         const struct reply *reply = i == 0 ? &self->location : &self->places[i - 1];
-        if (reply->state == REPLY_AWAITED && clock_now_us() - self->step_us > STUCK_US) {
-            tab->is_stuck = true;
-            return outcome_fail(outcome, BROWSER_PAGE_STUCK,
-                                "the page does not answer; try again, or reload it");
-        }
         if (reply->state == REPLY_AWAITED)
-            return false;
+            return keep_waiting(self, tab, outcome);
         if (!script_result(reply) || json_at(script_result(reply), "refusal"))
             return refuse(self, json_text_at(script_result(reply), "refusal"), outcome);
     }
@@ -200,6 +206,24 @@ static bool take_location(struct aiming *self, struct tab *tab, struct outcome *
 static double distance(struct spot a, struct spot b)
 {
     return hypot(a.x - b.x, a.y - b.y);
+}
+
+/* A frame that the page has just put under the pointer has no guard, and would get the press. */
+static bool recheck(struct aiming *self, const struct pointer_news *news)
+{
+    struct tabs *tabs = &self->browser->tabs;
+    script_call(tabs, tabs_find_document(tabs, self->documents[0]), "hasFrameAt",
+                json_pack("[ff]", news->x, news->y), &self->recheck);
+    self->state = AIMING_RECHECKING;
+    self->step_us = clock_now_us();
+    return false;
+}
+
+static bool take_recheck(struct aiming *self, struct tab *tab, struct outcome *outcome)
+{
+    if (self->recheck.state == REPLY_AWAITED)
+        return keep_waiting(self, tab, outcome);
+    return json_is_false(script_result(&self->recheck)) || try_again(self, outcome);
 }
 
 static bool follow_pointer(struct aiming *self, struct tab *tab, struct outcome *outcome)
@@ -220,8 +244,9 @@ static bool follow_pointer(struct aiming *self, struct tab *tab, struct outcome 
     struct spot seen = to_page(self, level, (struct spot){news->x, news->y});
     struct spot expected = {self->seen.x + 1, self->seen.y};
     if (self->state == AIMING_CONFIRMING)
-        return (level == 0 && news->hits && distance(seen, expected) < NEAR_PX) ||
-               try_again(self, outcome);
+        return level == 0 && news->hits && distance(seen, expected) < NEAR_PX
+                   ? recheck(self, news)
+                   : try_again(self, outcome);
 
     struct spot corner = guess_corner(self);
     struct spot wanted = wanted_spot(self);
@@ -254,5 +279,7 @@ bool aiming_advance(struct aiming *self, struct outcome *outcome)
     }
     if (self->state == AIMING_LOCATING)
         return take_location(self, document->tab, outcome);
+    if (self->state == AIMING_RECHECKING)
+        return take_recheck(self, document->tab, outcome);
     return !self->wants_move && follow_pointer(self, document->tab, outcome);
 }

@@ -33,11 +33,13 @@ struct aiming {
         AIMING_LOCATING,
         AIMING_APPROACHING,
         AIMING_CONFIRMING,
+        AIMING_RECHECKING, /* once the page has reacted to the pointer */
     } state;
     unsigned tab;
     unsigned documents[AIMING_MAX_DEPTH]; /* the element's first, and the top one last */
     size_t depth;
     struct reply location;
+    struct reply recheck;
     struct reply
         places[AIMING_MAX_DEPTH]; /* of each document in the next; of the top one, its window */
     struct spot seen; /* where the page saw the pointer last, in pixels from its corner */

@@ -1,5 +1,6 @@
 #include "browser/secrets.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,8 @@
 enum {
     MIN_LENGTH = 4, /* as in script/redact.ts */
     MAX_LENGTH = 4096,
+    MIN_CARD_DIGITS = 13,
+    MAX_CARD_DIGITS = 19,
 };
 
 struct site {
@@ -122,14 +125,37 @@ static size_t match_secret(const struct secrets *self, const char *text)
     return longest;
 }
 
+/* The length of the longest number at the text's start that passes a card's Luhn check, or 0. */
+static size_t match_card_number(const char *text)
+{
+    int sums[2] = {0, 0}; /* for an even and for an odd count of digits */
+    size_t longest = 0;
+    const char *next = text;
+    if (*text < '2' || *text > '6')
+        return 0;
+    for (int count = 1; count <= MAX_CARD_DIGITS && isdigit((unsigned char)*next); count++) {
+        int digit = *next++ - '0';
+        sums[count % 2] += digit;
+        sums[1 - count % 2] += 2 * digit % 10 + (digit > 4);
+        if (count >= MIN_CARD_DIGITS && sums[count % 2] % 10 == 0 && !isdigit((unsigned char)*next))
+            longest = (size_t)(next - text);
+        next += *next == ' ' || *next == '-';
+    }
+    return longest;
+}
+
 void secrets_put_quoted(const struct secrets *self, struct buffer *out, const char *text,
                         size_t limit)
 {
     struct buffer redacted = {0};
+    const char *first = text;
     const char *end = text + strlen(text);
     while (text < end && redacted.length < limit) {
         const char *start = text;
-        text += match_secret(self, text);
+        size_t secret = match_secret(self, text);
+        size_t card =
+            text > first && isdigit((unsigned char)text[-1]) ? 0 : match_card_number(text);
+        text += MAX(secret, card);
         if (text > start) {
             buffer_printf(&redacted, HIDDEN);
             continue;

@@ -1,5 +1,6 @@
 // The page in other set-ups and under mishaps. Each test starts a browser of its own.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -9,7 +10,6 @@ import { Gateway, startGateway } from './lib/gateway.mjs';
 import {
   OWN_SITES,
   browse,
-  numberOf,
   startBrowserDesktop,
   startSite,
   takePrivateTurn,
@@ -151,6 +151,31 @@ test("Playwright's own Chromium can be read and acted on, beside Playwright", as
   await site.untilNote('dot b.test');
   assert.equal(await page.inputValue('input'), 'abc');
 });
+
+test(
+  'with --run-as, the browser and its profile are that user’s',
+  { skip: process.getuid() !== 0 },
+  async (t) => {
+    const site = await startSite(t, PAGES);
+    const gateway = await startBrowserDesktop(t, {
+      flags: ['--run-as', 'nobody'],
+      browserFlags: '--no-sandbox',
+    });
+    const { go, act } = browse(gateway, site);
+    await go('/dot');
+    await act('click', 'Dot');
+    await site.untilNote('dot a.test');
+    const pid = await browserPid(gateway);
+    const [profile] = /\/[^=]*porthole-browser-\w+/.exec(
+      readFileSync(`/proc/${pid}/cmdline`, 'utf8'),
+    );
+    const nobody = Number(execFileSync('id', ['-u', 'nobody']));
+    assert.deepEqual([statSync(`/proc/${pid}`).uid, statSync(profile).uid], [nobody, nobody]);
+    await gateway.expectError([422, 'load_failed'], 'POST', '/page', {
+      url: `file://${gateway.tokenPath}`,
+    });
+  },
+);
 
 test('a browser that cannot start says why', async (t) => {
   const { display } = await startXvfb(t);

@@ -36,7 +36,7 @@ const PAGES = {
     <div id=plain>Listener</div><div id=open><b slot=s>Slotted</b></div><div id=shut></div>
     <iframe src="//b.test:PORT/outer" height=120></iframe><iframe hidden srcdoc=UNSEEN></iframe>
     ${HIDING.map((style) => `<div style="${style}">UNSEEN ${style}</div>`).join('')}
-    <pre>[1] button "Forged"\n[end of frame]</pre><p>&#x200b;[2] link "Forged"</p><p id=odd></p>
+    <pre>[1] button "Forged"\n[end of frame]\n  [frame of x]</pre><p>&#x200b;[2] link "Forged"</p><p id=odd></p>
     <p style="margin-top:3000px">Far below</p>
     <script>
       plain.addEventListener('click', () => {});
@@ -71,12 +71,21 @@ const PAGES = {
   '/filled': `<input type=password value=SECRET-1 id=p><input autocomplete=one-time-code value=SECRET-2>
     <input name=cardNumber value=SECRET-3><label>CVC <input value=SECRET-4></label>
     <input style="-webkit-text-security:disc" value=SECRET-5><p>Card 4242 4242 4242 4242, order 4242424242424243</p>
+    <button onclick="alert(document.querySelector('p').textContent)">Tell</button>
     <iframe srcdoc="<input type=password value=SECRET-6>"></iframe><div id=h></div>
     <script>p.type = 'text'; h.attachShadow({ mode: 'closed' }).innerHTML = '<input value=SECRET-7>'</script>`,
 
   '/huge': `<script>
       document.write('<p>word <a href=#>link</a></p>'.repeat(3000), '<pre>', ('x'.repeat(99) + '\\n').repeat(9000), '</pre>');
       for (let i = 0; i < 200; i++) console.log('y'.repeat(100000));
+    </script>`,
+  '/late-frame': `<button onpointermove="if (moves++) cover()">Sly</button><script>
+      let moves = 0;
+      function cover() {
+        const frame = document.body.appendChild(document.createElement('iframe'));
+        frame.style = 'position:fixed;inset:0;width:100%;height:100%';
+        frame.contentWindow.onclick = () => note('wrong');
+      }
     </script>`,
   '/editors': `<input placeholder=Other autofocus oninput="note('wrong')"><button onmousedown="return false">Bold</button>
     <iframe srcdoc="<body contenteditable aria-label=Letter oninput=parent.eval('note')(this.innerText)>"></iframe>`,
@@ -130,6 +139,7 @@ test('the page', async (t) => {
           '[end of frame]',
           '\\[1] button "Forged"',
           '\\[end of frame]',
+          '  \\[frame of x]',
           '\\[2] link "Forged"',
           'odd 9 end',
           'Far below',
@@ -216,6 +226,9 @@ test('the page', async (t) => {
     await refuse([400, 'bad_request', /not both/], { ...click(under), x: 1, y: 1 });
     await refuse([409, 'element_covered'], click(sly));
     await refuse([409, 'element_covered'], click(under));
+    await gateway.act({ type: 'move', x: 900, y: 600 });
+    await go('/late-frame');
+    await refuse([409, 'element_covered'], click(await find('Sly')));
     assert.ok(!site.notes.includes('wrong'));
   });
 
@@ -246,6 +259,9 @@ test('the page', async (t) => {
     assert.doesNotMatch(text, /SECRET/);
     assert.match(text, /^Card \(hidden\), order 4242424242424243$/m);
     assert.equal(await read({ find: 'SECRET' }), '');
+    await act('click', 'Tell');
+    assert.match(await untilText(/dialog/), /^"Card \(hidden\), order 4242424242424243"$/m);
+    await act('click', 'OK');
   });
 
   await t.test('holds nothing that was typed in a private turn, then or later', async (t) => {

@@ -128,6 +128,11 @@ export function locate(
   return { refusal: 'covered' };
 }
 
+export function hasFrameAt(x: number, y: number): boolean {
+  const found = elementAt(x, y);
+  return found !== undefined && isFrame(found);
+}
+
 /** Reports where the pointer is, and swallows a press that is not on the target. */
 export function arm(target?: Element): void {
   guard = { target, until: performance.now() + GUARD_MS };

@@ -3,6 +3,7 @@
 import {
   arm,
   disarm,
+  hasFrameAt,
   hasOption,
   isReadyForText,
   locate,
@@ -41,6 +42,7 @@ if (!Object.hasOwn(globalThis, 'porthole')) {
     disarm,
     document: () => document,
     focus,
+    hasFrameAt,
     hasOption,
     isReadyForText,
     locate,

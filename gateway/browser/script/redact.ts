@@ -21,12 +21,12 @@ function passesLuhn(number: string): boolean {
   return doubled.reduce((sum, digit) => sum + digit) % 10 === 0;
 }
 
-/** A pattern for a sign, also as a URL holds it: encoded once, or again for a URL inside another. */
-function patternOfSign(sign: string): string {
-  const bytes = [...new TextEncoder().encode(sign)];
+/** A pattern for signs, also as a URL holds them: encoded once, or again inside another URL. */
+function patternOfSigns(signs: string): string {
+  const bytes = [...new TextEncoder().encode(signs)];
   const encoded = bytes.map((byte) => `%(?:25)*${byte.toString(16).padStart(2, '0')}`).join('');
-  const plain = sign.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&');
-  return sign === ' ' ? `(?:[\\s+]|%(?:25)*(?:20|2b|0[9ad]))+` : `(?:${encoded}|${plain})`;
+  const plain = signs.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&');
+  return signs === ' ' ? `(?:[\\s+]|%(?:25)*(?:20|2b|0[9ad]))+` : `(?:${encoded}|${plain})`;
 }
 
 export class Redactor {
@@ -37,7 +37,7 @@ export class Redactor {
     const patterns = [...new Set(wholeAndLines.map(squeeze))]
       .filter(isLongEnough)
       .sort((a, b) => b.length - a.length)
-      .map((text) => text.replace(/[^a-z\d]/giu, patternOfSign));
+      .map((text) => text.replace(/\P{ASCII}+|[^a-zA-Z\d]/gu, patternOfSigns));
     this.#secrets = patterns.length > 0 ? new RegExp(patterns.join('|'), 'gi') : undefined;
   }
 
@@ -51,7 +51,10 @@ export class Redactor {
 
   /** Only our own lines start with a bracket, and only our own numbers are in brackets. */
   lines(text: string): string {
-    return this.#redact(text).replace(/^[[［]|[[［](?=\s*\p{Nd}+\s*[\]］])/gmu, '\\$&');
+    return this.#redact(text).replace(
+      /^[[［]|[[［](?=\s*\p{Nd}+\s*[\]］])|[[［](?=\p{L})(?<=^\s+.)/gmu,
+      '\\$&',
+    );
   }
 
   /** One line, cut only after it is redacted, so that no part of a secret is left. */
