@@ -62,7 +62,7 @@ build/$(1)/%.o: %.c Makefile | check-libraries
 	@echo CC $$< '($(1))'
 	@$(3) $$(COMPILE_FLAGS) -MMD -MP -c $$< -o $$@
 
-build/$(1)/gateway/encode/h264.o: build/h264-$$(H264)
+build/$(1)/gateway/encode/h264.o build/$(1)/gateway/encode/movie.o: build/h264-$$(H264)
 endef
 
 $(eval $(call variant,release,build/porthole,$$(CC) $$(CFLAGS) $$(HARDENING)))

@@ -8,14 +8,17 @@ export LC_ALL=C
 # From the top. A folder may include only itself and the rows below its own.
 ROWS='
 cli
+cli/commands
+cli/core
 app
 net
 api/mcp
 api
 api/routes
+api/dialects
 api/core
-stream agent
-agent/files
+stream agent record
+files
 pipeline access browser
 x11
 x11/input

@@ -8,6 +8,10 @@
 static void end_link(struct access *self, struct link *link, enum close_code code,
                      const char *reason)
 {
+    if (link->terms.recording) {
+        links_remove(&self->replay_links, link);
+        return;
+    }
     link->spent = link->terms.single_use = false; /* or its last user would free it under us */
     if (turns_driver(self->turns).link == link)
         turns_cancel(self->turns, code == CLOSE_LINK_EXPIRED ? "link_expired" : "link_revoked");
@@ -32,7 +36,8 @@ void access_end_expired_links(struct access *self)
 {
     /* A step of the wall clock must not end a turn, so the driver's link is spared that. */
     for (struct link *link;
-         (link = links_find_expired(&self->links, turns_driver(self->turns).link));) {
+         (link = links_find_expired(&self->links, turns_driver(self->turns).link)) ||
+         (link = links_find_expired(&self->replay_links, NULL));) {
         announce_end(self, EVENT_LINK_EXPIRED, link->id, link->terms.label);
         end_link(self, link, CLOSE_LINK_EXPIRED, "link expired");
     }
@@ -64,6 +69,7 @@ bool access_init(struct access *self, struct loop *loop, const struct access_set
     guesses_init(&self->wrong_passwords);
     situation->stream = settings->defaults;
     links_init(&self->links, loop, on_expiry, self);
+    links_init(&self->replay_links, loop, on_expiry, self);
     sessions_init(&self->sessions, loop, &self->links);
     return !settings->revoked_path || revocations_init(&self->revocations, settings->revoked_path,
                                                        settings->signer.secret != NULL, loop,
@@ -73,6 +79,8 @@ bool access_init(struct access *self, struct loop *loop, const struct access_set
 void access_destroy(struct access *self)
 {
     assert(!self->is_open);
+    while (!TAILQ_EMPTY(&self->replay_links.all))
+        links_remove(&self->replay_links, TAILQ_FIRST(&self->replay_links.all));
     revocations_destroy(&self->revocations);
 }
 
@@ -80,7 +88,7 @@ static struct link *add_link(struct access *self, struct link_terms terms, const
 {
     if (self->situation->stream.view_only)
         terms.role = ROLE_VIEW;
-    return links_add(&self->links, &terms, key);
+    return links_add(terms.recording ? &self->replay_links : &self->links, &terms, key);
 }
 
 /* The fixed key of a role's standing link; or NULL, for a new one, if it has none or that is
@@ -131,9 +139,29 @@ const struct links *access_links(const struct access *self)
     return &self->links;
 }
 
+const struct links *access_replay_links(const struct access *self)
+{
+    return &self->replay_links;
+}
+
+bool access_has_replay_link(const struct access *self, const char *id)
+{
+    const struct link *link = links_find_id(&self->replay_links, id);
+    return link && link_is_open(link);
+}
+
+void access_revoke_replay_links(struct access *self, const char *recording)
+{
+    for (struct link *link = TAILQ_FIRST(&self->replay_links.all), *next; link; link = next) {
+        next = TAILQ_NEXT(link, entry);
+        if (strcmp(link->terms.recording, recording) == 0)
+            revoke_link(self, link);
+    }
+}
+
 const struct link *access_add_link(struct access *self, struct link_terms terms)
 {
-    if (self->links.count >= LINKS_MAX)
+    if ((terms.recording ? self->replay_links : self->links).count >= LINKS_MAX)
         return NULL;
     const struct link *link = add_link(self, terms, NULL);
     events_add(self->events, EVENT_LINK_CREATED,
@@ -165,12 +193,14 @@ static bool is_a_secret(const struct access *self, const char *text)
         if (self->settings.standing_keys[role] &&
             strcmp(self->settings.standing_keys[role], text) == 0)
             return true;
-    return links_find_key(&self->links, text) || access_find_token(self, text) != CALLER_NOBODY;
+    return links_find_key(&self->links, text) || links_find_key(&self->replay_links, text) ||
+           access_find_token(self, text) != CALLER_NOBODY;
 }
 
 enum revocation access_revoke_link(struct access *self, const char *id, uint64_t *edition)
 {
     struct link *link = links_find_id(&self->links, id);
+    link = link ? link : links_find_id(&self->replay_links, id);
     if (link && !link_is_signed(link)) {
         *edition = link->is_fixed ? revocations_add_key(&self->revocations, link->key) : 0;
         revoke_link(self, link);

@@ -39,6 +39,7 @@ struct access {
 
     bool is_open; /* a stream is running */
     struct links links;
+    struct links replay_links; /* to recordings. They outlast a stream */
     struct sessions sessions;
     struct revocations revocations;
 
@@ -66,7 +67,15 @@ void access_set_window(struct access *self, uint32_t window);
 /* The links of the running stream. */
 const struct links *access_links(const struct access *self);
 
-/* Makes a link, with a role that the stream's rules allow. NULL if there are LINKS_MAX already. */
+/* The links to recordings. */
+const struct links *access_replay_links(const struct access *self);
+
+/* Whether the link to a recording that has this id still holds. */
+bool access_has_replay_link(const struct access *self, const char *id);
+void access_revoke_replay_links(struct access *self, const char *recording);
+
+/* Makes a link, with a role that the stream's rules allow. NULL if there are LINKS_MAX of its kind.
+ */
 const struct link *access_add_link(struct access *self, struct link_terms terms);
 
 /* Ends the links whose time is up, and closes whoever came in with them. */

@@ -29,6 +29,8 @@ static const struct {
     [EVENT_CURTAIN_KEPT]          = {"curtain_kept",          RIGHT_SEE_TURN},
     [EVENT_DISPLAY_LOST]          = {"display_lost",          RIGHT_MANAGE},
     [EVENT_DISPLAY_RESTORED]      = {"display_restored",      RIGHT_MANAGE},
+    [EVENT_RECORDING_STARTED]     = {"recording_started",     RIGHT_RECORD},
+    [EVENT_RECORDING_ENDED]       = {"recording_ended",       RIGHT_RECORD},
 };
 /* clang-format on */
 

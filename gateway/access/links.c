@@ -38,6 +38,7 @@ struct link *links_add(struct links *self, const struct link_terms *terms, const
     struct link *link = must_calloc(1, sizeof *link);
     link->terms = *terms;
     link->terms.label = terms->label ? must_have(strdup(terms->label)) : NULL;
+    link->terms.recording = terms->recording ? must_have(strdup(terms->recording)) : NULL;
     link->terms.allows_files &= terms->role == ROLE_CONTROL;
     secret_generate(link->id, LINK_ID_LENGTH);
     if (key)
@@ -81,6 +82,7 @@ void links_remove(struct links *self, struct link *link)
     if (--self->count == 0)
         timer_stop(&self->expiry);
     free((char *)link->terms.label);
+    free((char *)link->terms.recording);
     free(link);
 }
 

@@ -26,8 +26,9 @@ struct link_terms {
     const char *label;   /* may be NULL */
     uint64_t expires_us; /* by the wall clock; 0 for never */
     bool single_use;
-    uint32_t window;   /* the only target that it shows; 0 for any */
-    bool allows_files; /* while its holder drives */
+    uint32_t window;       /* the only target that it shows; 0 for any */
+    bool allows_files;     /* while its holder drives */
+    const char *recording; /* the only thing that it opens; NULL for a link to the stream */
 };
 
 struct link {
@@ -42,7 +43,7 @@ struct link {
     TAILQ_ENTRY(link) entry;
 };
 
-/* The links of the running stream. These functions tell nobody; those of access/access.h do. */
+/* A list of links. These functions tell nobody; those of access/access.h do. */
 struct links {
     TAILQ_HEAD(, link) all;
     size_t count;
@@ -53,7 +54,7 @@ struct links {
 /* Sets up an empty list. `on_expiry` is to end every link that links_find_expired gives. */
 void links_init(struct links *self, struct loop *loop, loop_callback *on_expiry, void *context);
 
-/* Adds a link with this key, or with a new one for NULL. Copies the label. */
+/* Adds a link with this key, or with a new one for NULL. Copies the texts. */
 struct link *links_add(struct links *self, const struct link_terms *terms, const char *key);
 
 /* Adds a link for a signed key that was just shown, and removes signed links that nobody uses. */

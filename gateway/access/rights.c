@@ -10,7 +10,8 @@ enum {
     TO_WATCH =
         RIGHT_CONNECT | RIGHT_SEE_TURN | RIGHT_SEE_PIXELS | RIGHT_SEE_WORDS | RIGHT_SEE_ACTIVITY,
     TO_WORK = RIGHT_SEND_INPUT | RIGHT_READ_CLIPBOARD | RIGHT_WRITE_CLIPBOARD,
-    TO_MANAGE = RIGHT_ASK_FOR_PERSON | RIGHT_CANCEL_REQUEST | RIGHT_MANAGE,
+    TO_RECORD = RIGHT_RECORD | RIGHT_READ_RECORDINGS,
+    TO_MANAGE = RIGHT_ASK_FOR_PERSON | RIGHT_CANCEL_REQUEST | RIGHT_MANAGE | TO_RECORD,
     TO_RUN = RIGHT_RUN_COMMANDS | RIGHT_SEE_COMMANDS,
     TO_MOVE_FILES = RIGHT_READ_FILES | RIGHT_WRITE_FILES,
     TO_BROWSE = RIGHT_READ_PAGE | RIGHT_DRIVE_PAGE,
@@ -35,6 +36,8 @@ static rights_t left_by_role(struct caller caller, const struct situation *situa
         return TO_MOVE_FILES;
     case CALLER_AGENT: /* cancelling a request that a person has taken up would end their turn */
         return OF_AGENT | (situation->control.request == REQUEST_ACTIVE ? 0 : RIGHT_CANCEL_REQUEST);
+    case CALLER_REPLAYER:
+        return RIGHT_READ_RECORDINGS;
     case CALLER_APP:
         return OF_AGENT | TO_MANAGE;
     default:
@@ -49,7 +52,8 @@ static rights_t left_by_rules(struct caller caller, const struct situation *situ
         (rules->allows_launch ? 0 : RIGHT_RUN_PROGRAMS) |
         (rules->allows_resize ? 0 : RIGHT_RESIZE) | (rules->allows_commands ? 0 : TO_RUN) |
         (rules->allows_files ? 0 : TO_MOVE_FILES) | (rules->allows_page ? 0 : TO_BROWSE) |
-        (rules->allows_mcp_servers ? 0 : RIGHT_USE_MCP_SERVERS);
+        (rules->allows_mcp_servers ? 0 : RIGHT_USE_MCP_SERVERS) |
+        (rules->allows_recordings ? 0 : TO_RECORD);
     if (caller.kind != CALLER_CONTROLLER)
         return ~off;
     if (situation->stream.view_only)

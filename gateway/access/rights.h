@@ -32,6 +32,8 @@ enum right {
     RIGHT_READ_PAGE = 1 << 20,
     RIGHT_DRIVE_PAGE = 1 << 21, /* start the browser, send it somewhere, and act on an element */
     RIGHT_USE_MCP_SERVERS = 1 << 22, /* those of --mcp-server, which may do and see anything */
+    RIGHT_RECORD = 1 << 23,          /* start, stop, list and remove recordings */
+    RIGHT_READ_RECORDINGS = 1 << 24, /* their files, which hold only what an observer could see */
 };
 
 /* A set of enum right. */
@@ -43,6 +45,7 @@ enum caller_kind {
     CALLER_CONTROLLER, /* a person with a control link */
     CALLER_FILE_MOVER, /* such a person's page, with the token that a link for files gives it */
     CALLER_AGENT,      /* a program with the agent's token */
+    CALLER_REPLAYER,   /* a person with a link to one recording */
     CALLER_APP,        /* a program with the API's own token, and the webhook */
 };
 
@@ -66,6 +69,7 @@ struct gateway_rules {
     bool allows_files;
     bool allows_page;
     bool allows_mcp_servers;
+    bool allows_recordings;
 };
 
 /* The rules that are chosen for each stream. */

@@ -42,7 +42,7 @@ static void finish(struct batch *batch, enum batch_outcome outcome)
     TAILQ_REMOVE(&self->waiting, batch, entry);
     self->step_count -= script_length(&batch->script);
     buffer_destroy(&batch->script.steps);
-    callback_run(self->on_ended);
+    self->listener.on_ended(self->listener.context);
 }
 
 /* Brings the batch's window forward, and then makes its points the screen's. */
@@ -82,11 +82,27 @@ static void prepare_window(struct batches *self, struct batch *batch)
     }
 }
 
+/* Tells the listener, once, of the action that a step begins. */
+static void announce(const struct batches *self, const struct script *script, struct step *step)
+{
+    if (!step->begins)
+        return;
+    const struct step *end = script_step(script, script_length(script));
+    const struct step *next = step;
+    while (next < end && next->completed == step->completed && next->action.type != INPUT_MOTION)
+        next++;
+    bool has_point = next < end && next->completed == step->completed;
+    self->listener.on_action(self->listener.context, step->begins,
+                             has_point ? (int[]){next->action.x, next->action.y} : NULL);
+    step->begins = NULL;
+}
+
 /* Sends the next steps, up to a pause. The display has acted on all that was sent before. */
 static void send_chunk(struct batches *self, struct batch *batch)
 {
     struct step *step = script_step(&batch->script, batch->sent);
     if (step->pause_ms) {
+        announce(self, &batch->script, step);
         timer_start(&self->pause, step->pause_ms * MILLISECOND_US);
         step->pause_ms = 0;
         timer_stop(&self->stall);
@@ -98,6 +114,7 @@ static void send_chunk(struct batches *self, struct batch *batch)
         if (has_chord && step->action.down && !step[-1].action.down)
             break;
         has_chord |= step->action.as_key;
+        announce(self, &batch->script, step);
         self->input->add(self->input, step->action);
     }
     timer_start(&self->stall, STALL_US);
@@ -147,9 +164,9 @@ static void on_stall(void *context)
 }
 
 void batches_init(struct batches *self, struct loop *loop, struct display_input *input,
-                  struct display_windows *windows, struct callback on_ended)
+                  struct display_windows *windows, struct batches_listener listener)
 {
-    *self = (struct batches){.input = input, .windows = windows, .on_ended = on_ended};
+    *self = (struct batches){.input = input, .windows = windows, .listener = listener};
     TAILQ_INIT(&self->waiting);
     timer_init(&self->pause, loop, on_pause_over, self);
     timer_init(&self->stall, loop, on_stall, self);

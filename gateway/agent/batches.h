@@ -37,10 +37,18 @@ struct batch {
     TAILQ_ENTRY(batch) entry;
 };
 
+struct batches_listener {
+    loop_callback *on_ended; /* a batch has got its outcome */
+
+    /* An action of this type is about to be sent. `point` is where it first moves to, or NULL. */
+    void (*on_action)(void *context, const char *type, const int point[2]);
+    void *context;
+};
+
 struct batches {
     struct display_input *input;
     struct display_windows *windows;
-    struct callback on_ended;
+    struct batches_listener listener;
     TAILQ_HEAD(, batch) waiting; /* the first is running */
     size_t step_count;
     struct drag_state drag; /* once the last of those has run */
@@ -48,9 +56,8 @@ struct batches {
     struct timer stall;
 };
 
-/* Sets up an empty queue. `on_ended` is called whenever a batch has got its outcome. */
 void batches_init(struct batches *self, struct loop *loop, struct display_input *input,
-                  struct display_windows *windows, struct callback on_ended);
+                  struct display_windows *windows, struct batches_listener listener);
 
 /* An empty script that goes on from those that have been added. */
 struct script batches_new_script(const struct batches *self);

@@ -75,6 +75,12 @@ static void stop_following(struct execution *self)
     self->is_input_closed = true;
 }
 
+static void announce_state(const struct execution *self)
+{
+    if (self->owner->on_state)
+        self->owner->on_state(self->owner->on_output.context, self);
+}
+
 static void end(struct execution *self)
 {
     self->state = self->has_exited ? EXECUTION_ENDED : EXECUTION_NOT_STARTED;
@@ -83,6 +89,7 @@ static void end(struct execution *self)
     self->ended_us = clock_now_us();
     stop_following(self);
     timer_start(&self->owner->tidy, 0);
+    announce_state(self);
     callback_run(self->owner->on_output);
 }
 
@@ -333,6 +340,7 @@ struct execution *execution_start(struct executions *owner, struct execution_ord
     if (order.timeout_us)
         timer_start(&self->timeout, order.timeout_us);
     TAILQ_INSERT_TAIL(&owner->all, self, entry);
+    announce_state(self);
 
     struct child_order child = {.arguments = order.arguments,
                                 .variables = order.variables,

@@ -73,6 +73,10 @@ struct executions {
     struct children *children;
     const char *folder; /* the default one */
     struct callback on_output;
+
+    /* Set by the owner, if it wants to hear of each one's start and end. It has `on_output`'s
+     * context. */
+    void (*on_state)(void *context, const struct execution *execution);
     TAILQ_HEAD(, execution) all; /* the oldest first */
     struct timer tidy;
     bool is_output_hidden;

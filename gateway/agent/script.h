@@ -6,6 +6,7 @@
 
 struct step {
     struct input_action action;
+    const char *begins; /* the type of the action that this is the first step of; or NULL */
     unsigned pause_ms;  /* after the server has had the step before */
     uint32_t completed; /* actions before this step, */
     uint32_t typed;     /* and characters of its own action */

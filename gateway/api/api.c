@@ -269,6 +269,28 @@ bool api_begin_for_page(struct api *self, struct api_call *call, const char *met
                     "are under " API_PREFIX);
 }
 
+bool api_begin_for_replay(struct api *self, struct api_call *call, const char *name,
+                          const char *key)
+{
+    init_call(self, call);
+    const struct link *link = links_find_key(access_replay_links(self->parts.access), key);
+    if (!link && *key)
+        admission_note_wrong_key(self->parts.access);
+    if (!link)
+        return api_fail(
+            call, 401, "unauthorized",
+            "this needs the key of a link to a recording, as X-Auth-Token; the link may "
+            "have expired, or have been revoked");
+    call->caller.kind = CALLER_REPLAYER;
+    snprintf(call->link, sizeof call->link, "%.*s", LINK_ID_LENGTH, link->id);
+    if (strcmp(name, "/" VIDEO_NAME) != 0 && strcmp(name, "/" TIMELINE_NAME) != 0)
+        return api_fail(call, 404, "route_not_found",
+                        "a recording has " VIDEO_NAME " and " TIMELINE_NAME);
+    char path[API_ID_SIZE + sizeof "/recordings//" TIMELINE_NAME];
+    snprintf(path, sizeof path, "/recordings/%s%s", link->terms.recording, name);
+    return route_call(self, call, "GET", path);
+}
+
 void api_add_parameter(struct api_call *call, const char *pair)
 {
     size_t length = strcspn(pair, "=");

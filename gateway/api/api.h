@@ -57,6 +57,10 @@ bool api_begin_at(struct api *self, struct api_call *call, const struct api_rout
 bool api_begin_for_page(struct api *self, struct api_call *call, const char *method,
                         const char *path, const char *files_token);
 
+/* As api_begin, for a link to a recording. `name` is that of one of its files, after a slash. */
+bool api_begin_for_replay(struct api *self, struct api_call *call, const char *name,
+                          const char *key);
+
 /* Adds a parameter of the query, which is `name=value`, decoded. */
 void api_add_parameter(struct api_call *call, const char *pair);
 

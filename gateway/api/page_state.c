@@ -33,12 +33,13 @@ static json_t *describe_control(struct turn_report turn, struct person person)
                      turn.driver && !turn.viewer, "request", describe_request(turn.request));
 }
 
-static const char *find_title(const struct display *display, uint32_t id)
+static json_t *find_title(const struct api_parts *parts, uint32_t id)
 {
+    const struct display *display = parts->display;
     const struct display_windows *windows = &display->windows;
     const struct window *window =
         id && display->is_open ? window_tree_find_open(windows->tree(windows), id) : NULL;
-    return window ? window->title : NULL;
+    return window ? describe_title(parts, window) : json_null();
 }
 
 json_t *page_state_describe(const struct api_parts *parts, struct person person)
@@ -50,8 +51,8 @@ json_t *page_state_describe(const struct api_parts *parts, struct person person)
         "{ss si sb sb so sb so sb ss?}", "type", "state", "viewers",
         stream_viewers(parts->stream)->admitted_count, "curtain",
         !rights_allow(rights, RIGHT_SEE_PIXELS), "minimised", is_minimised, "title",
-        api_string(find_title(parts->display, stream.window)), "resizable", stream.is_resizable,
-        "control", describe_control(turns_report(parts->turns), person), "own_turn",
+        find_title(parts, stream.window), "resizable", stream.is_resizable, "control",
+        describe_control(turns_report(parts->turns), person), "own_turn",
         turns_is_own_elsewhere(parts->turns, person), "copy_left", parts->clipboard->copy_left);
     rights_t movers = rights_of(person_as_file_mover(person), parts->situation);
     if (parts->files)

@@ -39,7 +39,8 @@ static const struct api_route routes[] = {
      TAKES({"role", API_TEXT, .required = true, .max = 80},
            {"ttl_s", API_NUMBER, .min = 0.001, .max = YEAR_S},
            {"label", API_TEXT, .max = LINK_MAX_LABEL},
-           {"single_use", .type = API_BOOLEAN}, {"files", .type = API_BOOLEAN}, WINDOW)},
+           {"single_use", .type = API_BOOLEAN}, {"files", .type = API_BOOLEAN}, WINDOW,
+           {"recording", API_TEXT, .max = API_ID_SIZE - 1, .needs = RIGHT_RECORD})},
     {"DELETE", "/links/{id}",            RIGHT_MANAGE,          handle_revoke_link,     TAKES_NOTHING},
 
     {"GET",    "/viewers",               RIGHT_MANAGE,          handle_list_viewers,    TAKES_NOTHING, LARGE},
@@ -105,6 +106,15 @@ static const struct api_route routes[] = {
     {"GET",    "/files/info",            RIGHT_READ_FILES,      handle_get_file_info,   TAKES(PATH("path"))},
     {"POST",   "/files/folder",          RIGHT_WRITE_FILES,     handle_make_folder,     TAKES(PATH("path"))},
     {"POST",   "/files/move",            RIGHT_WRITE_FILES,     handle_move_file,       TAKES(PATH("path"), PATH("to"))},
+
+    {"GET",    "/recordings",            RIGHT_RECORD,          handle_list_recordings, TAKES_NOTHING, LARGE},
+    {"POST",   "/recordings",            RIGHT_RECORD,          handle_start_recording,
+     TAKES(WINDOW, {"label", API_TEXT, .max = RECORDING_MAX_LABEL})},
+    {"GET",    "/recordings/{id}",       RIGHT_RECORD,          handle_get_recording,   TAKES_NOTHING},
+    {"DELETE", "/recordings/{id}",       RIGHT_RECORD,          handle_remove_recording, TAKES_NOTHING},
+    {"POST",   "/recordings/{id}/stop",  RIGHT_RECORD,          handle_stop_recording,  TAKES_NOTHING},
+    {"GET",    "/recordings/{id}/" VIDEO_NAME,    RIGHT_READ_RECORDINGS, handle_get_video,    TAKES_NOTHING},
+    {"GET",    "/recordings/{id}/" TIMELINE_NAME, RIGHT_READ_RECORDINGS, handle_get_timeline, TAKES_NOTHING},
 };
 /* clang-format on */
 

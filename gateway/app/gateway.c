@@ -38,6 +38,7 @@ static void on_turn(void *context, struct turn_change change)
 {
     struct gateway *self = context;
     self->last_turn_us = clock_now_us();
+    recorder_update(self->recorder);
     rights_t agents = rights_of((struct caller){.kind = CALLER_AGENT}, &self->situation);
     if (!rights_allow(agents, RIGHT_SEND_INPUT))
         batches_interrupt(&self->batches, BATCH_INTERRUPTED);
@@ -93,6 +94,29 @@ static void on_clip(void *context, struct blob *clip)
     stream_on_clip(self->stream, clip);
 }
 
+static void on_action(void *context, const char *type, const int point[2])
+{
+    struct gateway *self = context;
+    recorder_on_action(self->recorder, type, point);
+}
+
+static void on_command(void *context, const struct execution *execution)
+{
+    struct gateway *self = context;
+    if (execution->state == EXECUTION_STARTING)
+        recorder_on_command(self->recorder, execution->id,
+                            execution->script ? execution->script : execution->arguments.items[0]);
+    else
+        recorder_on_command_end(self->recorder, execution->id,
+                                execution->state == EXECUTION_ENDED ? &execution->status : NULL);
+}
+
+static void on_page(void *context, const char *origin, const char *url)
+{
+    struct gateway *self = context;
+    recorder_on_page(self->recorder, (uint32_t)browser_pid(self->browser), origin, url);
+}
+
 static void on_frame(void *context, struct frame *frame, const region_t *read)
 {
     struct gateway *self = context;
@@ -106,6 +130,7 @@ static void on_activity(void *context)
     broadcast_on_activity(&self->broadcast);
     batches_advance(&self->batches);
     screenshots_on_activity(&self->screenshots);
+    recorder_update(self->recorder);
 }
 
 static void on_tree(void *context)
@@ -141,6 +166,19 @@ static void on_lost(void *context)
     screenshots_on_lost(&self->screenshots);
     stream_on_display_lost(self->stream);
     clipboard_on_lost(&self->clipboard);
+    recorder_on_lost(self->recorder);
+}
+
+/* Holds the turn that a gateway before us has left a note of. */
+static void restore_turn(struct gateway *self)
+{
+    const char *text = self->display->note.read(&self->display->note);
+    if (!text)
+        return;
+    struct turn_note note = turn_note_parse(text);
+    turns_restore(&self->turns, &note, sessions_new_person(&self->access.sessions));
+    if (note.is_private)
+        clipboard_assume_private_copy(&self->clipboard);
 }
 
 static void on_open(void *context)
@@ -152,13 +190,8 @@ static void on_open(void *context)
     self->was_open = true;
     stream_on_activity(self->stream);
 
-    const char *text = self->display->note.read(&self->display->note);
-    if (!text)
-        return;
-    struct turn_note note = turn_note_parse(text);
-    turns_restore(&self->turns, &note, sessions_new_person(&self->access.sessions));
-    if (note.is_private)
-        clipboard_assume_private_copy(&self->clipboard);
+    restore_turn(self);
+    recorder_update(self->recorder); /* only now is it known whether the turn is private */
 }
 
 /* Builds the parts that read a file or start threads, and so can fail. */
@@ -185,9 +218,18 @@ static bool init_with_resources(struct gateway *self, struct loop *loop,
         !(self->browser = browser_new(&self->children, settings->browser,
                                       (struct callback){on_browser_change, self}, error)))
         goto free_files;
+    if (settings->recorder.folder &&
+        !(self->recorder =
+              recorder_new(loop, settings->recorder,
+                           (struct recording_parts){display, &self->situation, &self->turns,
+                                                    &self->events, .on_change = {wake_api, self}},
+                           error)))
+        goto free_browser;
     if (broadcast_init(&self->broadcast, loop, &display->frames, &display->resizer,
                        &settings->broadcast, error))
         return true;
+    recorder_free(self->recorder);
+free_browser:
     browser_free(self->browser);
 free_files:
     files_free(self->files);
@@ -219,9 +261,13 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                                                     &self->turns, &self->events, &self->clipboard,
                                                     &self->broadcast, &self->text_worker},
                               settings->stream);
-    batches_init(&self->batches, loop, &display->input, &display->windows, wake);
+    batches_init(&self->batches, loop, &display->input, &display->windows,
+                 (struct batches_listener){wake_api, on_action, self});
     executions_init(&self->executions, &self->children,
                     self->files ? self->files->root.path : settings->home, wake);
+    self->executions.on_state = on_command;
+    if (self->browser)
+        self->browser->on_page = on_page;
     origin_watch_init(&self->origin_watch, self->browser, display, wake);
     api_init(&self->api, settings->api,
              (struct api_parts){
@@ -240,6 +286,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
                  .executions = &self->executions,
                  .files = self->files,
                  .browser = self->browser,
+                 .recorder = self->recorder,
                  .origin_watch = &self->origin_watch,
                  .text_worker = &self->text_worker,
              });
@@ -251,6 +298,7 @@ bool gateway_init(struct gateway *self, struct loop *loop, struct display *displ
 
 void gateway_stop(struct gateway *self, enum stream_ending ending)
 {
+    recorder_stop(self->recorder); /* first, since the stream's end also ends a private turn */
     stream_stop(self->stream, ending);
     api_finish(&self->api);
 }
@@ -258,6 +306,8 @@ void gateway_stop(struct gateway *self, enum stream_ending ending)
 /* The API goes after the parts with threads, whose last jobs still wake it. */
 void gateway_destroy(struct gateway *self)
 {
+    recorder_free(self->recorder);
+    self->recorder = NULL;
     origin_watch_set(&self->origin_watch, false);
     browser_free(self->browser);
     executions_destroy(&self->executions);

@@ -14,6 +14,7 @@ struct gateway_settings {
     struct broadcast_settings broadcast;
     struct children_settings children;
     struct chromium_settings browser;
+    struct recorder_settings recorder;
     struct api_settings api;
     const char *files_root; /* NULL unless the rules allow files */
     const char *home;       /* where commands start if there is no such root */
@@ -39,8 +40,9 @@ struct gateway {
     struct screenshots screenshots;
     struct children children;
     struct executions executions;
-    struct files *files;     /* NULL unless the rules allow files */
-    struct browser *browser; /* NULL unless the rules allow the page */
+    struct files *files;       /* NULL unless the rules allow files */
+    struct browser *browser;   /* NULL unless the rules allow the page */
+    struct recorder *recorder; /* NULL unless the rules allow recordings */
     struct origin_watch origin_watch;
     struct api api;
 };

@@ -257,6 +257,8 @@ static bool serve(struct service *self, struct error *error)
         return false;
     if (self->settings->starts_stream)
         stream_start(self->gateway.stream, self->settings->gateway.access.defaults, window, false);
+    if (self->settings->starts_recording)
+        recorder_start(self->gateway.recorder, 0, NULL);
     announce(self);
     if (self->settings->idle_exit_us)
         timer_start(&self->idle, self->settings->idle_exit_us);

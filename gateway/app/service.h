@@ -18,6 +18,7 @@ struct service_settings {
     const char *webhook_secret;
 
     bool starts_stream;
+    bool starts_recording;
     const char *window;    /* to stream, as window_id_parse takes it; NULL for the desktop */
     bool prints_links;     /* even though stdout is no terminal */
     uint64_t idle_exit_us; /* 0 for never */

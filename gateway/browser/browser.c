@@ -96,6 +96,13 @@ static void on_report(void *context, const struct document *document, const json
                                       json_number_at(report, "y"), hits, news->press};
 }
 
+static void on_page(void *context, const char *origin, const char *url)
+{
+    const struct browser *self = context;
+    if (self->on_page)
+        self->on_page(self->on_change.context, origin, url);
+}
+
 struct browser *browser_new(struct children *children, struct chromium_settings settings,
                             struct callback on_change, struct error *error)
 {
@@ -111,7 +118,7 @@ struct browser *browser_new(struct children *children, struct chromium_settings 
     chromium_init(&self->chromium, settings, children, &self->devtools,
                   (struct callback){on_connection_change, self});
     tabs_init(&self->tabs, &self->devtools, &self->secrets,
-              (struct tabs_listener){on_report, announce, self});
+              (struct tabs_listener){on_report, on_page, announce, self});
     timer_init(&self->tick, self->loop, announce, self);
     timer_init(&self->reconnect, self->loop, reconnect, self);
     if (settings.url.path)

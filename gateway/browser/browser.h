@@ -51,6 +51,9 @@ struct pointer_news {
 struct browser {
     struct loop *loop;
     struct callback on_change;
+
+    /* Set by the owner, if it wants what tabs_listener's gets. It has `on_change`'s context. */
+    void (*on_page)(void *context, const char *origin, const char *url);
     struct workers worker;
     struct devtools devtools;
     struct chromium chromium;

@@ -45,6 +45,9 @@ struct navigation *navigation_new(struct browser *browser, enum destination dest
 
 void navigation_free(struct navigation *self)
 {
+    struct tab *tab = tabs_find(&self->browser->tabs, self->tab);
+    if (tab)
+        tab->is_sent = false;
     reply_clear(&self->search.list);
     reply_clear(&self->reply);
     free(self->url);
@@ -75,6 +78,7 @@ static void begin(struct navigation *self, struct tab *tab)
         call(self, tab->session, "Runtime.terminateExecution", NULL);
 
     if (self->destination == GO_TO_URL) {
+        tab->is_sent = true;
         call(self, tab->session, "Page.navigate", json_pack("{ss}", "url", self->url));
     } else if (self->destination == GO_RELOAD) {
         call(self, tab->session, "Page.reload", NULL);

@@ -144,8 +144,7 @@ static size_t match_card_number(const char *text)
     return longest;
 }
 
-void secrets_put_quoted(const struct secrets *self, struct buffer *out, const char *text,
-                        size_t limit)
+static struct buffer redact(const struct secrets *self, const char *text, size_t limit)
 {
     struct buffer redacted = {0};
     const char *first = text;
@@ -164,6 +163,27 @@ void secrets_put_quoted(const struct secrets *self, struct buffer *out, const ch
         buffer_put(&redacted, start, (size_t)(text - start));
     }
     buffer_printf(&redacted, "%s", text < end ? "…" : "");
+    return redacted;
+}
+
+void secrets_put_quoted(const struct secrets *self, struct buffer *out, const char *text,
+                        size_t limit)
+{
+    struct buffer redacted = redact(self, text, limit);
     text_put_escaped(out, buffer_text(&redacted), TEXT_QUOTED);
     buffer_destroy(&redacted);
+}
+
+/* A page with no title has its URL for one, in whose query a secret has spellings of all kinds. */
+struct buffer secrets_redact_title(const struct secrets *self, const char *title)
+{
+    size_t length = strcspn(title, "?# ");
+    bool has_query =
+        self->count > 0 && title[length] && title[length] != ' ' && memchr(title, '/', length);
+    struct buffer shown = {0};
+    buffer_printf(&shown, "%.*s%s", (int)(has_query ? length + 1 : strlen(title)), title,
+                  has_query ? HIDDEN : "");
+    struct buffer redacted = redact(self, buffer_text(&shown), SIZE_MAX);
+    buffer_destroy(&shown);
+    return redacted;
 }

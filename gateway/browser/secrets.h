@@ -45,3 +45,6 @@ json_t *secrets_for(const struct secrets *self, const char *origin);
 /* Writes text that no document can redact, such as a dialog's, as a quoted string on one line. */
 void secrets_put_quoted(const struct secrets *self, struct buffer *out, const char *text,
                         size_t limit);
+
+/* Redacts the title of one of the browser's windows. */
+struct buffer secrets_redact_title(const struct secrets *self, const char *title);

@@ -235,16 +235,27 @@ static bool is_of_top_frame(struct event event, const char *path)
     return strcmp(json_text_at(event.params, path), event.tab->top_frame) == 0;
 }
 
+static void announce_page(const struct tabs *self, const struct tab *tab, const char *url)
+{
+    char plain[512];
+    snprintf(plain, sizeof plain, "%.*s", (int)strcspn(url, "?#;"), url);
+    bool has_no_user = *tab->origin && strncmp(url, tab->origin, strlen(tab->origin)) == 0 &&
+                       url[strlen(tab->origin)] == '/';
+    self->listener.on_page(self->listener.context, tab->origin,
+                           tab->is_sent && has_no_user ? plain : NULL);
+}
+
 static void on_navigated(struct event event)
 {
     struct tab *tab = event.tab;
     if (!is_of_top_frame(event, "frame.id"))
         return;
     tabs_set_origin(event.tabs, tab, json_text_at(event.params, "frame.securityOrigin"));
+    announce_page(event.tabs, tab, json_text_at(event.params, "frame.url"));
     reply_clear(&tab->frame_tree);
     tab->navigations++;
     tab->asked_to_leave_us = 0;
-    tab->has_crashed = tab->is_stuck = false;
+    tab->has_crashed = tab->is_stuck = tab->is_sent = false;
 }
 
 static void on_navigated_within(struct event event)

@@ -38,6 +38,7 @@ struct tab {
     uint64_t loading_since_us;  /* 0 unless it is loading */
     uint64_t asked_to_leave_us; /* when the page last asked for another, before that loads */
     unsigned navigations;       /* so far */
+    bool is_sent;               /* to a URL, by the agent, and has yet to get there */
     bool has_crashed;
     bool is_stuck;          /* it has failed to answer in time */
     json_t *dialog;         /* what opened it; NULL unless one is open */
@@ -75,6 +76,9 @@ struct document {
 struct tabs_listener {
     /* Takes what the script has reported, other than a secret. */
     void (*on_report)(void *context, const struct document *document, const json_t *report);
+
+    /* A tab shows another page. `url` has no query, and is NULL unless the agent sent it there. */
+    void (*on_page)(void *context, const char *origin, const char *url);
     loop_callback *on_change;
     void *context;
 };

@@ -1,7 +1,7 @@
 /* cli/command_table.h: every command, in one table that also yields --help. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/core/command.h"
 
 struct command {
     const char *name; /* one word, or two */

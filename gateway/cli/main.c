@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "cli/core/spelling.h"
 #include "cli/help.h"
-#include "cli/spelling.h"
 #include "util/text.h"
 
 static bool asks_for_help(const char *word)

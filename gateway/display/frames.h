@@ -1,4 +1,5 @@
-/* display/frames.h: pictures of the display on request, for the stream and for screenshots. */
+/* display/frames.h: pictures of the display on request, for the stream, screenshots and recordings.
+ */
 #pragma once
 
 #include "screen/frame.h"
@@ -10,9 +11,19 @@
  */
 typedef void frame_callback(void *context, struct frame *frame, const region_t *read);
 
+struct pointer_place {
+    unsigned serial;    /* changes with each motion */
+    bool is_in_picture; /* false over a window that the picture leaves out */
+    int x;              /* in the picture */
+    int y;
+};
+
 /* A capture of the desktop or of one window that is apart from the stream's. */
 struct snapshot {
-    /* Finds the window in the newest tree: at first, and after each scan. False if it is gone. */
+    /*
+     * Finds the window in the newest tree: at first, after each scan, and every few seconds for as
+     * long as frames are wanted. False if it is gone or minimised.
+     */
     bool (*aim)(struct snapshot *self);
 
     /* Whether the window was wiped lately, and so its program may still be painting it again. */
@@ -28,13 +39,12 @@ struct snapshot {
 
     /* Frees the snapshot, and no callback follows. Never call it from the frame_callback. */
     void (*close)(struct snapshot *self);
-};
 
-struct pointer_place {
-    unsigned serial;    /* changes with each motion */
-    bool is_in_picture; /* false over a window that the picture leaves out */
-    int x;              /* in the picture */
-    int y;
+    /* Whether the window is gone for good. Another may get its id. */
+    bool (*is_destroyed)(const struct snapshot *self);
+
+    /* Where the pointer was last heard of, in the snapshot's picture. */
+    struct pointer_place (*find_pointer)(const struct snapshot *self);
 };
 
 struct display_frames {

@@ -50,6 +50,7 @@ static const struct http_endpoint endpoints[] = {
     {API_PREFIX,    ANY_METHOD | ANY_ORIGIN | WITH_SUBPATHS, rest_begin,          accept_stray},
     {"/metrics",    ANY_METHOD | ANY_ORIGIN,                 rest_begin,          accept_stray},
     {"/files",      ANY_METHOD | WITH_SUBPATHS,              rest_begin_for_page, accept_stray},
+    {REPLAY_PATH,   ANY_METHOD | WITH_SUBPATHS,              rest_begin_for_replay, accept_stray},
     {MCP_PATH,      ANY_METHOD | OWN_ORIGINS | WITH_SUBPATHS, rest_begin_mcp,     accept_stray},
     {"/healthz",    ANY_ORIGIN,                              pages_write_health,  accept_stray},
     {"/origins",    0,                                       pages_write_origins, accept_stray},

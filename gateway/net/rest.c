@@ -173,24 +173,49 @@ void rest_begin(struct site *site, struct connection *connection, const char *pa
     go_on(self);
 }
 
+/* Answers a browser that asks what a page of another origin may send, and returns whether it was.
+ */
+static bool answer_preflight(struct connection *connection)
+{
+    if (strcmp(http_method(connection), "OPTIONS") != 0)
+        return false;
+    http_write(connection,
+               &(struct http_response){
+                   .status = 204,
+                   .headers = "Access-Control-Allow-Origin: *\r\n"
+                              "Access-Control-Allow-Methods: GET, PUT\r\n"
+                              "Access-Control-Allow-Headers: X-Auth-Token, Content-Type, Range\r\n"
+                              "Access-Control-Max-Age: 600\r\n"});
+    return true;
+}
+
 void rest_begin_for_page(struct site *site, struct connection *connection, const char *path)
 {
-    if (strcmp(http_method(connection), "OPTIONS") == 0) {
-        http_write(connection,
-                   &(struct http_response){
-                       .status = 204,
-                       .headers =
-                           "Access-Control-Allow-Origin: *\r\n"
-                           "Access-Control-Allow-Methods: GET, PUT\r\n"
-                           "Access-Control-Allow-Headers: X-Auth-Token, Content-Type, Range\r\n"
-                           "Access-Control-Max-Age: 600\r\n"});
+    if (answer_preflight(connection))
         return;
-    }
     struct rest *self = open_request(site, connection);
     char token[SECRET_MAX_LENGTH];
     api_begin_for_page(site->api, &self->call, http_method(connection), path,
                        http_header(connection, WSI_TOKEN_X_AUTH_TOKEN, token, sizeof token));
     api_add_header(&self->call, "Access-Control-Allow-Origin: *");
+    go_on(self);
+}
+
+void rest_begin_for_replay(struct site *site, struct connection *connection, const char *path)
+{
+    if (answer_preflight(connection))
+        return;
+    if (strcmp(http_method(connection), "GET") != 0) {
+        http_write_text(connection, 405, "only GET works here");
+        return;
+    }
+    struct rest *self = open_request(site, connection);
+    char key[SECRET_MAX_LENGTH];
+    api_begin_for_replay(site->api, &self->call, path + strlen(REPLAY_PATH),
+                         http_header(connection, WSI_TOKEN_X_AUTH_TOKEN, key, sizeof key));
+    api_add_header(&self->call, "Access-Control-Allow-Origin: *");
+    api_add_header(&self->call,
+                   "Access-Control-Expose-Headers: Content-Range, Porthole-Recording-State");
     go_on(self);
 }
 

@@ -23,3 +23,8 @@ void rest_begin_for_page(struct site *site, struct connection *connection, const
 
 /* As rest_begin, for a message of MCP. */
 void rest_begin_mcp(struct site *site, struct connection *connection, const char *path);
+
+#define REPLAY_PATH "/replay"
+
+/* Begins a request for a file of the recording that a link opens. */
+void rest_begin_for_replay(struct site *site, struct connection *connection, const char *path);

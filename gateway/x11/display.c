@@ -40,7 +40,8 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         return NULL;
     }
     x11_window_group_init(&self->group, &self->connection, &self->watcher);
-    x11_snapshots_init(&self->snapshots, &self->capture, &self->group, &self->cursor);
+    x11_snapshots_init(&self->snapshots, &self->capture, &self->group, &self->cursor,
+                       &self->pointer);
     self->layout = (struct x11_layout){.group = &self->group,
                                        .capture = &self->capture,
                                        .first_paint = {&self->capture, {on_first_paint, self}},

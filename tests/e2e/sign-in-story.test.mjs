@@ -66,12 +66,15 @@ test('a model asks for a person, who signs in and hands back', async (t) => {
   assert.match(account, /^# Account\n\(hidden\) and \(hidden\)$/m);
   await use('act_on_page', { action: 'click', element: numberOf(account, 'Pay') });
   await site.untilNote('paid true');
+  const titled = async () => JSON.stringify(await gateway.api('GET', '/windows'));
+  const titles = [await titled()];
   await use('navigate', { go: 'back' });
+  await until('a URL for a title', async () => /code/.test((titles[1] = await titled())));
   assert.match(await use('navigate', { go: 'back' }), /"Password"/);
   assert.doesNotMatch(textOf(await call('read_page', { find: 'Horse' })), /^\[\d+\]/m);
 
   const secrets = /lovelace|c0rrect|Horse|staple|918273/i;
-  assert.doesNotMatch(JSON.stringify(received), secrets);
+  assert.doesNotMatch(JSON.stringify([received, titles]), secrets);
   assert.doesNotMatch(JSON.stringify(await gateway.api('GET', '/events')), secrets);
   assert.doesNotMatch(gateway.child.stderr, secrets);
 });

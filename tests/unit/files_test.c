@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/files/draft.h"
-#include "agent/files/listing.h"
 #include "agent/output_log.h"
+#include "files/draft.h"
+#include "files/listing.h"
 #include "unit.h"
 
 /* Stands in for glibc's, and refuses O_TMPFILE as NFS and older overlayfs do. */

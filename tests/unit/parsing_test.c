@@ -1,7 +1,7 @@
 /* The small parsers: chunked bodies, durations, URLs and text. */
 #include "unit.h"
 
-#include "cli/values.h"
+#include "cli/core/values.h"
 #include "util/chunked.h"
 #include "util/text.h"
 #include "util/url.h"

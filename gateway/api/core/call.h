@@ -24,11 +24,12 @@ struct api_call {
     struct held_calls *held;
     const struct api_route *route;
     struct caller caller;
-    char id[API_ID_SIZE]; /* the path's ID */
-    char known_tags[256]; /* the If-None-Match header; set by the owner */
-    char range[64];       /* the Range header; likewise */
-    uint64_t stated_size; /* the Content-Length header, or 0; likewise */
-    json_t *input;        /* the query, or the body, checked against the route's fields */
+    char id[API_ID_SIZE];          /* the path's ID */
+    char link[LINK_ID_LENGTH + 1]; /* the link to a recording that it came with; or "" */
+    char known_tags[256];          /* the If-None-Match header; set by the owner */
+    char range[64];                /* the Range header; likewise */
+    uint64_t stated_size;          /* the Content-Length header, or 0; likewise */
+    json_t *input;                 /* the query, or the body, checked against the route's fields */
     bool has_input;
     const char *content; /* what an inner call uploads, of `stated_size` bytes; set by the owner */
     void *context;       /* for the handler of a route that the owner brought */

@@ -35,7 +35,7 @@ void describe_link_url(const struct api_parts *parts, const struct link *link, s
     url_put_folder(out, &parts->public_url);
     if (stream_status(parts->stream).rules.require_auth ||
         link != access_links(parts->access)->standing[ROLE_CONTROL]) {
-        buffer_printf(out, "#key=");
+        buffer_printf(out, "%s#key=", link->terms.recording ? "replay.html" : "");
         url_put_escaped(out, link->key);
     }
 }
@@ -56,6 +56,18 @@ json_t *describe_link(const struct api_parts *parts, const struct link *link)
                   link->spent, "window", api_id(terms->window), "signed", is_signed);
     if (parts->files)
         json_object_set_new(description, "files", json_boolean(terms->allows_files));
+    if (parts->recorder)
+        json_object_set_new(description, "recording", api_string(terms->recording));
     buffer_destroy(&url);
     return description;
+}
+
+json_t *describe_title(const struct api_parts *parts, const struct window *window)
+{
+    if (!parts->browser || !window->pid || window->pid != (uint32_t)browser_pid(parts->browser))
+        return api_string(window->title);
+    struct buffer redacted = secrets_redact_title(&parts->browser->secrets, window->title);
+    json_t *title = api_string(buffer_text(&redacted));
+    buffer_destroy(&redacted);
+    return title;
 }

@@ -1,10 +1,14 @@
 #include "api/core/file_calls.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <openssl/crypto.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "util/byte_range.h"
+#include "util/text.h"
 
 static const struct {
     int failure;
@@ -81,10 +85,10 @@ char *require_path(struct api_call *call, const char *name, const char *fallback
     return relative;
 }
 
-bool require_room_for_task(struct api_call *call)
+bool require_room_for_task(struct api_call *call, const struct files *files)
 {
     return require_room_to_wait(call) &&
-           (call->parts->files->task_count < FILES_MAX_TASKS ||
+           (files->task_count < FILES_MAX_TASKS ||
             api_fail(call, 429, "too_many_waiting",
                      "%d calls on files are under way, which is the limit; try again",
                      FILES_MAX_TASKS));
@@ -100,6 +104,48 @@ void adopt_task(struct api_call *call, struct file_task *task)
     call->work = task;
     call->free_work = free_task;
     api_note_progress(call);
+}
+
+/* Tells a browser to save the file under its name, and never to render it. */
+static void add_attachment_headers(struct api_call *call, const char *name)
+{
+    struct buffer valid = {0};
+    struct buffer escaped = {0};
+    text_put_valid(&valid, name, strlen(name));
+    url_put_escaped(&escaped, buffer_text(&valid));
+    char *plain = buffer_text(&valid);
+    for (char *c = plain; *c; c++)
+        if ((uint8_t)*c < ' ' || (uint8_t)*c > '~' || strchr("\"\\%;", *c))
+            *c = '_';
+    bool is_short = valid.length <= NAME_MAX; /* bytes that are not UTF-8 make it longer */
+    api_add_header(call, "Content-Security-Policy: sandbox; default-src 'none'");
+    api_add_header(call, "Content-Disposition: attachment; filename=\"%.*s\"%s%s", NAME_MAX, plain,
+                   is_short ? "; filename*=UTF-8''" : "", is_short ? buffer_text(&escaped) : "");
+    buffer_destroy(&escaped);
+    buffer_destroy(&valid);
+}
+
+void begin_sending(struct api_call *call, struct download *download, const char *type)
+{
+    uint64_t size = (uint64_t)download->state.st_size;
+    struct byte_range range = byte_range_parse(call->range, size);
+    if (range.kind == RANGE_BEYOND_END) {
+        api_add_header(call, "Content-Range: bytes */%" PRIu64, size);
+        api_fail(call, 416, "bad_range", "the Range is beyond the file's %" PRIu64 " bytes", size);
+        return;
+    }
+    if (range.kind == RANGE_PART)
+        api_add_header(call, "Content-Range: bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, range.offset,
+                       range.offset + range.size - 1, size);
+    api_add_header(call, "Accept-Ranges: bytes");
+    add_attachment_headers(call, basename(download->task.path));
+    download->offset = range.offset;
+    download->left = range.size;
+    call->download = download;
+    call->download_status = range.kind == RANGE_PART ? 206 : 200;
+    call->file_type = type;
+    api_note_progress(call);
+    call->on_download(call);
 }
 
 /* The path in hexadecimal if a URL or JSON could not carry it, and otherwise null. */

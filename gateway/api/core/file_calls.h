@@ -1,8 +1,8 @@
-/* api/core/file_calls.h: what the routes under /files share: paths, entries and failures. */
+/* api/core/file_calls.h: what the routes that touch files share: paths, entries and failures. */
 #pragma once
 
-#include "agent/files/listing.h"
 #include "api/core/guards.h"
+#include "files/listing.h"
 
 /*
  * Reads the path in the field `name`, or else in NAME_hex, as one that is relative to the root. The
@@ -11,7 +11,7 @@
 char *require_path(struct api_call *call, const char *name, const char *fallback);
 
 /* Requires that one more file task may start. */
-bool require_room_for_task(struct api_call *call);
+bool require_room_for_task(struct api_call *call, const struct files *files);
 
 /* Makes a task the call's work, which ends with the call. */
 void adopt_task(struct api_call *call, struct file_task *task);
@@ -21,5 +21,8 @@ void fail_with_task(struct api_call *call, const struct file_task *task, const c
 
 /* Answers a call that has become overdue while the disk had its task. */
 void fail_with_slow_disk(struct api_call *call);
+
+/* Answers with a download that has been opened, or with the part of it that the Range asks for. */
+void begin_sending(struct api_call *call, struct download *download, const char *type);
 
 json_t *describe_file_entry(const struct root *root, const struct file_entry *entry);

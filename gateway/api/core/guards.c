@@ -13,6 +13,8 @@ static const struct {
      "this gateway moves no files; start it with --files-root DIR"},
     {RIGHT_READ_PAGE | RIGHT_DRIVE_PAGE, "browser_off",
      "this gateway has no browser; start it with --browser"},
+    {RIGHT_RECORD | RIGHT_READ_RECORDINGS, "recordings_off",
+     "this gateway keeps no recordings; start it with --record-dir DIR"},
 };
 
 bool require_feature(struct api_call *call, rights_t rights)

@@ -3,11 +3,12 @@
 
 #include "agent/batches.h"
 #include "agent/executions.h"
-#include "agent/files/download.h"
-#include "agent/files/upload.h"
 #include "agent/launches.h"
 #include "agent/screenshots.h"
 #include "browser/origin_watch.h"
+#include "files/download.h"
+#include "files/upload.h"
+#include "record/recorder.h"
 #include "stream/stream.h"
 #include "util/url.h"
 
@@ -26,8 +27,9 @@ struct api_parts {
     struct screenshots *screenshots;
     struct children *children;
     struct executions *executions;
-    struct files *files;     /* NULL unless the rules allow files */
-    struct browser *browser; /* NULL unless they allow the page */
+    struct files *files;       /* NULL unless the rules allow files */
+    struct browser *browser;   /* NULL unless they allow the page */
+    struct recorder *recorder; /* NULL unless they allow recordings */
     const struct origin_watch *origin_watch;
     struct workers *text_worker;   /* for JSON that is too large for the event loop */
     const struct metrics *metrics; /* set by the API itself */

@@ -312,13 +312,22 @@ static bool read_with_modifiers(struct reading *self, const struct kind *kind)
     return is_good;
 }
 
+static bool read_and_name(struct reading *self, const struct kind *kind)
+{
+    size_t first = script_length(self->script);
+    bool is_good = read_with_modifiers(self, kind);
+    if (script_length(self->script) > first)
+        script_step(self->script, first)->begins = kind->type;
+    return is_good;
+}
+
 static bool read_action(struct reading *self, json_t *action)
 {
     self->action = action;
     const char *type = json_string_value(json_object_get(action, "type"));
     for (const struct kind *kind = kinds; type && kind < kinds + ARRAY_LENGTH(kinds); kind++)
         if (strcmp(type, kind->type) == 0)
-            return api_check(action, kind->fields, &self->error) && read_with_modifiers(self, kind);
+            return api_check(action, kind->fields, &self->error) && read_and_name(self, kind);
     return error_set(&self->error,
                      "it must be an object whose 'type' is move, click, mouse_down, "
                      "mouse_up, drag, scroll, type, key, key_down, key_up, wait, select or upload");

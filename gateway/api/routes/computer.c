@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/dialects/dialect.h"
 #include "api/routes/agent_input.h"
-#include "api/routes/dialect.h"
 #include "api/routes/handlers.h"
 #include "screen/scale.h"
 

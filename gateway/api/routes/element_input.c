@@ -24,6 +24,7 @@ struct element_batch {
 
     struct batch *batch;  /* the input that is being sent; or NULL */
     size_t batch_actions; /* how many actions that is, if they name no element */
+    bool is_recorded;     /* the action on an element has its line in the timelines */
     bool is_typing;       /* that is the text of an element's action */
     struct file_check *check;
     struct element_action *action;
@@ -54,7 +55,7 @@ static void end_step(struct element_batch *self)
     self->batch = NULL;
     self->action = NULL;
     self->check = NULL;
-    self->is_typing = false;
+    self->is_typing = self->is_recorded = false;
 }
 
 static void free_element_batch(void *work)
@@ -90,10 +91,14 @@ static void send_actions(struct api_call *call, struct element_batch *self, json
     const struct display_frames *frames = &call->parts->display->frames;
     box_t screen = frames->screen(frames);
     struct script script;
-    if (input_make_script(
-            call, actions,
-            is_on_screen ? (struct action_space){screen, "screen", screen} : self->space, &script))
+    if (input_make_script(call, actions,
+                          is_on_screen ? (struct action_space){screen, "screen", screen}
+                                       : self->space,
+                          &script)) {
+        for (size_t i = 0; is_on_screen && i < script_length(&script); i++)
+            script_step(&script, i)->begins = NULL; /* they are all parts of the one action */
         self->batch = batches_add(call->parts->batches, script, is_on_screen ? 0 : self->window);
+    }
     json_decref(actions);
 }
 
@@ -143,7 +148,7 @@ static bool release_check(struct file_task *task)
 static bool check_files(struct api_call *call, struct element_batch *self, const json_t *paths)
 {
     struct files *files = call->parts->files;
-    if (!self->check && require_room_for_task(call)) {
+    if (!self->check && require_room_for_task(call, call->parts->files)) {
         self->check = file_task_new(files, sizeof *self->check, NULL, release_check);
         self->check->found = json_array();
     }
@@ -193,6 +198,14 @@ static bool act_on_element(struct api_call *call, struct element_batch *self, js
         self->action =
             element_action_new(call->parts->browser, read_order(self, own), frames->screen(frames));
     enum wanted_input wanted = element_action_advance(self->action);
+    const struct outcome *outcome = &self->action->outcome;
+    if (!self->is_recorded &&
+        (wanted ? wanted != WANTS_MOVE : outcome->is_over && !outcome->failure)) {
+        const int point[] = {(int)self->action->aiming.pointer.x,
+                             (int)self->action->aiming.pointer.y};
+        recorder_on_action(call->parts->recorder, json_text_at(own, "type"), wanted ? point : NULL);
+        self->is_recorded = true;
+    }
     if (wanted)
         send_actions(call, self, describe_wanted(self, wanted, own), true);
     else if (self->action->outcome.failure)

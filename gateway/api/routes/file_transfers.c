@@ -1,12 +1,8 @@
 /* api/routes/file_transfers.c: GET and PUT of /files, whose bodies are streamed. */
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "api/core/file_calls.h"
 #include "api/routes/handlers.h"
-#include "util/byte_range.h"
-#include "util/text.h"
 
 static void start_upload(struct api_call *call)
 {
@@ -15,7 +11,8 @@ static void start_upload(struct api_call *call)
         api_fail(call, 400, "bad_request", "'path' ends in a slash; add the file's name");
         return;
     }
-    char *path = require_room_for_task(call) ? require_path(call, "path", NULL) : NULL;
+    char *path =
+        require_room_for_task(call, call->parts->files) ? require_path(call, "path", NULL) : NULL;
     if (!path)
         return;
     call->upload = upload_start(call->parts->files, path, call->stated_size,
@@ -45,53 +42,13 @@ void handle_upload(struct api_call *call)
     }
 }
 
-/* Tells a browser to save the file under its name, and never to render it. */
-static void add_attachment_headers(struct api_call *call, const char *name)
-{
-    struct buffer valid = {0};
-    struct buffer escaped = {0};
-    text_put_valid(&valid, name, strlen(name));
-    url_put_escaped(&escaped, buffer_text(&valid));
-    char *plain = buffer_text(&valid);
-    for (char *c = plain; *c; c++)
-        if ((uint8_t)*c < ' ' || (uint8_t)*c > '~' || strchr("\"\\%;", *c))
-            *c = '_';
-    bool is_short = valid.length <= NAME_MAX; /* bytes that are not UTF-8 make it longer */
-    api_add_header(call, "Content-Security-Policy: sandbox; default-src 'none'");
-    api_add_header(call, "Content-Disposition: attachment; filename=\"%.*s\"%s%s", NAME_MAX, plain,
-                   is_short ? "; filename*=UTF-8''" : "", is_short ? buffer_text(&escaped) : "");
-    buffer_destroy(&escaped);
-    buffer_destroy(&valid);
-}
-
-static void begin_sending(struct api_call *call, struct download *download)
-{
-    uint64_t size = (uint64_t)download->state.st_size;
-    struct byte_range range = byte_range_parse(call->range, size);
-    if (range.kind == RANGE_BEYOND_END) {
-        api_add_header(call, "Content-Range: bytes */%" PRIu64, size);
-        api_fail(call, 416, "bad_range", "the Range is beyond the file's %" PRIu64 " bytes", size);
-        return;
-    }
-    if (range.kind == RANGE_PART)
-        api_add_header(call, "Content-Range: bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, range.offset,
-                       range.offset + range.size - 1, size);
-    api_add_header(call, "Accept-Ranges: bytes");
-    add_attachment_headers(call, basename(download->task.path));
-    download->offset = range.offset;
-    download->left = range.size;
-    call->download = download;
-    call->download_status = range.kind == RANGE_PART ? 206 : 200;
-    call->file_type = "application/octet-stream";
-    api_note_progress(call);
-    call->on_download(call);
-}
-
 void handle_download(struct api_call *call)
 {
     struct download *download = call->work;
     if (!download) {
-        char *path = require_room_for_task(call) ? require_path(call, "path", NULL) : NULL;
+        char *path = require_room_for_task(call, call->parts->files)
+                         ? require_path(call, "path", NULL)
+                         : NULL;
         if (path)
             adopt_task(call, &download_start(call->parts->files, path)->task);
     } else if (call->is_overdue) {
@@ -101,6 +58,6 @@ void handle_download(struct api_call *call)
     } else if (download->task.failure) {
         fail_with_task(call, &download->task, NULL);
     } else {
-        begin_sending(call, download);
+        begin_sending(call, download, "application/octet-stream");
     }
 }

@@ -96,8 +96,9 @@ static bool release(struct file_task *task)
 
 static void start(struct api_call *call, file_step *step)
 {
-    char *path =
-        require_room_for_task(call) ? require_path(call, "path", step == list ? "." : NULL) : NULL;
+    char *path = require_room_for_task(call, call->parts->files)
+                     ? require_path(call, "path", step == list ? "." : NULL)
+                     : NULL;
     char *to = path && step == move ? require_path(call, "to", NULL) : NULL;
     if (call->status) {
         free(path);

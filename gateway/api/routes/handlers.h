@@ -26,6 +26,8 @@ api_handler handle_read_page, handle_navigate;
 api_handler handle_download, handle_upload;
 api_handler handle_list_files, handle_get_file_info, handle_remove_file, handle_make_folder,
     handle_move_file;
+api_handler handle_list_recordings, handle_start_recording, handle_get_recording,
+    handle_stop_recording, handle_remove_recording, handle_get_video, handle_get_timeline;
 
 /* These add to an error how far the call had got, so that a client can go on after a turn. */
 api_handler describe_input_progress, describe_computer_progress, describe_launch_progress;

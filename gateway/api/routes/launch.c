@@ -21,6 +21,8 @@ static void start_launch(struct api_call *call)
     struct string_list arguments = {0};
     if (!tree || !require_arguments(call, &arguments))
         return;
+    recorder_on_launch(call->parts->recorder, json_string_value(json_array_get(
+                                                  json_object_get(call->input, "command"), 0)));
     call->work = launch_start(call->parts->children, arguments, tree);
     call->free_work = free_launch;
     json_object_del(call->input, "command");

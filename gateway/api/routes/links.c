@@ -1,6 +1,9 @@
 /* api/routes/links.c: /links. */
 
 #include "api/routes/handlers.h"
+#include "api/routes/recordings.h"
+
+#define REPLAY_TTL_S (24 * 3600)
 
 void handle_list_links(struct api_call *call)
 {
@@ -9,50 +12,64 @@ void handle_list_links(struct api_call *call)
     const struct link *link;
     TAILQ_FOREACH (link, &access_links(call->parts->access)->all, entry)
         json_array_append_new(list, describe_link(call->parts, link));
+    TAILQ_FOREACH (link, &access_replay_links(call->parts->access)->all, entry)
+        json_array_append_new(list, describe_link(call->parts, link));
     api_answer(call, 200, json_pack("{so}", "links", list));
 }
 
 static bool read_terms(struct api_call *call, struct link_terms *terms)
 {
     const char *role = api_text(call, "role");
-    double ttl_s = api_number(call, "ttl_s");
+    const char *recording = api_text(call, "recording");
+    double ttl_s = api_number_or(call, "ttl_s", recording ? REPLAY_TTL_S : 0);
     *terms = (struct link_terms){
         .label = api_text(call, "label"),
         .expires_us = ttl_s > 0 ? clock_wall_us() + (uint64_t)(ttl_s * SECOND_US) : 0,
         .single_use = api_boolean(call, "single_use", false),
         .allows_files = api_boolean(call, "files", false),
+        .recording = recording,
     };
     if (!role_parse(role, &terms->role))
         return api_fail(call, 400, "bad_request",
                         "'role' must be \"view\" or \"control\", not \"%s\"", role);
+    if (recording && (terms->role != ROLE_VIEW || terms->single_use || terms->allows_files ||
+                      api_number(call, "window")))
+        return api_fail(call, 400, "bad_request",
+                        "a link to a recording has the role \"view\", and no 'single_use', 'files' "
+                        "or 'window'");
     if (terms->allows_files && terms->role != ROLE_CONTROL)
         return api_fail(call, 400, "bad_request",
                         "'files' needs the role \"control\", since only a driver moves files");
     return !terms->allows_files || require_feature(call, RIGHT_WRITE_FILES);
 }
 
+static bool require_target(struct api_call *call, struct link_terms *terms)
+{
+    const struct window *window;
+    if (terms->recording)
+        return require_recording(call, terms->recording) != NULL;
+    if (!require_stream(call) || !require_window(call, &window))
+        return false;
+    terms->window = window ? window->id : 0;
+    return stream_status(call->parts->stream).rules.require_auth ||
+           (terms->role != ROLE_VIEW && !terms->window) ||
+           api_fail(call, 409, "auth_off",
+                    "this stream lets anyone in without a key, so a link that allows less would "
+                    "protect nothing; start the stream with require_auth");
+}
+
 void handle_make_link(struct api_call *call)
 {
     struct link_terms terms;
-    const struct window *window;
-    if (!read_terms(call, &terms) || !require_stream(call) || !require_window(call, &window))
+    if (!read_terms(call, &terms) || !require_target(call, &terms))
         return;
-    terms.window = window ? window->id : 0;
-    if (!stream_status(call->parts->stream).rules.require_auth &&
-        (terms.role == ROLE_VIEW || terms.window)) {
-        api_fail(call, 409, "auth_off",
-                 "this stream lets anyone in without a key, so a link that allows less would "
-                 "protect nothing; start the stream with require_auth");
-        return;
-    }
     const struct link *link = access_add_link(call->parts->access, terms);
     if (link)
         api_answer(call, 201, describe_link(call->parts, link));
     else
-        api_fail(
-            call, 429, "too_many_links",
-            "the stream has %d links, which is the limit; revoke some, and give new ones a ttl_s",
-            LINKS_MAX);
+        api_fail(call, 429, "too_many_links",
+                 "%s %d links, which is the limit; revoke some, and give new ones a ttl_s",
+                 terms.recording ? "the recordings have" : "the stream has", LINKS_MAX);
 }
 
 /* Revokes the link. Returns whether the call is to wait for the revoked list to be saved. */

@@ -139,6 +139,7 @@ static void on_focus(void *context, const void *reply)
 static void send_ping(struct x11_ping *self)
 {
     xcb_connection_t *xcb = self->connection->xcb;
+    self->may_be_lost = false;
     self->serial++;
     self->awaited++;
     self->asked_us = clock_now_us();
@@ -156,7 +157,7 @@ static void ask_since(struct x11_ping *self, uint64_t sent_us)
 {
     bool looks_again =
         was_held_up_at(self, self->asked_us) && clock_now_us() - self->asked_us >= GRAB_POLL_US;
-    if (self->awaited == 0 && (self->asked_us <= sent_us || looks_again))
+    if (self->awaited == 0 && (self->asked_us <= sent_us || looks_again || self->may_be_lost))
         send_ping(self);
 }
 
@@ -218,4 +219,6 @@ void x11_ping_on_event(struct x11_ping *self, const xcb_generic_event_t *event)
         message->type == self->protocols && message->data.data32[0] == self->ping &&
         message->data.data32[1] == self->serial)
         self->handled_until_us = self->asked_us;
+    if (event->response_type == XCB_DESTROY_NOTIFY && self->handled_until_us < self->asked_us)
+        self->may_be_lost = self->awaited > 0 || self->window != XCB_NONE;
 }

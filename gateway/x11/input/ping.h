@@ -24,6 +24,7 @@ struct x11_ping {
     xcb_window_t candidate; /* being looked at, on the way up from the focus */
     xcb_window_t window;    /* that was asked last; XCB_NONE if the program takes no pings */
     uint64_t asked_us;
+    bool may_be_lost; /* a window has gone since, and if that was the one, it will never answer */
     uint64_t handled_until_us;   /* what was sent before this has been handled */
     uint64_t insisting_since_us; /* see x11_ping_insist; 0 while nothing does */
     uint64_t insisted_us;

@@ -8,9 +8,13 @@ struct x11_snapshot {
     struct snapshot base;
     struct x11_snapshots *owner;
     struct x11_capture capture;
-    xcb_window_t window; /* XCB_NONE for the desktop */
-    box_t box;           /* of the picture, on the screen */
+    xcb_window_t window;               /* XCB_NONE for the desktop */
+    box_t box;                         /* of the picture, on the screen */
+    xcb_window_t tops[X11_MAX_LAYERS]; /* the frames of the windows that it shows */
     uint64_t opened_us;
+    uint64_t waiting_since_us; /* for a window to paint; or 0 */
+    uint64_t missing_since;    /* the scan that first lacked the window; or 0 */
+    bool is_destroyed;
     bool needs_repaint;
     struct frame *pointer_frame; /* borrowed, while the pointer's place is being asked for */
     struct callback on_pointer_drawn;
@@ -47,13 +51,17 @@ static void aim_at_window(struct x11_snapshot *self, const struct window *window
     int count = find_shown(self, window, shown);
 
     struct x11_layer layers[X11_MAX_LAYERS];
-    bool may_wait = clock_now_us() - self->opened_us < X11_REPAINT_TIMEOUT_US;
+    uint64_t since_us = self->waiting_since_us ? self->waiting_since_us : clock_now_us();
+    bool may_wait = clock_now_us() - since_us < X11_REPAINT_TIMEOUT_US;
+    self->waiting_since_us = 0;
     capture->is_paused = false;
     for (int i = 0; i < count; i++) {
         bool is_ready;
         const struct x11_backing *backing =
             x11_backing_cache_get(&self->owner->backings, shown[i], &is_ready);
         layers[i] = x11_backing_layer(backing, shown[i], self->box);
+        self->tops[i] = shown[i]->top->id;
+        self->waiting_since_us = is_ready ? self->waiting_since_us : since_us;
         capture->is_paused |= backing->pixmap == XCB_NONE || (!is_ready && may_wait);
         self->needs_repaint |= backing->wiped_us + X11_REPAINT_TIMEOUT_US > self->opened_us;
     }
@@ -61,6 +69,20 @@ static void aim_at_window(struct x11_snapshot *self, const struct window *window
     if (capture->is_paused)
         x11_tree_watcher_scan_later(self->owner->watcher);
     x11_flush(capture->connection);
+}
+
+/* Finds out about a window that went before we listened to it. One scan can miss a window. */
+static void note_if_missing(struct x11_snapshot *self)
+{
+    struct x11_tree_watcher *watcher = self->owner->watcher;
+    if (window_tree_find(watcher->tree, self->window)) {
+        self->missing_since = 0;
+    } else if (!self->missing_since) {
+        self->missing_since = watcher->finished;
+        x11_tree_watcher_scan(watcher);
+    } else if (watcher->finished > self->missing_since) {
+        self->is_destroyed = true;
+    }
 }
 
 static bool aim(struct snapshot *base)
@@ -71,7 +93,8 @@ static bool aim(struct snapshot *base)
         return true;
     }
     const struct window *window = window_tree_find_open(self->owner->watcher->tree, self->window);
-    if (!window || !window->is_viewable)
+    note_if_missing(self);
+    if (self->is_destroyed || !window || !window->is_viewable)
         return false;
     aim_at_window(self, window);
     return true;
@@ -132,13 +155,29 @@ static void close_snapshot(struct snapshot *base)
     free(self);
 }
 
+static bool is_destroyed(const struct snapshot *base)
+{
+    return from_base(base)->is_destroyed;
+}
+
+static struct pointer_place find_pointer(const struct snapshot *base)
+{
+    const struct x11_snapshot *self = from_base(base);
+    const struct x11_pointer *pointer = self->owner->pointer;
+    struct pointer_place place = {pointer->serial, self->window == XCB_NONE,
+                                  pointer->x - self->box.x1, pointer->y - self->box.y1};
+    for (int i = 0; self->window != XCB_NONE && i < self->capture.layer_count; i++)
+        place.is_in_picture |= self->tops[i] == pointer->top;
+    return place;
+}
+
 struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t window,
                                     frame_callback *on_frame, void *context)
 {
     struct x11_snapshot *snapshot = must_calloc(1, sizeof *snapshot);
     *snapshot = (struct x11_snapshot){
         .base = {aim, needs_repaint, can_capture, is_capturing, start_capture, draw_pointer,
-                 close_snapshot},
+                 close_snapshot, is_destroyed, find_pointer},
         .owner = self,
         .window = window,
         .opened_us = clock_now_us(),
@@ -150,10 +189,14 @@ struct snapshot *x11_snapshots_open(struct x11_snapshots *self, xcb_window_t win
 }
 
 void x11_snapshots_init(struct x11_snapshots *self, const struct x11_capture *model,
-                        const struct x11_window_group *group, struct x11_cursor *cursor)
+                        const struct x11_window_group *group, struct x11_cursor *cursor,
+                        const struct x11_pointer *pointer)
 {
-    *self = (struct x11_snapshots){
-        .model = model, .watcher = group->watcher, .cursor = cursor, .spares = {group->connection}};
+    *self = (struct x11_snapshots){.model = model,
+                                   .watcher = group->watcher,
+                                   .cursor = cursor,
+                                   .pointer = pointer,
+                                   .spares = {group->connection}};
     TAILQ_INIT(&self->all);
     x11_backing_cache_init(&self->backings, group);
 }
@@ -164,10 +207,27 @@ void x11_snapshots_destroy(struct x11_snapshots *self)
     x11_backing_cache_destroy(&self->backings);
 }
 
+static bool may_change_tree(const struct x11_snapshots *self, const xcb_generic_event_t *event)
+{
+    const xcb_property_notify_event_t *change = (const void *)event;
+    uint8_t type = event->response_type;
+    return type == XCB_MAP_NOTIFY || type == XCB_UNMAP_NOTIFY || type == XCB_DESTROY_NOTIFY ||
+           type == XCB_CONFIGURE_NOTIFY || type == XCB_REPARENT_NOTIFY ||
+           (type == XCB_PROPERTY_NOTIFY &&
+            change->atom == self->watcher->atoms[ATOM_GTK_FRAME_EXTENTS]);
+}
+
 void x11_snapshots_on_event(struct x11_snapshots *self, const xcb_generic_event_t *event)
 {
     x11_backing_cache_on_event(&self->backings, event);
     struct x11_snapshot *snapshot;
-    TAILQ_FOREACH (snapshot, &self->all, entry)
+    TAILQ_FOREACH (snapshot, &self->all, entry) {
         x11_capture_on_event(&snapshot->capture, event);
+        if (snapshot->window == XCB_NONE || !may_change_tree(self, event))
+            continue;
+        snapshot->is_destroyed |=
+            event->response_type == XCB_DESTROY_NOTIFY &&
+            ((const xcb_destroy_notify_event_t *)event)->window == snapshot->window;
+        x11_tree_watcher_scan(self->watcher);
+    }
 }

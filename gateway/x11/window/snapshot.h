@@ -8,6 +8,7 @@
 
 #include "x11/capture/capture.h"
 #include "x11/capture/cursor.h"
+#include "x11/capture/pointer.h"
 #include "x11/window/backing_cache.h"
 
 /* The snapshots that are open on one display. */
@@ -17,12 +18,14 @@ struct x11_snapshots {
     struct x11_backing_cache backings;
     struct x11_spares spares;
     struct x11_cursor *cursor;
+    const struct x11_pointer *pointer;
     TAILQ_HEAD(, x11_snapshot) all;
 };
 
 /* Sets up for snapshots, with none open. Blocks. */
 void x11_snapshots_init(struct x11_snapshots *self, const struct x11_capture *model,
-                        const struct x11_window_group *group, struct x11_cursor *cursor);
+                        const struct x11_window_group *group, struct x11_cursor *cursor,
+                        const struct x11_pointer *pointer);
 void x11_snapshots_destroy(struct x11_snapshots *self);
 void x11_snapshots_on_event(struct x11_snapshots *self, const xcb_generic_event_t *event);
 
