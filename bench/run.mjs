@@ -12,6 +12,7 @@ import { files } from './suites/files.mjs';
 import { motion } from './suites/motion.mjs';
 import { pages } from './suites/pages.mjs';
 import { reading } from './suites/reading.mjs';
+import { recording } from './suites/recording.mjs';
 import { screenshots } from './suites/screenshots.mjs';
 import { sizes, viewers } from './suites/scale.mjs';
 import { startup } from './suites/startup.mjs';
@@ -32,6 +33,7 @@ const SUITES = {
   screenshots,
   files,
   reading,
+  recording,
   viewers,
   sizes,
 };

@@ -104,10 +104,10 @@ paths:
   /links:
     get:
       operationId: listLinks
-      summary: The stream's links, the standing ones first
+      summary: The stream's links, the standing ones first, and then those to recordings
       responses:
         '200':
-          description: The list is empty while no stream runs.
+          description: The stream has no links while it does not run.
           content:
             application/json:
               schema:
@@ -141,14 +141,17 @@ paths:
                 window:
                   $ref: '#/components/schemas/WindowName'
                   description: The link shows nothing while the stream has another target.
+                recording:
+                  type: [string, 'null']
+                  description: The link replays this recording, and lasts a day by default.
       responses:
         '201':
           description: The link. In a view-only stream its role is `view`, whatever was asked.
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Link' }
-        '403': { $ref: '#/components/responses/Error', description: '`files_off`' }
-        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '403': { $ref: '#/components/responses/Error', description: '`files_off`, `recordings_off`' }
+        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`, `recording_not_found`' }
         '409':
           $ref: '#/components/responses/Error'
           description: '`no_stream`, `auth_off`, `no_composite`'
@@ -940,6 +943,117 @@ paths:
         '507': { $ref: '#/components/responses/Error', description: '`disk_full`' }
         default: { $ref: '#/components/responses/Error' }
 
+  /recordings:
+    get:
+      operationId: listRecordings
+      summary: The recordings in --record-dir, the newest first. recordings.md is the guide
+      responses:
+        '200':
+          description: The recordings.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [recordings]
+                properties:
+                  recordings: { type: array, items: { $ref: '#/components/schemas/Recording' } }
+        '403': &recordingsOff { $ref: '#/components/responses/Error', description: '`recordings_off`, `permission_denied`' }
+        '500': *file500
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+    post:
+      operationId: startRecording
+      summary: Start a recording, and answer once its first frame is written
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                window:
+                  $ref: '#/components/schemas/WindowName'
+                  description: The only window to show. By default it shows what the stream does.
+                label: { type: [string, 'null'], description: At most 200 bytes. }
+      responses:
+        '201': { $ref: '#/components/responses/Recording' }
+        '403': *recordingsOff
+        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`' }
+        '409': { $ref: '#/components/responses/Error', description: '`no_composite`' }
+        '423': *file423
+        '429': { $ref: '#/components/responses/Error', description: '`too_many_recordings`' }
+        '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
+        '507': &recordingFailed { $ref: '#/components/responses/Error', description: '`recording_failed`' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /recordings/{id}:
+    get:
+      operationId: getRecording
+      summary: One recording
+      parameters: &recordingId
+        - { name: id, in: path, required: true, schema: { type: string } }
+      responses:
+        '200': { $ref: '#/components/responses/Recording' }
+        '403': *recordingsOff
+        '404': &noRecording { $ref: '#/components/responses/Error', description: '`recording_not_found`' }
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+    delete:
+      operationId: removeRecording
+      summary: Remove a recording's files, and revoke its links
+      parameters: *recordingId
+      responses:
+        '204': { description: It is gone. }
+        '403': *recordingsOff
+        '404': *noRecording
+        '409': &stillRecording { $ref: '#/components/responses/Error', description: '`still_recording`' }
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+
+  /recordings/{id}/stop:
+    post:
+      operationId: stopRecording
+      summary: Stop a recording, and answer once its files are whole. It may have ended already
+      parameters: *recordingId
+      responses:
+        '200': { $ref: '#/components/responses/Recording' }
+        '403': *recordingsOff
+        '404': *noRecording
+        '409': *stillRecording
+        '504': *file504
+        '507': *recordingFailed
+        default: { $ref: '#/components/responses/Error' }
+
+  /recordings/{id}/video.mp4:
+    get:
+      operationId: getRecordingVideo
+      summary: The video, also while it grows. The header Porthole-Recording-State has its state
+      parameters: &recordingFile
+        - { name: id, in: path, required: true, schema: { type: string } }
+        - { name: Range, in: header, schema: { type: string, examples: [bytes=100-] } }
+      responses:
+        '200': { description: The file., content: { video/mp4: {} } }
+        '206': { description: The range., content: { video/mp4: {} } }
+        '403': *recordingsOff
+        '404': *noRecording
+        '416': &badRange { $ref: '#/components/responses/Error', description: '`bad_range`' }
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+
+  /recordings/{id}/timeline.jsonl:
+    get:
+      operationId: getRecordingTimeline
+      summary: The timeline, in the same way
+      parameters: *recordingFile
+      responses:
+        '200': { description: The file., content: { application/jsonl: {} } }
+        '206': { description: The range., content: { application/jsonl: {} } }
+        '403': *recordingsOff
+        '404': *noRecording
+        '416': *badRange
+        '504': *file504
+        default: { $ref: '#/components/responses/Error' }
+
   /metrics:
     get:
       operationId: getMetrics
@@ -1008,6 +1122,11 @@ components:
       content:
         application/json:
           schema: { $ref: '#/components/schemas/Request' }
+    Recording:
+      description: The recording.
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/Recording' }
     Page:
       description: The page.
       content:
@@ -1097,6 +1216,7 @@ components:
         single_use: { type: boolean }
         used: { type: boolean, description: 'It is single-use, and its one viewer has come in.' }
         files: { type: boolean, description: Only with `--files-root`. }
+        recording: { type: [string, 'null'], description: Only with `--record-dir`. }
         window: { $ref: '#/components/schemas/WindowId' }
 
     Viewer:
@@ -1264,6 +1384,20 @@ components:
         group: { type: string }
         symlink_target: { type: [string, 'null'] }
 
+    Recording:
+      type: object
+      required: [id, state, started_at, label, window, duration_s, size, cause, error]
+      properties:
+        id: { type: string }
+        state: { enum: [recording, stopped, interrupted, failed] }
+        started_at: { oneOf: [$ref: '#/components/schemas/Time', type: 'null'] }
+        label: { type: [string, 'null'] }
+        window: { $ref: '#/components/schemas/WindowId' }
+        duration_s: { type: number }
+        size: { type: integer, description: 'Of both files, in bytes.' }
+        cause: { type: [string, 'null'], description: Why it has stopped or failed. }
+        error: { type: [string, 'null'] }
+
     Event:
       type: object
       description: api.md says which type has which fields. Later versions may add types.
@@ -1290,6 +1424,8 @@ components:
             - curtain_kept
             - display_lost
             - display_restored
+            - recording_started
+            - recording_ended
         reason: { type: string }
         window: { $ref: '#/components/schemas/WindowId' }
         require_auth: { type: boolean }
@@ -1305,3 +1441,5 @@ components:
         label: { type: [string, 'null'] }
         address: { type: string }
         display: { type: string }
+        recording: { type: string }
+        error: { type: [string, 'null'] }

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A letter for each right, in the order of their bits. */
-static const char letters[] = "ctpwaTIZrvWXAkMCEoFGPDS";
+static const char letters[] = "ctpwaTIZrvWXAkMCEoFGPDSRY";
 
 static const struct caller observer = {.kind = CALLER_OBSERVER, .person = BOB};
 static const struct caller bob = {.kind = CALLER_CONTROLLER, .person = BOB};
@@ -109,6 +109,22 @@ TEST(a_denial_names_its_first_cause)
     assert_int_equal(rights_check(bound, &situation, RIGHT_SEE_PIXELS), DENIED_BY_WINDOW);
     situation.gateway.allows_launch = false;
     assert_int_equal(rights_check(app, &situation, RIGHT_RUN_PROGRAMS), DENIED_BY_RULES);
+}
+
+TEST(recordings_are_the_apps_in_any_turn_and_a_link_to_one_only_reads)
+{
+    const rights_t all = RIGHT_RECORD | RIGHT_READ_RECORDINGS;
+    const struct control states[] = {agent_drives, casual, held, private_turn};
+    const struct caller replayer = {.kind = CALLER_REPLAYER};
+    for (size_t i = 0; i < ARRAY_LENGTH(states); i++) {
+        struct situation situation = with_all_allowed(states[i]);
+        assert_int_equal(rights_of(app, &situation) & all, 0);
+        assert_rights(replayer, situation, "");
+        situation.gateway.allows_recordings = true;
+        assert_int_equal(rights_of(app, &situation) & all, all);
+        assert_int_equal((rights_of(agent, &situation) | rights_of(ada, &situation)) & all, 0);
+        assert_rights(replayer, situation, "Y");
+    }
 }
 
 TEST(commands_and_files_need_their_flags_and_a_page_moves_files_only_while_it_drives)
