@@ -9,6 +9,7 @@
 
 #define REST_US (500 * MILLISECOND_US) /* with no large change, before a picture is sharpened */
 #define TICK_US SECOND_US
+#define FIRST_FRAME_TIMEOUT_US (2 * SECOND_US) /* a window may take a second to paint itself */
 #define LARGE_SHARE 0.1
 #define KEY_SHARE 0.5 /* such a change costs about as much as a key frame */
 
@@ -251,7 +252,7 @@ void video_track_init(struct video_track *self, struct timeline *timeline, struc
     timer_init(&self->pace, loop, on_timer, self);
     timer_init(&self->rest, loop, on_timer, self);
     timer_init(&self->tick, loop, on_tick, self);
-    timer_start_tick(&self->tick, TICK_US);
+    timer_start_tick(&self->tick, FIRST_FRAME_TIMEOUT_US);
 }
 
 void video_track_destroy(struct video_track *self)

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { MARKER } from './lib/desks.mjs';
 import { BINARY, startGateway, startSandbox } from './lib/gateway.mjs';
+import { startPainter } from './lib/painter.mjs';
 import { run, temporaryFolder, until } from './lib/process.mjs';
 import {
   countColour,
@@ -140,7 +141,8 @@ test('recordings', async (t) => {
 
   await t.test('follow the stream, or hold one window and no other until it closes', async (t) => {
     const window = await painter.openApp(2, [40, 40, 201, 151], 'flat', BLUE);
-    await painter.open(3, [100, 100, 400, 280], 'flat', MARKER);
+    const other = startPainter(t, x.display);
+    await other.open(3, [100, 100, 400, 280], 'flat', MARKER);
     const [one, all] = [await record(t, gateway, { window }), await record(t, gateway)];
     await gateway.api('PATCH', '/stream', { window });
     await all.untilLastFrame('the window', (frame) => frame.width === 202 && shows(BLUE)(frame));
@@ -170,7 +172,6 @@ test('recordings', async (t) => {
       'action move',
       'end stopped window_closed',
     ]);
-    await painter.ask('close', 3);
   });
 
   await t.test('have links that open nothing else, and that end', async (t) => {

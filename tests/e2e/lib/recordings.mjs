@@ -1,8 +1,9 @@
 // Gateways that record, and what ffmpeg makes of their files.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startSandbox } from './gateway.mjs';
+import { crop } from './painter.mjs';
 import { output, run, temporaryFolder, until } from './process.mjs';
 
 /** `wrapperFor` gives the command line that runs the gateway, from its --record-dir. */
@@ -18,43 +19,38 @@ export async function startRecordingSandbox(scope, { flags = [], wrapperFor, ...
 
 export const parseLines = (text) => text.trimEnd().split('\n').map(JSON.parse);
 
+const probe = async (scope, video, entries) =>
+  JSON.parse(
+    await output(scope, 'ffprobe', ['-v', 'error', '-show_entries', entries, '-of', 'json', video]),
+  );
+
+export const probeDuration = async (scope, video) =>
+  Number((await probe(scope, video, 'format=duration')).format.duration);
+
 /** Every frame of a video, as a picture with its time `t`. It fails if ffmpeg has any complaint. */
 export async function decodeFrames(scope, video) {
-  const folder = temporaryFolder(scope);
-  const words = '-autoscale 0 -fps_mode passthrough -enc_time_base -1 -frame_pts 1'.split(' ');
+  const { frames } = await probe(scope, video, 'frame=pts_time,width,height');
+  // ffmpeg would stretch every frame to the size of the first.
+  const [width, height] = ['width', 'height'].map((side) =>
+    Math.max(...frames.map((frame) => frame[side])),
+  );
+  const raw = join(temporaryFolder(scope), 'frames');
+  const words = `-vf pad=${width}:${height} -fps_mode passthrough -enc_time_base -1 -pix_fmt rgb24 -f rawvideo`;
   const ffmpeg = await run(scope, 'ffmpeg', [
     '-v',
     'warning',
     '-i',
     video,
-    ...words,
-    `${folder}/%09d.ppm`,
+    ...words.split(' '),
+    raw,
   ]);
   assert.deepEqual([ffmpeg.status, ffmpeg.stderr], [0, '']);
-  return readdirSync(folder).map((name) => {
-    const bytes = readFileSync(join(folder, name));
-    const [head, width, height] = /^P6\s(\d+) (\d+)\s255\s/.exec(bytes.toString('latin1', 0, 30));
-    return {
-      t: parseInt(name) / 1000,
-      width: +width,
-      height: +height,
-      rgb: bytes.subarray(head.length),
-    };
-  });
+  const rgb = readFileSync(raw);
+  return frames.map((frame, i) => ({
+    t: Number(frame.pts_time),
+    ...crop({ width, rgb }, [0, i * height, frame.width, frame.height]),
+  }));
 }
-
-export const probeDuration = async (scope, video) =>
-  Number(
-    await output(scope, 'ffprobe', [
-      '-v',
-      'error',
-      '-show_entries',
-      'format=duration',
-      '-of',
-      'csv=p=0',
-      video,
-    ]),
-  );
 
 const isNear = (rgb, at, colour) =>
   Math.abs(rgb[at] - (colour >> 16)) < 24 &&
