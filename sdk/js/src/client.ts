@@ -5,6 +5,7 @@ import { Files } from './files.js';
 import { Hands } from './hands.js';
 import type { CaptureOptions, Event, Screenshot, Turn, Window, WindowId } from './models.js';
 import { Page } from './page.js';
+import { Recordings } from './recordings.js';
 import type { CommandResult } from './results.js';
 import { Sandbox } from './sandbox.js';
 import { Links, Stream } from './stream.js';
@@ -42,6 +43,7 @@ const asFilter = <Filter extends WindowFilter>(given: Filter | string): Partial<
 export class Porthole extends Hands {
   readonly stream = new Stream(this.transport);
   readonly links = new Links(this.transport);
+  readonly recordings = new Recordings(this.transport, this.turns);
   readonly commands: Commands;
   readonly files: Files;
   readonly page: Page;

@@ -96,7 +96,26 @@ export interface Link {
   window: number | null;
   /** Whether its person may move files while they drive. */
   files?: boolean;
+  /** The id of the recording that it plays, if it is such a link. */
+  recording?: string | null;
 }
+
+export interface Recording {
+  id: string;
+  state: 'recording' | 'stopped' | 'interrupted' | 'failed';
+  startedAt: string;
+  label: string | null;
+  window: number | null;
+  durationS: number;
+  /** In bytes. */
+  size: number;
+  /** Why it ended. */
+  cause: string | null;
+  /** What went wrong, if it failed. */
+  error: string | null;
+}
+
+export type RecordingFile = 'video.mp4' | 'timeline.jsonl';
 
 export interface StreamStatus {
   running: boolean;

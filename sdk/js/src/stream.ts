@@ -95,7 +95,10 @@ export class Stream {
 export class Links {
   constructor(private readonly transport: Transport) {}
 
-  /** With `files`, the person of a control link may move files while they drive. */
+  /**
+   * With `files`, the person of a control link may move files while they drive. With the id of a
+   * `recording`, a view link plays that recording and opens nothing else.
+   */
   create(
     role: Role = 'view',
     {
@@ -104,12 +107,14 @@ export class Links {
       singleUse,
       windowId,
       files,
+      recording,
     }: {
       ttlS?: number;
       label?: string;
       singleUse?: boolean;
       windowId?: WindowId;
       files?: boolean;
+      recording?: string;
     } = {},
   ): Promise<Link> {
     return this.transport.call('POST', '/links', {
@@ -119,6 +124,7 @@ export class Links {
       single_use: singleUse,
       window: windowId,
       files: files || undefined,
+      recording,
     });
   }
 

@@ -11,6 +11,7 @@ from .core.turns import Turns
 from .files import Files
 from .models import Event, Launched, Screenshot, Window, WindowId
 from .page import Page
+from .recordings import Recordings
 from .stream import Links, Stream
 
 
@@ -62,6 +63,7 @@ class Porthole:
         self.commands = Commands(sandbox)
         self.files = Files(sandbox)
         self.page = Page(transport, turns, self._core)
+        self.recordings = Recordings(transport, turns)
 
     act = blocking(Desktop.act)
     computer = blocking(Desktop.computer)

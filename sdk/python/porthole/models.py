@@ -7,6 +7,7 @@ WindowId = Union[int, str]
 Role = Literal["view", "control"]
 Button = Literal["left", "middle", "right", "back", "forward"]
 Action = Mapping[str, Any]
+RecordingFile = Literal["video.mp4", "timeline.jsonl"]
 Dialect = Literal["anthropic", "openai", "gemini"]
 
 #: Has `seq`, `time` and `type`, and the fields of that type.
@@ -36,6 +37,24 @@ class Link(Model):
     window: Optional[int]
     #: Whether its person may move files while they drive.
     files: bool = False
+    #: The id of the recording that it plays, if it is such a link.
+    recording: Optional[str] = None
+
+
+@dataclass(frozen=True)
+class Recording(Model):
+    id: str
+    state: Literal["recording", "stopped", "interrupted", "failed"]
+    started_at: str
+    label: Optional[str]
+    window: Optional[int]
+    duration_s: float
+    #: In bytes.
+    size: int
+    #: Why it ended.
+    cause: Optional[str]
+    #: What went wrong, if it failed.
+    error: Optional[str]
 
 
 @dataclass(frozen=True)

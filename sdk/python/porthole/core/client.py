@@ -7,6 +7,7 @@ from .desktop import Desktop
 from .event_loop import LoopRuntime
 from .files import AsyncFiles
 from .page import AsyncPage
+from .recordings import AsyncRecordings
 from .sandbox import Sandbox
 from .stream import AsyncLinks, AsyncStream
 from .transport import Transport
@@ -38,3 +39,4 @@ class AsyncPorthole(Desktop):
         self.commands = AsyncCommands(sandbox)
         self.files = AsyncFiles(sandbox)
         self.page = AsyncPage(transport, turns, self)
+        self.recordings = AsyncRecordings(transport, turns)

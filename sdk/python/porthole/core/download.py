@@ -1,7 +1,7 @@
 """The body of a download."""
 
 import socket
-from typing import AsyncIterator
+from typing import AsyncIterator, Optional
 
 from ..errors import PortholeError, TimeoutException
 from .exchange import Exchange
@@ -10,15 +10,15 @@ from .exchange import Exchange
 class AsyncFileStreamReader(AsyncIterator[bytes]):
     """A download's bytes, a part at a time. Read it to its end, or close it."""
 
-    def __init__(self, exchange: Exchange) -> None:
+    def __init__(self, exchange: Optional[Exchange]) -> None:
+        """Without an exchange, the download is empty."""
         self._exchange = exchange
-        self._is_open = True
         self._received = 0
 
     async def __anext__(self) -> bytes:
         part = b""
         try:
-            if self._is_open:
+            if self._exchange:
                 part = await self._exchange.read()
         except socket.timeout as cause:
             message = f"the download stalled after {self._received} bytes"
@@ -38,8 +38,9 @@ class AsyncFileStreamReader(AsyncIterator[bytes]):
         return part
 
     async def aclose(self) -> None:
-        self._is_open = False
-        await self._exchange.close()
+        exchange, self._exchange = self._exchange, None
+        if exchange:
+            await exchange.close()
 
     async def __aenter__(self) -> "AsyncFileStreamReader":
         return self

@@ -97,15 +97,19 @@ class AsyncLinks:
         single_use: bool = False,
         window_id: Optional[WindowId] = None,
         files: bool = False,
+        recording: Optional[str] = None,
     ) -> Link:
-        """With `files`, the person of a control link may move files while they drive."""
+        """With `files`, the person of a control link may move files while they drive.
+
+        With the id of a `recording`, a view link plays that recording and opens nothing else.
+        """
         fields = {
             "role": role,
             "ttl_s": ttl_s,
             "label": label,
             "single_use": single_use,
             "window": window_id,
-            **given(files=files or None),
+            **given(files=files or None, recording=recording),
         }
         return Link.read(await self._transport.call("POST", "/links", fields))
 
