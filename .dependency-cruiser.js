@@ -1,5 +1,15 @@
 /** The folders of web/, from the top down. Each imports only those that come after it. */
-const LAYERS = ['page', 'view', 'files', 'input', 'picture', 'connection', 'decode', 'state'];
+const LAYERS = [
+  'page',
+  'replay',
+  'view',
+  'files',
+  'input',
+  'picture',
+  'connection',
+  'decode',
+  'state',
+];
 
 export default {
   forbidden: [

@@ -1,4 +1,4 @@
-// Bundles the page and the element, and writes them, plain and gzipped, as the C table of gateway/net/assets.h.
+// Bundles the pages and the elements, and writes them, plain and gzipped, as the C table of gateway/net/assets.h.
 // Usage: node web/build.mjs OUTPUT.c
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -48,22 +48,37 @@ async function bundle(name, options = {}) {
 async function collectAssets() {
   const parts = {
     'page.js': await bundle('page/page.ts'),
+    'replay-page.js': await bundle('page/replay-page.ts'),
     'page.css': await bundle('page/page.css'),
     'icon.svg': readFileSync(source('page/icon.svg')),
   };
-  let html = readFileSync(source('page/index.html'), 'utf8');
-  const fingerprinted = Object.entries(parts).map(([plainName, bytes]) => {
-    const name = plainName.replace('.', `-${fingerprint(bytes)}.`);
-    html = html.replace(`"${plainName}"`, `"${name}"`);
-    return { name, bytes, immutable: true };
-  });
+  const fingerprinted = Object.entries(parts).map(([plainName, bytes]) => ({
+    plainName,
+    name: plainName.replace('.', `-${fingerprint(bytes)}.`),
+    bytes,
+    immutable: true,
+  }));
+  /** @param {string} path */
+  const page = (path) =>
+    Buffer.from(
+      fingerprinted.reduce(
+        (html, { plainName, name }) => html.replace(`"${plainName}"`, `"${name}"`),
+        readFileSync(source(path), 'utf8'),
+      ),
+    );
+  /**
+   * @param {string} path
+   * @param {string} notice
+   */
+  const element = (path, notice) =>
+    bundle(path, { banner: { js: notice }, loader: { '.css': 'text', '.html': 'text' } });
   const underFixedNames = {
-    'index.html': Buffer.from(html),
-    'porthole-view.js': await bundle('element.ts', {
-      banner: { js: NOTICE },
-      loader: { '.css': 'text', '.html': 'text' },
-    }),
+    'index.html': page('page/index.html'),
+    'porthole-view.js': await element('element.ts', NOTICE),
     'porthole-view.d.ts': readFileSync(source('porthole-view.d.ts')),
+    'replay.html': page('page/replay.html'),
+    'porthole-replay.js': await element('replay/element.ts', '/*! Porthole, Apache-2.0. */'),
+    'porthole-replay.d.ts': readFileSync(source('porthole-replay.d.ts')),
   };
   return [
     ...fingerprinted,

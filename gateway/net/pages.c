@@ -3,7 +3,8 @@
 #include "net/assets.h"
 #include "net/http.h"
 
-#define ELEMENT_PATH "/porthole-view."
+/* The modules of the custom elements, and their types. */
+#define ELEMENT_PREFIX "/porthole-"
 
 static const struct asset *find_asset(const char *path)
 {
@@ -23,12 +24,13 @@ static void put_ancestors(const struct site *site, struct buffer *out)
     origins_put_ancestors(site->origins, stream_status(site->stream).rules.require_auth, out);
 }
 
-/* Writes the content security policy. noVNC needs data: URLs to decode JPEG and set the cursor. */
+/* Writes the content security policy. noVNC needs data: URLs to decode JPEG and set the cursor.
+ * A replay's video comes from a blob: URL. */
 static void put_policy(const struct site *site, struct buffer *out)
 {
     buffer_printf(out, "Content-Security-Policy: default-src 'none'; script-src 'self'; "
                        "style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-                       "base-uri 'none'; form-action 'none'; frame-ancestors ");
+                       "media-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors ");
     put_ancestors(site, out);
     buffer_printf(out, "\r\n");
 }
@@ -59,7 +61,7 @@ void pages_write_asset(struct site *site, struct connection *connection, const c
                   asset->immutable ? "public, max-age=31536000, immutable" : "no-cache");
     put_policy(site, &headers);
     /* A module from another origin needs this. One that is not permitted has been refused. */
-    if (strncmp(asset->path, ELEMENT_PATH, strlen(ELEMENT_PATH)) == 0)
+    if (strncmp(asset->path, ELEMENT_PREFIX, strlen(ELEMENT_PREFIX)) == 0)
         buffer_printf(&headers, "Access-Control-Allow-Origin: *\r\n");
 
     struct http_response response = {.status = 304};

@@ -1,15 +1,8 @@
 /** The gateway's own page: a host for the element, as large as the window. */
-import { findKey, parameter, withoutKey } from '../connection/link';
+import { parameter } from '../connection/link';
 import type { PortholeView } from '../porthole-view';
 import { SETTINGS, openBridge } from './bridge';
-
-/** Moves the key from the address bar into the history entry, where a reload finds it again. */
-function takeKey(): string | null {
-  const url = new URL(location.href);
-  const key = findKey(url) ?? (history.state as { key: string | null } | null)?.key ?? null;
-  history.replaceState({ key }, '', withoutKey(url));
-  return key;
-}
+import { takeKey } from './key';
 
 function openLink(view: PortholeView): void {
   const key = takeKey();

@@ -1,11 +1,4 @@
-/** The element's shadow tree, by id. */
-import controls from './controls.css';
-import cramped from './cramped.css';
-import files from './files.css';
-import frame from './frame.css';
-import origin from './origin.css';
-import picture from './picture.css';
-import markup from './view.html';
+/** An element's shadow tree, by id. */
 
 /** Sets a part's text. The same text is not set again, or a screen reader would repeat it. */
 export function write(part: HTMLElement, text: string): void {
@@ -13,10 +6,13 @@ export function write(part: HTMLElement, text: string): void {
 }
 
 export class ShadowTree {
-  constructor(private readonly root: ShadowRoot) {
+  constructor(
+    private readonly root: ShadowRoot,
+    { markup, styles }: { markup: string; styles: string },
+  ) {
     // Unlike a <style>, an adopted sheet passes a host page's strict content security policy.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(frame + picture + controls + cramped + files + origin);
+    sheet.replaceSync(styles);
     root.adoptedStyleSheets = [sheet];
     root.innerHTML = markup;
     for (const button of root.querySelectorAll<HTMLElement>('button[title]'))

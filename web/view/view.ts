@@ -28,6 +28,7 @@ import { OriginBar } from './origin-bar';
 import { wirePictureButtons } from './picture-buttons';
 import { render } from './render';
 import { ShadowTree } from './shadow-tree';
+import { TEMPLATE } from './template';
 import { watchSight } from './sight';
 import { Stats } from './stats';
 import { TextCommands } from './text-commands';
@@ -95,7 +96,7 @@ export class View {
     private readonly host: PortholeView,
     private readonly listener: ViewListener,
   ) {
-    const tree = (this.#tree = new ShadowTree(host.attachShadow({ mode: 'open' })));
+    const tree = (this.#tree = new ShadowTree(host.attachShadow({ mode: 'open' }), TEMPLATE));
     const notice = (this.#notice = new Notice(tree));
     const access = new InputAccess(this.#connection, (text) => notice.show(text));
     this.#viewport = new Viewport(tree.get('viewport'), tree.get('picture'), () => this.render());
