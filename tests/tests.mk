@@ -5,7 +5,7 @@ TEST_TOOLS := build/tests/painter build/tests/vncclient build/tests/old_owner
 ALONE := tests/e2e/busy-typing.test.mjs
 # With these, CI would take more than its 20 minutes on two cores.
 LONG := $(ALONE) tests/e2e/view-states.test.mjs tests/e2e/files-story.test.mjs tests/e2e/page-setups.test.mjs \
-	tests/e2e/mcp-timeouts.test.mjs
+	tests/e2e/mcp-timeouts.test.mjs tests/e2e/replay-long.test.mjs
 E2E ?= $(filter-out $(LONG),$(wildcard tests/e2e/*.test.mjs))
 
 THREAD_TESTS ?= video agent signed webhook files

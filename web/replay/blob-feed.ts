@@ -1,7 +1,6 @@
 /** Feeds a video with the whole file as a Blob, in a browser that has no MediaSource. */
 import { type Feed, nearestTime } from './feed';
 import { type Fragment, type Header, joinFragments, offsetAfter } from './mp4';
-import { nextEvent } from './pause';
 import type { Recording } from './recording';
 
 export class BlobFeed implements Feed {
@@ -17,7 +16,7 @@ export class BlobFeed implements Feed {
     private readonly video: HTMLVideoElement,
     private readonly recording: Recording,
     private readonly header: Header,
-    private readonly closed: AbortSignal,
+    closed: AbortSignal,
   ) {
     this.#offset = header.bytes.length;
     closed.addEventListener('abort', () => URL.revokeObjectURL(this.#url));
@@ -45,16 +44,15 @@ export class BlobFeed implements Feed {
       if (!isLast) continue;
       this.last = last;
       this.isStale = unsettled > 0;
-      if (last) await this.#show(tail);
+      if (last) this.#show(tail);
       return;
     }
   }
 
-  async #show(tail: Fragment[]): Promise<void> {
+  #show(tail: Fragment[]): void {
     const { bytes } = this.recording.header ?? this.header;
     URL.revokeObjectURL(this.#url);
     const file = new Blob([bytes, this.#settled, joinFragments(tail)], { type: 'video/mp4' });
     this.video.src = this.#url = URL.createObjectURL(file);
-    await nextEvent(this.video, 'loadedmetadata', this.closed);
   }
 }

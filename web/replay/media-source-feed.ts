@@ -7,10 +7,10 @@
  */
 import { damagedVideo } from './errors';
 import { type Feed, nearestTime } from './feed';
-import { type Bytes, type Fragment, type Header, joinFragments, offsetAfter } from './mp4';
+import { type Bytes, type Fragment, type Header, headerFor, join, offsetAfter } from './mp4';
 import { nextEvent } from './pause';
 import type { Batch, Recording } from './recording';
-import { indexAt, itemAt } from './search';
+import { indexAt } from './search';
 
 /** At normal speed. */
 const AHEAD_S = 15;
@@ -38,6 +38,8 @@ export class MediaSourceFeed implements Feed {
   #hasEnd = false;
   /** How many fragments at the end of the run may have changed in the file. */
   #unsettled = 0;
+  /** The parameter sets of the last header that the buffer was given, as text. */
+  #parameters = '';
 
   constructor(
     private readonly video: HTMLVideoElement,
@@ -76,7 +78,7 @@ export class MediaSourceFeed implements Feed {
     if (!this.#buffer || this.#hasEnd || !current || !last) return false;
     const hasEnough = last.t - t > AHEAD_S * rate || last.offset - current.offset > AHEAD_BYTES;
     if (hasEnough && this.#run.length - index > AHEAD_FRAMES) return false;
-    await this.#dropBehind(this.#buffer, current);
+    await this.#dropBehind(this.#buffer, index);
     await this.#extend(this.#buffer, signal);
     return true;
   }
@@ -85,9 +87,7 @@ export class MediaSourceFeed implements Feed {
     const url = URL.createObjectURL(this.media);
     this.video.src = url;
     await nextEvent(this.media, 'sourceopen', this.closed).finally(() => URL.revokeObjectURL(url));
-    const buffer = this.media.addSourceBuffer(this.header.mimeType);
-    await this.#append(buffer, this.header.bytes);
-    return buffer;
+    return this.media.addSourceBuffer(this.header.mimeType);
   }
 
   /** Whether the run has the frame for `t`, and the browser has not evicted it. */
@@ -123,7 +123,7 @@ export class MediaSourceFeed implements Feed {
   }
 
   async #add(buffer: SourceBuffer, { fragments, isLast, unsettled }: Batch): Promise<void> {
-    if (fragments.length > 0) await this.#append(buffer, joinFragments(fragments));
+    if (fragments.length > 0) await this.#append(buffer, this.#withHeaders(fragments));
     this.#run = this.#run.concat(fragments);
     this.#hasEnd = isLast;
     this.#unsettled = unsettled;
@@ -133,13 +133,29 @@ export class MediaSourceFeed implements Feed {
     else this.media.duration = Infinity;
   }
 
-  /** Drops what lies before the key frame of `current`, once that is much. */
-  async #dropBehind(buffer: SourceBuffer, current: Fragment): Promise<void> {
-    const offset = itemAt(this.recording.timeline.keyframes, current.t)?.offset ?? 0;
-    if (offset - (this.#run[0]?.offset ?? 0) < BEHIND_BYTES) return;
-    const index = this.#run.findIndex((fragment) => fragment.offset === offset);
-    const keyframe = this.#run[index];
-    if (!keyframe) return;
+  /**
+   * Joins fragments, with a new header wherever the picture's size changes. Without one, Chromium
+   * stretches every later picture to the shape of the first.
+   */
+  #withHeaders(fragments: readonly Fragment[]): Bytes {
+    const parts = [];
+    for (const { bytes, parameters } of fragments) {
+      const text = JSON.stringify(parameters);
+      if (parameters && text !== this.#parameters) {
+        parts.push(headerFor(this.header.bytes, parameters));
+        this.#parameters = text;
+      }
+      parts.push(bytes);
+    }
+    return join(parts);
+  }
+
+  /** Drops what lies before the key frame of the run's `current` fragment, once that is much. */
+  async #dropBehind(buffer: SourceBuffer, current: number): Promise<void> {
+    let index = current;
+    while (index > 0 && !this.#run[index]?.parameters) index--;
+    const [first, keyframe] = [this.#run[0], this.#run[index]];
+    if (!first || !keyframe || keyframe.offset - first.offset < BEHIND_BYTES) return;
     await this.#remove(buffer, keyframe.t - INSTANT_S);
     this.#run = this.#run.slice(index);
   }

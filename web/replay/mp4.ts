@@ -1,5 +1,6 @@
 /** Reads the boxes of a recording's `video.mp4`: a header, and then one fragment for each frame. */
 import { damagedVideo } from './errors';
+import { type ParameterSets, findParameterSets, pictureSize } from './h264';
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -20,6 +21,8 @@ export interface Fragment {
   /** When its frame appears and goes, in seconds. */
   t: number;
   end: number;
+  /** Null unless it is a key frame. */
+  parameters: ParameterSets | null;
 }
 
 interface Box {
@@ -32,6 +35,8 @@ interface Box {
 const TIMESCALE = 1000;
 /** The bytes of `stsd` and of `avc1` that come before the boxes in them. */
 const FIELD_BYTES: Record<string, number | undefined> = { stsd: 8, avc1: 78 };
+/** From `moov` to the description of the codec. */
+const CODEC_PATH = ['trak', 'mdia', 'minf', 'stbl', 'stsd', 'avc1'];
 /** Flags of `trun`. */
 const [HAS_DATA_OFFSET, HAS_FIRST_FLAGS] = [0x1, 0x4];
 
@@ -78,7 +83,7 @@ export function readHeader(bytes: Bytes): Header | null {
     throw damagedVideo();
   const moov = [...boxes(viewOf(bytes))].find(({ type }) => type === 'moov');
   if (!moov) return null;
-  const avcC = find(moov, 'trak', 'mdia', 'minf', 'stbl', 'stsd', 'avc1', 'avcC');
+  const avcC = find(moov, ...CODEC_PATH, 'avcC');
   if (!avcC || avcC.body.byteLength < 4 || !find(moov, 'mvex')) throw damagedVideo();
   const profile = (avcC.body.getUint32(0) & 0xffffff).toString(16).padStart(6, '0');
   const mehd = find(moov, 'mvex', 'mehd');
@@ -104,6 +109,7 @@ export function readFragments(bytes: Bytes, offset: number): Fragment[] {
       bytes: bytes.subarray(moof.start, box.end),
       t: time / TIMESCALE,
       end: (time + durationIn(trun)) / TIMESCALE,
+      parameters: findParameterSets(box.body),
     });
     moof = undefined;
   }
@@ -116,12 +122,47 @@ export const startsFragment = (bytes: Bytes): boolean =>
 
 export const offsetAfter = ({ offset, bytes }: Fragment): number => offset + bytes.length;
 
-export function joinFragments(fragments: readonly Fragment[]): Bytes {
-  const joined = new Uint8Array(fragments.reduce((sum, { bytes }) => sum + bytes.length, 0));
+export function join(parts: readonly Uint8Array[]): Bytes {
+  const joined = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
   let at = 0;
-  for (const { bytes } of fragments) {
-    joined.set(bytes, at);
-    at += bytes.length;
+  for (const part of parts) {
+    joined.set(part, at);
+    at += part.length;
   }
   return joined;
+}
+
+export const joinFragments = (fragments: readonly Fragment[]): Bytes =>
+  join(fragments.map(({ bytes }) => bytes));
+
+/** Makes of a file's header the one that a file would have which began with these parameter sets. */
+export function headerFor(header: Bytes, { sps, pps }: ParameterSets): Bytes {
+  const copy = new Uint8Array(header);
+  const moov = [...boxes(viewOf(copy))].find(({ type }) => type === 'moov');
+  const [tkhd, avc1] = [find(moov, 'trak', 'tkhd'), find(moov, ...CODEC_PATH)];
+  const avcC = find(avc1, 'avcC');
+  if (!tkhd || !avc1 || !avcC || tkhd.body.byteLength < 8) throw damagedVideo();
+
+  const [width, height] = pictureSize(sps);
+  tkhd.body.setUint32(tkhd.body.byteLength - 8, width << 16);
+  tkhd.body.setUint32(tkhd.body.byteLength - 4, height << 16);
+  avc1.body.setUint32(24, (width << 16) | height);
+
+  const sized = (unit: Uint8Array): number[] => [unit.length >> 8, unit.length & 0xff, ...unit];
+  // Version 1, the profile and the level, lengths of four bytes, and one set of each kind.
+  const settings = Uint8Array.of(
+    1,
+    ...sps.subarray(1, 4),
+    0xff,
+    0xe1,
+    ...sized(sps),
+    1,
+    ...sized(pps),
+  );
+  const { byteOffset: start, byteLength: length } = avcC.body;
+  const path = [...CODEC_PATH, 'avcC'];
+  const grown = [moov, ...path.map((_, i) => find(moov, ...path.slice(0, i + 1)))];
+  for (const { body } of grown.filter((box) => box !== undefined))
+    viewOf(copy).setUint32(body.byteOffset - 8, 8 + body.byteLength + settings.length - length);
+  return join([copy.subarray(0, start), settings, copy.subarray(start + length)]);
 }

@@ -4,6 +4,7 @@ import { ReplayError, damagedVideo } from './errors';
 import type { Feed } from './feed';
 import { MediaSourceFeed, findMediaSource } from './media-source-feed';
 import { type Header, offsetAfter } from './mp4';
+import { nextEvent } from './pause';
 import type { Recording } from './recording';
 import { itemAt } from './search';
 
@@ -28,6 +29,8 @@ export class Player {
   /** Whether a frame has been shown. */
   hasPicture = false;
   #feed?: Feed;
+  /** Whether the video was last told to play. */
+  #isRunning = false;
   /** Where it is going, until the video has been told to seek there. */
   #target: number | null = 0;
   /** The position while that is past the frames that the video has. */
@@ -56,6 +59,7 @@ export class Player {
     on('ended', () => this.#onEnded());
     on('waiting', () => this.#recoverEvicted());
     on('canplay');
+    on('pause');
     on('error', () => listener.onError(damagedVideo()));
     closed.addEventListener('abort', () => {
       this.#call?.abort();
@@ -104,9 +108,11 @@ export class Player {
     if (recording.header) this.#feed ??= this.#makeFeed(recording.header);
     if (this.#feed && this.#pastEnd !== null) this.#goOnFromEnd(this.#feed, this.#pastEnd);
 
-    const shouldRun = this.isPlaying && this.#target === null && this.#pastEnd === null;
+    // The browser has its own ways to pause a video, such as its menu.
+    if (this.#isRunning && video.paused && !video.ended) this.isPlaying = false;
+    this.#isRunning = this.isPlaying && this.#target === null && this.#pastEnd === null;
     if (video.playbackRate !== this.settings.rate) video.playbackRate = this.settings.rate;
-    if (!shouldRun) video.pause();
+    if (!this.#isRunning) video.pause();
     else if (video.paused && !video.ended)
       video.play().catch((error: unknown) => this.#onRefused(error));
     if (this.#feed && !this.#call) void this.#work(this.#feed);
@@ -143,6 +149,9 @@ export class Player {
     signal.throwIfAborted();
     if (time === null && !feed.isStale) throw new ReplayError('This recording has no picture.');
     if (time === null) return false;
+    // Before it has its metadata, a video does not seek.
+    if (this.video.readyState === this.video.HAVE_NOTHING)
+      await nextEvent(this.video, 'loadedmetadata', signal);
     this.video.currentTime = time;
     this.#target = null;
     if (time < target) this.#pastEnd = Math.min(target, this.recording.duration);
