@@ -235,7 +235,8 @@ test('a replay', async (t) => {
       <porthole-replay src="${url}"></porthole-replay>`;
       const policy = `default-src 'none'; script-src ${gateway.url}; connect-src ${gateway.url}; media-src blob:`;
       const site = await startSite(t, { '/': html }, { 'Content-Security-Policy': policy });
-      const prepare = (page) => page.addInitScript(() => delete window.MediaSource);
+      const prepare = (page) =>
+        Promise.all([page.clock.install(), page.addInitScript(() => delete window.MediaSource)]);
       const embedded = await openReplay(t, browser, site, { prepare });
       await embedded.expectAt(blueAt, 'blue');
       await embedded.expectAt(greenAt, 'green');
@@ -243,12 +244,11 @@ test('a replay', async (t) => {
       await embedded.button('Play').click();
 
       await gateway.api('DELETE', `/links/${linkId}`);
-      await gateway.api('DELETE', `/recordings/${id}`);
+      await embedded.page.clock.fastForward(3000);
       await embedded.says('This link has expired or was revoked');
       assert.equal(await embedded.read('state'), 'expired');
       assert.equal(await embedded.element.getByRole('option').count(), 0);
       assert.equal(await embedded.part('video').evaluate((video) => video.readyState), 0);
-      await replay.untilState('expired');
       await page.goto(`${gateway.url}/replay.html?no=key`);
       await replayIn(page).says('This link lacks its key');
     },

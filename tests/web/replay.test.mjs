@@ -1,5 +1,6 @@
 // The replay's pure parts: the timeline, the video's boxes, the scrubber's marks and the archive.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { importWeb } from './lib.mjs';
 
@@ -197,6 +198,25 @@ test('only whole fragments are read', () => {
     () => replay.readFragments(Buffer.concat([box('moof'), box('mdat')]), 0),
     /damaged/,
   );
+});
+
+test("the stored sample's two files agree", () => {
+  const [video, text] = ['video.mp4', 'timeline.jsonl'].map((name) =>
+    readFileSync(`tests/samples/recording-v1/${name}`),
+  );
+  const { keyframes, end, entries } = read(text);
+  const { bytes, duration } = replay.readHeader(video);
+  const fragments = replay.readFragments(video.subarray(bytes.length), bytes.length);
+  assert.deepEqual(
+    fragments.filter(({ parameters }) => parameters).map(({ t, offset }) => ({ t, offset })),
+    keyframes,
+  );
+  assert.deepEqual(
+    fragments.map(({ end }) => end),
+    [...fragments.slice(1).map(({ t }) => t), duration],
+  );
+  assert.equal(end.state, 'stopped');
+  assert.ok(entries.some(({ title }) => title === 'Private turn'));
 });
 
 test("the scrubber's marks are bounded by its width", () => {

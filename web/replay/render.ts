@@ -2,13 +2,13 @@
 import type { ShadowTree } from '../view/shadow-tree';
 import { CLOCK_SLACK_S } from './action-list';
 import type { Recording } from './recording';
-import { itemAt } from './search';
+import { indexAt, itemAt } from './search';
 import type { Session, Status } from './session';
 import type { Timeline } from './timeline';
 import { clock } from './words';
 
-/** How long the place of an action stays marked on the picture. */
-const RING_S = 1;
+/** The place of an action stays marked on the picture this long, and for this many rows. */
+const [RING_S, RING_ENTRIES] = [1, 4];
 /** This close to the end of a growing recording counts as being at it. */
 const LIVE_S = 5;
 
@@ -29,9 +29,11 @@ export function renderRecording(tree: ShadowTree, recording?: Recording): void {
 }
 
 function renderRing(tree: ShadowTree, timeline: Timeline | undefined, t: number): void {
-  const entry = itemAt(timeline?.entries ?? [], t + CLOCK_SLACK_S);
+  const entries = timeline?.entries ?? [];
+  const end = indexAt(entries, t + CLOCK_SLACK_S) + 1;
+  const recent = entries.slice(Math.max(end - RING_ENTRIES, 0), end);
+  const point = recent.filter((entry) => entry.point && t - entry.t < RING_S).at(-1)?.point;
   const size = itemAt(timeline?.sizes ?? [], t + CLOCK_SLACK_S);
-  const point = entry && t - entry.t < RING_S && entry.point;
   tree.get('overlay').toggleAttribute('hidden', !point || !size);
   if (!point || !size) return;
   tree.get('overlay').setAttribute('viewBox', `0 0 ${size.width} ${size.height}`);
