@@ -19,7 +19,7 @@ import {
   nameOf,
   openReplay,
   serveFolder,
-  startRecordingSandbox,
+  startRedSandbox,
 } from './lib/replay.mjs';
 import { listenOnLoopback } from './lib/viewers.mjs';
 import { startXvfb } from './lib/xserver.mjs';
@@ -77,13 +77,18 @@ async function remoteReplay(scope, gateway, open) {
 
 const BROWSERS = {
   Chromium: async (t, url) => (await (await startChromium(t)).newPage()).goto(url),
+  async 'Chromium without MediaSource'(t, url) {
+    const page = await (await startChromium(t)).newPage();
+    await page.addInitScript(() => delete window.MediaSource);
+    await page.goto(url);
+  },
   Firefox: async (t, url) =>
     startFirefox(t, (await startXvfb(t, { size: '1000x800' })).display, url),
 };
 
 for (const [name, open] of Object.entries(BROWSERS)) {
   test(`${name} follows a recording, and plays frames that last minutes`, async (t) => {
-    const { x, gateway, root, paint, link } = await startRecordingSandbox(t);
+    const { x, gateway, root, paint, link } = await startRedSandbox(t);
     const replay = await remoteReplay(t, gateway, (url) => open(t, url));
     const { id } = await gateway.api('POST', '/recordings');
     replay.order({ src: (await link(id)).url, call: 'play' });
@@ -116,7 +121,7 @@ for (const [name, open] of Object.entries(BROWSERS)) {
 }
 
 test('a large recording with 50,000 lines', async (t) => {
-  const { gateway, painter, root, paint } = await startRecordingSandbox(t);
+  const { gateway, painter, root, paint } = await startRedSandbox(t);
   const { id } = await gateway.api('POST', '/recordings');
   const size = () => statSync(join(root, id, 'video.mp4')).size;
   const durationS = async () => (await gateway.api('GET', `/recordings/${id}`)).duration_s;
@@ -178,7 +183,7 @@ test('a large recording with 50,000 lines', async (t) => {
 });
 
 test('a recording that a crash interrupted plays to its end, until its link expires', async (t) => {
-  const { x, gateway, root, paint } = await startRecordingSandbox(t);
+  const { x, gateway, root, paint } = await startRedSandbox(t);
   const { id } = await gateway.api('POST', '/recordings');
   const untilLonger = (seconds) =>
     until(
@@ -205,7 +210,7 @@ test('a recording that a crash interrupted plays to its end, until its link expi
 });
 
 test('the clients record, link, download and delete', async (t) => {
-  const { gateway, root } = await startRecordingSandbox(t);
+  const { gateway, root } = await startRedSandbox(t);
   const { recordings, links } = new Porthole({ url: gateway.url, token: gateway.token });
   const copy = temporaryFolder(t);
   const source = `import os; os.chdir(${JSON.stringify(copy)})\n${example('clients.md', 'python', 'Recordings')}`;

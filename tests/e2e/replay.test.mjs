@@ -7,13 +7,7 @@ import axe from 'axe-core';
 import { startChromium } from './lib/browser.mjs';
 import { PYTHON } from './lib/clients.mjs';
 import { Child, output, temporaryFolder, until } from './lib/process.mjs';
-import {
-  linesIn,
-  openReplay,
-  replayIn,
-  serveFolder,
-  startRecordingSandbox,
-} from './lib/replay.mjs';
+import { linesIn, openReplay, replayIn, serveFolder, startRedSandbox } from './lib/replay.mjs';
 import { Viewer } from './lib/rfb.mjs';
 import { beginPrivateTurn } from './lib/turns.mjs';
 import { PHONE, startSite } from './lib/view.mjs';
@@ -46,7 +40,7 @@ async function checkLooks(name, { page, element, part }, colorScheme) {
 test('a replay', async (t) => {
   const [browser, { x, gateway, root, paint, link }] = await Promise.all([
     startChromium(t),
-    startRecordingSandbox(t, ['--allow-commands']),
+    startRedSandbox(t, ['--allow-commands']),
   ]);
   const { id } = await gateway.api('POST', '/recordings', { label: LABEL });
   const folder = join(root, id);

@@ -10,8 +10,8 @@ import {
 } from 'node:fs';
 import { createServer } from 'node:http';
 import { basename, extname, join } from 'node:path';
-import { startInputSandbox } from './gateway.mjs';
 import { temporaryFolder, until } from './process.mjs';
+import { startRecordingSandbox } from './recordings.mjs';
 import { visit } from './view.mjs';
 import { listenOnLoopback } from './viewers.mjs';
 
@@ -38,12 +38,11 @@ export function lookAt(replay) {
 }
 
 /** A sandbox with a red screen, whose gateway can record. */
-export async function startRecordingSandbox(scope, flags = []) {
-  const root = temporaryFolder(scope);
-  const sandbox = await startInputSandbox(scope, { flags: ['--record-dir', root, ...flags] });
+export async function startRedSandbox(scope, flags = []) {
+  const { folder: root, ...sandbox } = await startRecordingSandbox(scope, { flags });
+  await sandbox.painter.open(0, [0, 0, 800, 600], 'flat', COLOURS.red);
   const paint = (name) =>
     sandbox.painter.ask('draw', 0, 0, 0, 800, 600, 'flat', COLOURS[name], 0, 0);
-  await paint('red');
   const link = (recording, fields) =>
     sandbox.gateway.api('POST', '/links', { role: 'view', recording, ...fields });
   return { ...sandbox, root, paint, link };
