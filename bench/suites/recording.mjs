@@ -33,7 +33,7 @@ const RECORDERS = {
       pid: gateway.child.pid,
       files: ['video.mp4', 'timeline.jsonl'].map((name) => join(folder, id, name)),
       startedMs: Date.parse(started_at),
-      stop: () => gateway.api('POST', `/recordings/${id}/stop`),
+      stop: () => gateway.child.stop(),
     };
   },
 
