@@ -10,7 +10,7 @@ build/bench/probe: $(PROBE_SOURCES) $(wildcard bench/*.h tests/support/*.h)
 
 bench:
 	@$(MAKE) deps DEPS='build video run sdk test lint bench'
-	@$(MAKE) all build/bench/probe build/bench/admin-lte build/bench/peers build/tests/relay build/tests/painter $(WHEEL)
+	@$(MAKE) all build/bench/probe build/bench/admin-lte build/bench/peers build/bench/released build/tests/relay build/tests/painter $(WHEEL)
 	@$(MAKE) dist ARCHES=$(HOST_ARCH)
 	node bench/run.mjs
 
@@ -29,3 +29,9 @@ build/bench/admin-lte:
 build/bench/peers:
 	npm install --silent --prefix $@.part --no-package-lock --ignore-scripts @playwright/mcp@0.0.86 gpt-tokenizer@4.1.2
 	@mv $@.part $@
+
+# The last release, built in the same way as this one.
+build/bench/released:
+	mkdir -p build/$(RELEASED) $(@D) && git archive $(RELEASED) | tar -x -C build/$(RELEASED)
+	$(MAKE) -C build/$(RELEASED) all
+	cp build/$(RELEASED)/build/porthole $@

@@ -1,10 +1,11 @@
 // Starts a server with bench/probe.c on it, and asks that for measurements.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { Child, descendants } from '../tests/e2e/lib/process.mjs';
 import { startSlowLink } from '../tests/e2e/lib/proxies.mjs';
 import { renderArticle } from './article.mjs';
 import { SERVERS } from './servers.mjs';
+import { pssKib } from './usage.mjs';
 
 const FILM = 'build/bench/film.raw';
 const PHOTO = '/usr/share/backgrounds/mate/nature/Garden.jpg';
@@ -16,9 +17,6 @@ function renderFilm() {
   const words = `-v error -framerate 60 -i ${PHOTO} -vf format=rgb24,${filters} -r 60 -frames:v 120 -pix_fmt bgr0 -f rawvideo ${FILM}`;
   execFileSync('ffmpeg', words.split(' '));
 }
-
-const pssKib = (pid) =>
-  Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]);
 
 export async function startProbe(
   scope,

@@ -9,6 +9,7 @@ import { basics } from './suites/basics.mjs';
 import { browser } from './suites/browser.mjs';
 import { crowd } from './suites/crowd.mjs';
 import { files } from './suites/files.mjs';
+import { footprint } from './suites/footprint.mjs';
 import { motion } from './suites/motion.mjs';
 import { pages } from './suites/pages.mjs';
 import { reading } from './suites/reading.mjs';
@@ -30,6 +31,7 @@ const SUITES = {
   browser,
   agent,
   startup,
+  footprint,
   screenshots,
   files,
   reading,

@@ -1,6 +1,6 @@
 // A recording of real browsing, and of a still screen, beside ffmpeg's x11grab.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { RELEASE_BINARY, startGateway } from '../../tests/e2e/lib/gateway.mjs';
@@ -9,17 +9,12 @@ import { startXvfb } from '../../tests/e2e/lib/xserver.mjs';
 import { PAGES, startBrowsing } from '../pages.mjs';
 import { startProbe } from '../probe.mjs';
 import { atLeast, median, percentile, timesLess, under } from '../report.mjs';
+import { cpuMs } from '../usage.mjs';
 
 const SIZE = '1280x800';
 const STILL_S = 30;
 const PAGE_S = 5;
 const pages = PAGES[process.env.PAGES ?? 'reported'].filter((_, i) => i % 2 === 0);
-
-/** Of all of its threads. */
-const cpuMs = (pid) =>
-  readdirSync(`/proc/${pid}/task`)
-    .map((thread) => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8')) / 1e6)
-    .reduce((sum, ms) => sum + ms);
 
 const startRecorder = (scope, display, folder, ...flags) =>
   startGateway(scope, display, ['--record-dir', folder, ...flags], { binary: RELEASE_BINARY });

@@ -12,8 +12,8 @@ enum {
     PLANES = 3,
 
     /* Small text can still be read at the first, and has lost its ringing at the second. */
-    COARSE_QUANTISER = 33,
-    FINE_QUANTISER = 26,
+    COARSE_QUANTISER = 37,
+    FINE_QUANTISER = 25,
 };
 
 struct movie {
@@ -43,8 +43,11 @@ static x264_t *open_encoder(int width, int height)
     settings.b_annexb = 0;
     settings.rc.i_rc_method = X264_RC_CQP;
     settings.rc.i_qp_constant = COARSE_QUANTISER;
-    settings.rc.f_ip_factor = 4; /* a frame's own quantiser cannot go below what this leaves */
+    settings.rc.f_ip_factor = 8; /* a frame's own quantiser cannot go below what this leaves */
     settings.analyse.b_mb_info = 1;
+    settings.analyse.i_luma_deadzone[0] = 6; /* or sharpening would leave most small errors */
+    /* On text this saves a tenth of the bytes. A search that finds scrolls would double the CPU. */
+    settings.analyse.intra = settings.analyse.inter = X264_ANALYSE_I4x4;
 
     settings.vui.i_colmatrix = 6; /* BT.601 in limited range, which libyuv makes */
     settings.vui.i_colorprim = 1; /* sRGB's primaries */
