@@ -150,8 +150,13 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Link' }
-        '403': { $ref: '#/components/responses/Error', description: '`files_off`, `recordings_off`' }
-        '404': { $ref: '#/components/responses/Error', description: '`window_not_found`, `recording_not_found`' }
+        '403':
+          { $ref: '#/components/responses/Error', description: '`files_off`, `recordings_off`' }
+        '404':
+          {
+            $ref: '#/components/responses/Error',
+            description: '`window_not_found`, `recording_not_found`',
+          }
         '409':
           $ref: '#/components/responses/Error'
           description: '`no_stream`, `auth_off`, `no_composite`'
@@ -957,7 +962,11 @@ paths:
                 required: [recordings]
                 properties:
                   recordings: { type: array, items: { $ref: '#/components/schemas/Recording' } }
-        '403': &recordingsOff { $ref: '#/components/responses/Error', description: '`recordings_off`, `permission_denied`' }
+        '403':
+          &recordingsOff {
+            $ref: '#/components/responses/Error',
+            description: '`recordings_off`, `permission_denied`',
+          }
         '500': *file500
         '504': *file504
         default: { $ref: '#/components/responses/Error' }
@@ -983,7 +992,11 @@ paths:
         '423': *file423
         '429': { $ref: '#/components/responses/Error', description: '`too_many_recordings`' }
         '503': { $ref: '#/components/responses/Error', description: '`display_lost`' }
-        '507': &recordingFailed { $ref: '#/components/responses/Error', description: '`recording_failed`' }
+        '507':
+          &recordingFailed {
+            $ref: '#/components/responses/Error',
+            description: '`recording_failed`',
+          }
         default: { $ref: '#/components/responses/Error' }
 
   /recordings/{id}:
@@ -995,7 +1008,11 @@ paths:
       responses:
         '200': { $ref: '#/components/responses/Recording' }
         '403': *recordingsOff
-        '404': &noRecording { $ref: '#/components/responses/Error', description: '`recording_not_found`' }
+        '404':
+          &noRecording {
+            $ref: '#/components/responses/Error',
+            description: '`recording_not_found`',
+          }
         '504': *file504
         default: { $ref: '#/components/responses/Error' }
     delete:
@@ -1006,7 +1023,8 @@ paths:
         '204': { description: It is gone. }
         '403': *recordingsOff
         '404': *noRecording
-        '409': &stillRecording { $ref: '#/components/responses/Error', description: '`still_recording`' }
+        '409':
+          &stillRecording { $ref: '#/components/responses/Error', description: '`still_recording`' }
         '504': *file504
         default: { $ref: '#/components/responses/Error' }
 

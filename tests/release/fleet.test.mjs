@@ -154,6 +154,7 @@ test('the API and the metrics answer inside the cluster, and not through the rou
   const statuses = {
     '/s/alpha/api/v1/links': 403,
     '/s/alpha/metrics': 403,
+    '/s/alpha/mcp': 403,
     '/s/alpha//api/v1/links': 403,
     '/s/alpha/%61pi/v1/links': 403,
     '/s/beta/../alpha/metrics?x': 403,
