@@ -12,6 +12,10 @@ import { itemAt } from './search';
 const IDLE_MARGIN_S = 0.75;
 /** A shorter jump saves less time than a seek takes. */
 const SHORTEST_SKIP_S = 0.5;
+/** This close to the end of a growing recording counts as following it. */
+export const LIVE_S = 5;
+/** Each fetch of newer frames costs a seek, so a follower who is this far behind plays faster. */
+const [LATE_S, CATCH_UP_RATE] = [1.5, 1.15];
 
 export interface Settings {
   rate: number;
@@ -111,12 +115,18 @@ export class Player {
     // The browser has its own ways to pause a video, such as its menu.
     if (this.#isRunning && video.paused && !video.ended) this.isPlaying = false;
     this.#isRunning = this.isPlaying && this.#target === null && this.#pastEnd === null;
-    if (video.playbackRate !== this.settings.rate) video.playbackRate = this.settings.rate;
+    if (video.playbackRate !== this.#rate) video.playbackRate = this.#rate;
     if (!this.#isRunning) video.pause();
     else if (video.paused && !video.ended)
       video.play().catch((error: unknown) => this.#onRefused(error));
     if (this.#feed && !this.#call) void this.#work(this.#feed);
     this.listener.onChange();
+  }
+
+  get #rate(): number {
+    const lag = this.recording.duration - this.position;
+    const isLate = this.recording.state === 'recording' && lag > LATE_S && lag < LIVE_S;
+    return isLate && this.settings.rate === 1 ? CATCH_UP_RATE : this.settings.rate;
   }
 
   #makeFeed(header: Header): Feed {

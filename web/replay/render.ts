@@ -1,6 +1,7 @@
 /** Shows a session's state in the parts that have no state of their own. */
 import type { ShadowTree } from '../view/shadow-tree';
 import { CLOCK_SLACK_S } from './action-list';
+import { LIVE_S } from './player';
 import type { Recording } from './recording';
 import { indexAt, itemAt } from './search';
 import type { Session, Status } from './session';
@@ -9,8 +10,6 @@ import { clock } from './words';
 
 /** The place of an action stays marked on the picture this long, and for this many rows. */
 const [RING_S, RING_ENTRIES] = [1, 4];
-/** This close to the end of a growing recording counts as being at it. */
-const LIVE_S = 5;
 
 function noteOn({ state, timeline }: Recording): string {
   if (state === 'interrupted') return 'Interrupted: this recording was not stopped properly.';
