@@ -79,7 +79,7 @@ void recorder_free(struct recorder *self)
     for (struct recording *recording = TAILQ_FIRST(&self->all), *next; recording;
          recording = next) {
         next = TAILQ_NEXT(recording, entry);
-        recording_free(recording);
+        recorder_forget(self, recording); /* news may still come while the files are awaited */
     }
     files_free(self->parts.files);
     free(self);

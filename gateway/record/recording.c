@@ -28,7 +28,7 @@ static void note_failure(struct recording *self, int failure)
     self->has_failed = true;
     self->cause = failure == STORAGE_TOO_SLOW ? "disk_slow" : is_full ? "disk_full" : "disk_error";
     error_set(&self->error, "cannot write to --record-dir: %s",
-              failure == STORAGE_TOO_SLOW  ? "the disk has not answered for 10 s"
+              failure == STORAGE_TOO_SLOW  ? "the disk has not answered in time"
               : failure >= BENEATH_OUTSIDE ? "it has been removed or replaced"
                                            : strerror(failure));
     video_track_abort(&self->track);

@@ -10,6 +10,8 @@
 #include "util/clock.h"
 
 #define WRITE_TIMEOUT_US (10 * SECOND_US)
+#define LAST_WRITE_TIMEOUT_US (30 * SECOND_US) /* it waits for all that the kernel has held back   \
+                                                */
 #define MAX_QUEUED_VIDEO (4 * MIB)
 #define LAST_LINE_ROOM (4 * KIB) /* kept free in the timeline, for saying that the disk is full */
 
@@ -131,8 +133,7 @@ void storage_flush(struct storage *self)
     *queued = (struct storage_writes){0};
     self->is_last_write = self->is_closing;
     file_task_run(&self->task, write_all);
-    if (!self->is_last_write)
-        timer_start(&self->timeout, WRITE_TIMEOUT_US);
+    timer_start(&self->timeout, self->is_last_write ? LAST_WRITE_TIMEOUT_US : WRITE_TIMEOUT_US);
 }
 
 static void on_written(struct file_task *task)

@@ -174,8 +174,10 @@ static void extend(struct video_track *self)
 {
     uint64_t now_ms = timeline_now_ms(self->timeline);
     bool has_picture = self->source.is_showing && self->source.frame;
-    if (self->mp4.count == 0 ||
-        (!has_picture && !self->shown_curtain && self->state == TRACK_RUNNING)) {
+    bool is_padlock_stale =
+        self->shown_curtain == CURTAIN_PRIVATE && !self->is_hidden && !self->source.is_showing;
+    bool needs_blank = is_padlock_stale || (!has_picture && !self->shown_curtain);
+    if (self->mp4.count == 0 || (needs_blank && self->state == TRACK_RUNNING)) {
         show_curtain(self, CURTAIN_OTHER_WINDOW, now_ms);
     } else if (!self->ends_with_repeat) {
         submit(self, NULL, region_empty(), now_ms);
@@ -298,7 +300,8 @@ void video_track_on_lost(struct video_track *self)
 
 void video_track_finish(struct video_track *self, bool looks_again)
 {
-    if (self->state != TRACK_RUNNING)
+    bool gives_up_looking = self->state == TRACK_LAST_CAPTURE && !looks_again;
+    if (self->state != TRACK_RUNNING && !gives_up_looking)
         return;
     self->state = looks_again ? TRACK_LAST_CAPTURE : TRACK_LAST_FRAMES;
     stop_timers(self);
