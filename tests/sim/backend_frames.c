@@ -1,4 +1,5 @@
 /* The fake display's pictures: the stream's, screenshots, the cursor and the pointer. */
+#include "movie.h"
 #include "world.h"
 
 static box_t box_of(const struct capture *self)
@@ -23,7 +24,6 @@ static void start_afresh(struct capture *self)
 /* Outside the damage the frame keeps the old pixels, however the screen has changed since. */
 static void on_pixels(struct backend *backend, const struct message *reply)
 {
-    (void)backend;
     struct capture *self = reply->capture;
     self->is_busy = false;
     if (self->is_void)
@@ -34,6 +34,8 @@ static void on_pixels(struct backend *backend, const struct message *reply)
         frame_copy_region(reply->frame, self->newest, &unread);
         region_destroy(&unread);
     }
+    if (self != &backend->heard.stream)
+        *frame_at(reply->frame, STAMP_X, STAMP_Y) = MAX(self->window, STAMP_OF_DESKTOP);
     frame_unref(self->newest);
     self->newest = frame_ref(reply->frame);
     self->on_frame(self->context, reply->frame, &self->being_read);
@@ -106,6 +108,20 @@ static void draw_pointer(struct snapshot *snapshot, struct frame *frame, struct 
     backend_request(self->backend, (struct message){query_pointer, .capture = self});
 }
 
+static bool is_destroyed(const struct snapshot *snapshot)
+{
+    const struct capture *self = capture_of(snapshot);
+    return self->window && windows_find_state(self->backend, self->window) == TARGET_CLOSED;
+}
+
+static struct pointer_place find_pointer_in(const struct snapshot *snapshot)
+{
+    struct pointer_place place = capture_of(snapshot)->backend->heard.pointer;
+    box_t box = box_of(capture_of(snapshot));
+    return (struct pointer_place){place.serial, box_contains(box, box_at(place.x, place.y, 1, 1)),
+                                  place.x - box.x1, place.y - box.y1};
+}
+
 static void destroy(struct capture *self)
 {
     backend_cancel(self->backend, self);
@@ -124,14 +140,14 @@ static void close_snapshot(struct snapshot *snapshot)
 static void init(struct capture *self, struct backend *backend, uint32_t window,
                  frame_callback *on_frame, void *context)
 {
-    *self = (struct capture){
-        {is_showing, needs_repaint, can_start, is_busy, start, draw_pointer, close_snapshot},
-        backend,
-        window,
-        on_frame,
-        context,
-        .damage = region_empty(),
-        .being_read = region_empty()};
+    *self = (struct capture){{is_showing, needs_repaint, can_start, is_busy, start, draw_pointer,
+                              close_snapshot, is_destroyed, find_pointer_in},
+                             backend,
+                             window,
+                             on_frame,
+                             context,
+                             .damage = region_empty(),
+                             .being_read = region_empty()};
     LIST_INSERT_HEAD(&backend->heard.captures, self, entry);
     start_afresh(self);
 }
@@ -214,10 +230,7 @@ static void refresh_cursor(struct display_frames *frames)
 
 static struct pointer_place find_pointer(const struct display_frames *frames)
 {
-    struct pointer_place place = BACKEND_OF(frames)->heard.pointer;
-    box_t box = box_of(stream_of(frames));
-    return (struct pointer_place){place.serial, box_contains(box, box_at(place.x, place.y, 1, 1)),
-                                  place.x - box.x1, place.y - box.y1};
+    return find_pointer_in(&stream_of(frames)->base);
 }
 
 void frames_on_damage(struct backend *self, const struct message *event)

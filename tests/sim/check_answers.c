@@ -35,7 +35,8 @@ static void check_status(const struct call *call)
               "%s was refused for a turn that nobody has", call->order.path);
     }
     /* A call waits 5 s for the display, and several pauses that go unnoticed can use those up. */
-    CHECK(status < 500 || !world->backend.is_connected ||
+    CHECK(status < 500 || (status == 507 && kernel_has_refused_write()) ||
+              !world->backend.is_connected ||
               missed_pauses_us(call->made, 5 * SECOND_US) > 4 * SECOND_US ||
               world->desktop.thaws_us + SECOND_US >= call->made_us,
           "%s was answered with %d, though the display is well", call->order.path, status);

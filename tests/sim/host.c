@@ -13,13 +13,16 @@ static void start(void *context)
     struct host *self = context;
     const struct key *fixed = self->world->keys.all;
     struct gateway_settings settings = {
-        .rules = {.clipboard = CLIPBOARD_IN | CLIPBOARD_OUT, .allows_resize = true},
+        .rules = {.clipboard = CLIPBOARD_IN | CLIPBOARD_OUT,
+                  .allows_resize = true,
+                  .allows_recordings = true},
         .access = {.token = APP_TOKEN,
                    .agent_token = AGENT_TOKEN,
                    .standing_keys = {fixed[0].text, fixed[1].text},
                    .defaults.require_auth = true,
                    .signer = the_signer,
                    .revoked_path = self->revoked_path},
+        .recorder = {self->record_path, 64 * MIB},
         .broadcast.no_h264 = true,
     };
     trace("the gateway starts");
@@ -39,6 +42,7 @@ void host_start(struct host *self, struct world *world, const char *folder)
 {
     self->world = world;
     snprintf(self->revoked_path, sizeof self->revoked_path, "%s/revoked.json", folder);
+    snprintf(self->record_path, sizeof self->record_path, "%s/recordings", folder);
     task_init(&self->restart, IN_SANDBOX, start, self);
     start(self);
 }

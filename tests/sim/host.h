@@ -9,6 +9,7 @@
 struct host {
     struct world *world;
     char revoked_path[PATH_MAX];
+    char record_path[PATH_MAX];
     struct task restart;
 
     bool is_running;

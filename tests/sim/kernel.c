@@ -1,15 +1,19 @@
 #include "kernel.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>
+#include <unistd.h>
 
 #include "dice.h"
+#include "encode/h264.h"
 #include "report.h"
 #include "timeline.h"
 #include "util/file.h"
 #include "util/log.h"
+#include "workers.h"
 
 #define BOOTED_WALL_US (1800000000 * SECOND_US)
 #define UPTIME_US (24 * HOUR_US) /* before the timeline begins */
@@ -21,6 +25,8 @@ static struct {
     uint64_t suspended_us;
     int64_t wall_lead_us;
     bool is_muted;
+    uint64_t disk_full_until_us;
+    bool has_refused_write;
 } kernel;
 
 uint64_t true_wall_us(uint64_t time_us)
@@ -74,6 +80,16 @@ int64_t kernel_wall_lead_us(void)
     return kernel.wall_lead_us;
 }
 
+void kernel_fill_disk(uint64_t duration_us)
+{
+    kernel.disk_full_until_us = timeline_now_us() + duration_us;
+}
+
+bool kernel_has_refused_write(void)
+{
+    return kernel.has_refused_write;
+}
+
 /* With --wrap=NAME, the linker sends every call of NAME to __wrap_NAME. */
 __typeof__(clock_gettime) __wrap_clock_gettime;
 __typeof__(timerfd_create) __wrap_timerfd_create;
@@ -82,7 +98,11 @@ __typeof__(file_replace) __wrap_file_replace, __real_file_replace;
 __typeof__(log_message) __wrap_log_message;
 __typeof__(log_event) __wrap_log_event;
 int __wrap_RAND_bytes(unsigned char *bytes, int length);
+__typeof__(pwrite) __wrap_pwrite, __real_pwrite;
+__typeof__(loop_dispatch) __wrap_loop_dispatch, __real_loop_dispatch;
+__typeof__(h264_is_built_in) __wrap_h264_is_built_in;
 int __wrap_fsync(int fd);
+int __wrap_fdatasync(int fd);
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
 {
@@ -129,6 +149,40 @@ int __wrap_fsync(int fd)
 {
     (void)fd;
     return 0;
+}
+
+int __wrap_fdatasync(int fd)
+{
+    return __wrap_fsync(fd);
+}
+
+/* A full disk takes half of what would lengthen a file, and then nothing. */
+ssize_t __wrap_pwrite(int fd, const void *bytes, size_t count, off_t offset)
+{
+    if (kernel.is_muted)
+        return (ssize_t)count;
+    if (timeline_now_us() >= kernel.disk_full_until_us || offset < lseek(fd, 0, SEEK_END))
+        return __real_pwrite(fd, bytes, count, offset);
+    if (count > 1 && dice_one_in(2))
+        return __real_pwrite(fd, bytes, count / 2, offset);
+    kernel.has_refused_write = true;
+    errno = ENOSPC;
+    return -1;
+}
+
+/* Only a gateway that is being freed waits in its loop, and what it waits for is its workers. */
+void __wrap_loop_dispatch(struct loop *loop, int timeout_ms)
+{
+    if (timeout_ms == 0)
+        __real_loop_dispatch(loop, 0);
+    else
+        CHECK(workers_hurry(), "the gateway waits for a job that it has not started");
+}
+
+/* movie.c needs no x264, and the stream's H.264 is turned off by a setting. */
+bool __wrap_h264_is_built_in(void)
+{
+    return true;
 }
 
 void __wrap_log_message(enum log_level level, const char *format, ...)

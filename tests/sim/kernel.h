@@ -25,3 +25,7 @@ int64_t kernel_wall_lead_us(void);
 
 /* The true time since 1970 at a point of the timeline. */
 uint64_t true_wall_us(uint64_t time_us);
+
+/* For this long, no file of a recording can grow. */
+void kernel_fill_disk(uint64_t duration_us);
+bool kernel_has_refused_write(void);

@@ -52,6 +52,13 @@ static void restart_x(void *actor)
         timeline_now_us() + dice_duration_us(10 * MILLISECOND_US, 20 * SECOND_US);
 }
 
+static void fill_disk(void *actor)
+{
+    (void)actor;
+    trace("the disk is full");
+    kernel_fill_disk(dice_duration_us(10 * MILLISECOND_US, MINUTE_US));
+}
+
 static void crash(void *actor)
 {
     struct world *world = actor;
@@ -61,6 +68,7 @@ static void crash(void *actor)
     count(SAW_CRASH);
     if (world->turn.is_private)
         count(SAW_PRIVATE_CRASH);
+    recordings_on_crash(world);
     host_kill(&world->host);
     oracle_on_crash(world);
     host_restart_after(&world->host, dice_duration_us(MILLISECOND_US, 10 * SECOND_US));
@@ -68,8 +76,8 @@ static void crash(void *actor)
 
 static void strike(void *context)
 {
-    static const struct choice choices[] = {
-        {4, pause_sandbox}, {2, step_clock}, {4, freeze_x}, {1, restart_x}, {2, crash}};
+    static const struct choice choices[] = {{4, pause_sandbox}, {2, step_clock}, {4, freeze_x},
+                                            {1, restart_x},     {2, crash},      {1, fill_disk}};
     struct world *world = context;
     if (world->is_calm)
         return;
@@ -85,6 +93,7 @@ void mishaps_start(struct world *world)
 
 void mishaps_provoke(struct world *world)
 {
+    recordings_provoke(world);
     if (dice_one_in(40))
         task_start(&world->mishaps, dice_duration_us(10, 2 * SECOND_US));
     if (dice_one_in(4))

@@ -62,6 +62,7 @@ void oracle_on_event(struct world *world, const struct event *event)
     else if (strncmp(event->type, "stream_", strlen("stream_")) == 0)
         follow_stream(world, event);
     world->era += turn->is_private != was_private;
+    recordings_on_event(world, event);
 
     if (is(event, "window_minimised") || is(event, "window_restored"))
         world->counts.window_events++;

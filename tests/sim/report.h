@@ -51,6 +51,12 @@
     X(REQUEST_DECLINED, "requests for a person: declined")                                         \
     X(REQUEST_TIMED_OUT, "requests for a person: timed out")                                       \
     X(REQUEST_CANCELLED, "requests for a person: cancelled")                                       \
+    X(RECORDING, "recordings of the stream")                                                       \
+    X(WINDOW_RECORDING, "recordings of one window")                                                \
+    X(INTERRUPTED_RECORDING, "recordings that a crash interrupted")                                \
+    X(FAILED_RECORDING, "recordings that the disk ended")                                          \
+    X(RECORDED_FRAME, "frames that were read from a recording")                                    \
+    X(RECORDED_CURTAIN, "of those, in a private turn")                                             \
     X(MEMORY, "times that memory was back at its base")
 
 enum kind {

@@ -1,6 +1,7 @@
 SIM_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/sim/*.c)) $(TEST_SUPPORT)
-# tests/sim/kernel.c stands in for these. tests/sim/workers.c comes before the archive, and so wins.
-SIM_WRAPPED := clock_gettime timerfd_create timerfd_settime RAND_bytes fsync file_replace log_message log_event
+# tests/sim/kernel.c stands in for these. workers.c and movie.c come before the archive, and so win.
+SIM_WRAPPED := clock_gettime timerfd_create timerfd_settime RAND_bytes fsync fdatasync pwrite file_replace \
+	loop_dispatch log_message log_event h264_is_built_in
 SIM_LINK = $(CC) $(CFLAGS) $(SANITIZERS) $^ -o $@ $(SIM_WRAPPED:%=-Wl,--wrap=%) $(LINK_FLAGS) -lz
 SIM_TEST_SEEDS := 120
 HOURS ?= 1000

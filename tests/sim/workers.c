@@ -5,6 +5,7 @@
 
 #include "dice.h"
 #include "timeline.h"
+#include "workers.h"
 
 enum {
     SIMULATED_CORES = 2,
@@ -74,6 +75,14 @@ static void start_jobs(struct workers *pool)
     for (int worker = 0; worker < pool->count; worker++)
         if (!TAILQ_EMPTY(&pool->waiting) && !find_taken(pool, worker))
             take(pool, TAILQ_FIRST(&pool->waiting), worker);
+}
+
+bool workers_hurry(void)
+{
+    if (TAILQ_EMPTY(&all_taken))
+        return false;
+    advance(TAILQ_FIRST(&all_taken));
+    return true;
 }
 
 int workers_for_this_machine(void)

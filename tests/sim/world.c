@@ -1,6 +1,7 @@
 /* One seed's hour: faults for most of it, and then a calm in which everything has to come right. */
 #include <malloc.h>
 
+#include "movie.h"
 #include "world.h"
 
 #define STORM_US (45 * MINUTE_US)
@@ -51,6 +52,7 @@ static void start(struct world *world, const char *folder)
     TAILQ_INIT(&world->wires);
     TAILQ_INIT(&world->calls);
     turn_reset(&world->turn, world);
+    movies_check_against(&world->marks);
     keys_init(&world->keys);
     backend_init(&world->backend, world);
     /* Only on the larger screen is an update big enough for the encoder's workers. */
@@ -66,6 +68,7 @@ static void storm(struct world *world)
         person_start(&world->people[i], world, i);
     agent_start(world);
     app_start(world);
+    recordings_start(world);
     mishaps_start(world);
     run_for(world, STORM_US);
 }

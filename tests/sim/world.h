@@ -13,6 +13,7 @@
 #include "oracle.h"
 #include "person.h"
 #include "programs.h"
+#include "recordings.h"
 #include "report.h"
 
 struct world {
@@ -37,6 +38,7 @@ struct world {
     struct known_turn turn;
     struct known_request request;
     struct known_counts counts;
+    struct recordings recordings;
     const struct wire *reading; /* whose bytes the gateway is handling in this step, or NULL */
     const struct call *calling; /* which the gateway is first running in this step, or NULL */
 };
