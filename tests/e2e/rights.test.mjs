@@ -8,7 +8,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { section } from './lib/docs.mjs';
 import { startSandbox } from './lib/gateway.mjs';
 import { postMcp } from './lib/mcp.mjs';
-import { withScope } from './lib/process.mjs';
+import { temporaryFolder, withScope } from './lib/process.mjs';
 import { CHANNEL_MESSAGES } from './lib/rights/channel-messages.mjs';
 import { cellsOf, expectRowsFor } from './lib/rights/grid.mjs';
 import { MCP_TOOLS } from './lib/rights/mcp-tools.mjs';
@@ -94,11 +94,12 @@ test('every cell holds', { concurrency: 3 }, async (t) => {
     .flatMap((table) => cellsOf(table, STATES))
     .filter(canOccur);
   t.diagnostic(`${cells.length} cells`);
+  const flags = [...USUAL_FLAGS, `--record-dir=${temporaryFolder(t)}`];
   const group = (name, flags, belongs) =>
     t.test(name, (t) => expectOutcomes(t, flags, cells.filter(belongs)));
   await Promise.all([
     ...STATES.map((state) =>
-      group(`in state ${state}`, USUAL_FLAGS, (cell) => !cell.row.isStrict && cell.state === state),
+      group(`in state ${state}`, flags, (cell) => !cell.row.isStrict && cell.state === state),
     ),
     group(
       `with ${STRICT_FLAGS} and without ${USUAL_FLAGS}`,

@@ -12,6 +12,8 @@ const ERRORS = {
   '403 commands_off': '403off',
   '403 browser_off': '403off',
   '403 files_off': '403off',
+  '403 recordings_off': '403off',
+  '404 recording_not_found': '404',
   '404 command_not_found': '404',
   '404 file_not_found': '404',
   '404 route_not_found': '404route',
@@ -49,7 +51,10 @@ async function callAtRoot(gateway, path, headers) {
   return { status, body: status === 200 ? undefined : JSON.parse(text) };
 }
 
-/** A row's `id`, `query` and `body` complete the route of its title. Each may be made from the scene. */
+/**
+ * A row's `id`, `query` and `body` complete the route of its title. Each may be made from the scene.
+ * Its `undo` takes back a call that has succeeded.
+ */
 async function play(scene, { title, row, caller }) {
   const { gateway } = scene;
   const made = (part) => (typeof part === 'function' ? part(scene) : part);
@@ -66,10 +71,11 @@ async function play(scene, { title, row, caller }) {
   const error = body?.error && `${status} ${body.error.code}`;
   const word =
     caller === 'key' && isThrottled(gateway, answer) ? '401' : (ERRORS[error] ?? error ?? status);
+  if (!error) await row.undo?.(scene, body);
   const change = await scene.turnChange();
   return {
     words: [word, body && row.detail?.(body), change],
-    leavesScene: !change && (method === 'GET' || Boolean(error)),
+    leavesScene: !change && (method === 'GET' || Boolean(error || row.undo)),
   };
 }
 
@@ -79,6 +85,7 @@ const MOVE = { actions: [{ type: 'move', x: 9, y: 9 }] };
 const INVALID = { no_such_field: true };
 const progress = ({ error }) =>
   error?.completed !== undefined && `${error.completed}/${error.typed}`;
+const stopRecording = ({ gateway }, { id }) => gateway.api('POST', `/recordings/${id}/stop`);
 const latestRequest = ({ control, endedRequest }) => (control.request ?? endedRequest).id;
 
 const ANY_TOKEN_READS = `
@@ -154,6 +161,8 @@ const FEATURE_IS_OFF = `
               | agent   asked   pasted  casual  held    private  away
   nobody, key | 401     401     401     401     401     401      401
   agent, app  | 403off  403off  403off  403off  403off  403off   403off`;
+
+const APP_FINDS_NO_RECORDING = APP_READS.replaceAll('200', '404');
 
 const rows = {
   'GET /': { grid: ANY_TOKEN_READS },
@@ -363,6 +372,30 @@ const rows = {
   'POST /files/folder': { grid: acts(400) },
   'POST /files/move': { body: { ...NO_FILE, to: 'other' }, grid: acts(404) },
   'GET /files, without its flag': { isStrict: true, query: NO_FILE, grid: FEATURE_IS_OFF },
+
+  'GET /recordings': { grid: APP_READS },
+  'POST /recordings': { grid: APP_READS.replaceAll('200', '201'), undo: stopRecording },
+  'POST /recordings, of no such window': {
+    body: { window: NO_SUCH_WINDOW },
+    grid: `
+                  | agent      asked      pasted     casual     held       private  away
+      nobody, key | 401        401        401        401        401        401      401
+      agent       | 403        403        403        403        403        403      403
+      app         | 404window  404window  404window  404window  404window  423      423`,
+  },
+  'GET /recordings/{id}': { id: 'none', grid: APP_FINDS_NO_RECORDING },
+  'DELETE /recordings/{id}': { id: 'none', grid: APP_FINDS_NO_RECORDING },
+  'POST /recordings/{id}/stop': { id: 'none', grid: APP_FINDS_NO_RECORDING },
+  'GET /recordings/{id}/video.mp4': { id: 'none', grid: APP_FINDS_NO_RECORDING },
+  'GET /recordings/{id}/timeline.jsonl': { id: 'none', grid: APP_FINDS_NO_RECORDING },
+  'POST /links, to a recording': {
+    body: { role: 'view', recording: 'none' },
+    grid: APP_FINDS_NO_RECORDING,
+  },
+  'GET /recordings, without its flag': {
+    isStrict: true,
+    grid: APP_READS.replaceAll('200', '403off'),
+  },
 
   // These name the open request, or else one that has ended.
   'GET /control/requests/{id}': {
