@@ -5,10 +5,11 @@ TEST_TOOLS := build/tests/painter build/tests/vncclient build/tests/old_owner
 ALONE := tests/e2e/busy-typing.test.mjs
 # With these, CI would take more than its 20 minutes on two cores.
 LONG := $(ALONE) tests/e2e/view-states.test.mjs tests/e2e/files-story.test.mjs tests/e2e/page-setups.test.mjs \
-	tests/e2e/mcp-timeouts.test.mjs tests/e2e/replay-long.test.mjs
+	tests/e2e/mcp-timeouts.test.mjs tests/e2e/replay-long.test.mjs \
+	tests/e2e/recording-troubles.test.mjs tests/e2e/recording-programs.test.mjs
 E2E ?= $(filter-out $(LONG),$(wildcard tests/e2e/*.test.mjs))
 
-THREAD_TESTS ?= video agent signed webhook files
+THREAD_TESTS ?= video agent signed webhook files recordings-at-once
 SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 THREAD_SANITIZER := -O1 -fsanitize=thread
 
@@ -38,7 +39,7 @@ build/tests/relay: tests/tools/relay.c
 	@echo LINK $@
 	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) $< -o $@
 
-build/tests/step_clock.so: tests/tools/step_clock.c
+build/tests/%.so: tests/tools/%.c
 	@mkdir -p $(@D)
 	@echo LINK $@
 	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) -shared -fPIC $< -o $@
@@ -47,7 +48,7 @@ test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
 NODE_TEST := node --test --test-concurrency=3 --test-reporter=spec
-E2E_NEEDS := build/porthole $(TEST_TOOLS) build/tests/relay build/tests/step_clock.so
+E2E_NEEDS := build/porthole $(TEST_TOOLS) build/tests/relay build/tests/step_clock.so build/tests/hung_disk.so
 
 test-web: $(NPM_STAMP)
 	$(NODE_TEST) $(wildcard tests/web/*.test.mjs)

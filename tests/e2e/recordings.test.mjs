@@ -8,28 +8,24 @@ import { BINARY, startGateway, startSandbox } from './lib/gateway.mjs';
 import { startPainter } from './lib/painter.mjs';
 import { run, temporaryFolder, until } from './lib/process.mjs';
 import {
+  BLUE,
+  GREEN,
+  YELLOW,
   countColour,
   decodeFrames,
   follow,
   hasColourAt,
+  isCurtain,
+  paintUntilEnd,
   parseLines,
   probeDuration,
   record,
+  shows,
   startRecordingSandbox,
+  story,
 } from './lib/recordings.mjs';
 import { Viewer } from './lib/rfb.mjs';
-import { LOCKED, PADLOCK, beginPrivateTurn, showSecret } from './lib/turns.mjs';
-
-const [GREEN, BLUE, YELLOW] = [0x20c040, 0x2040d0, 0xf0e020];
-const shows = (colour) => (frame) => countColour(frame, colour) > 300;
-const isCurtain = (frame) =>
-  shows(PADLOCK)(frame) && countColour(frame, 0) > frame.width * frame.height - 80 * 80;
-
-/** The lines that tell what happened, without their times. */
-const story = (lines) =>
-  lines
-    .filter(({ type }) => type && !/^(size|keyframe|idle)$/.test(type))
-    .map((line) => Object.values(line).slice(1).join(' ').trim());
+import { LOCKED, beginPrivateTurn, showSecret } from './lib/turns.mjs';
 
 test('recordings', async (t) => {
   const { x, painter, gateway, folder } = await startRecordingSandbox(t, {
@@ -312,17 +308,6 @@ test('a kill leaves the video up to its last moments, and the next start shows n
     'end stopped shutdown',
   ]);
 });
-
-/** Keeps the screen changing until a recording has ended, and gives that event. */
-function paintUntilEnd(painter, gateway) {
-  let seed = 0;
-  return until('the end', async () => {
-    await painter.ask('draw', 0, 0, 0, 800, 600, 'noise', seed++, 0, 0);
-    return (await gateway.api('GET', '/events')).events.find(
-      ({ type }) => type === 'recording_ended',
-    );
-  });
-}
 
 test('a full disk ends a recording and keeps what was written, while viewers go on', async (t) => {
   const mount = 'mount -t tmpfs -o size=600k none "$0" && exec "$@"';

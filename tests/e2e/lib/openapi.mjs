@@ -58,7 +58,8 @@ export function checkAnswer(method, url, { status, body }) {
   const response =
     operation.responses[COMMON_ERRORS.includes(body?.error?.code) ? 'default' : status];
   assert.ok(response, `${method} ${path} is not described as answering ${status}`);
-  if (body?.error) assert.match(response.description, new RegExp(`\`${body.error.code}\``));
+  if (status >= 400 && body?.error)
+    assert.match(response.description, new RegExp(`\`${body.error.code}\``));
   const schema = response.content?.['application/json']?.schema;
   if (schema) assert.ok(ajv.validate(schema, body), `${method} ${path}: ${ajv.errorsText()}`);
   else assert.equal(body, undefined);

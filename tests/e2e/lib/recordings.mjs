@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { startSandbox } from './gateway.mjs';
 import { crop } from './painter.mjs';
 import { output, run, temporaryFolder, until } from './process.mjs';
+import { PADLOCK } from './turns.mjs';
 
 /** `wrapperFor` gives the command line that runs the gateway, from its --record-dir. */
 export async function startRecordingSandbox(scope, { flags = [], wrapperFor, ...options } = {}) {
@@ -64,6 +65,28 @@ export function countColour({ rgb }, colour) {
   let count = 0;
   for (let at = 0; at < rgb.length; at += 3) count += isNear(rgb, at, colour);
   return count;
+}
+
+export const [GREEN, BLUE, YELLOW] = [0x20c040, 0x2040d0, 0xf0e020];
+export const shows = (colour) => (frame) => countColour(frame, colour) > 300;
+export const isCurtain = (frame) =>
+  shows(PADLOCK)(frame) && countColour(frame, 0) > frame.width * frame.height - 80 * 80;
+
+/** The lines that tell what happened, without their times. */
+export const story = (lines) =>
+  lines
+    .filter(({ type }) => type && !/^(size|keyframe|idle)$/.test(type))
+    .map((line) => Object.values(line).slice(1).join(' ').trim());
+
+/** Keeps the screen changing until a recording has ended, and gives that event. */
+export function paintUntilEnd(painter, gateway) {
+  let seed = 0;
+  return until('the end', async () => {
+    await painter.ask('draw', 0, 0, 0, 800, 600, 'noise', seed++, 0, 0);
+    return (await gateway.api('GET', '/events')).events.find(
+      ({ type }) => type === 'recording_ended',
+    );
+  });
 }
 
 /** Starts a recording, and gives the ways to look at it. */
