@@ -120,7 +120,7 @@ static struct recording *running_from(struct recording *recording)
 }
 
 #define FOR_EACH_RUNNING(recording, self)                                                          \
-    for (struct recording *recording = (self) ? running_from(TAILQ_FIRST(&(self)->all)) : NULL;    \
+    for (struct recording * (recording) = (self) ? running_from(TAILQ_FIRST(&(self)->all)) : NULL; \
          recording; (recording) = running_from(TAILQ_NEXT(recording, entry)))
 
 void recorder_update(struct recorder *self)

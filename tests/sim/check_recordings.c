@@ -7,7 +7,7 @@
 #define MAX_LOSS_MS 4000
 
 #define FOR_EACH_PLACE(each, world)                                                                \
-    for (struct known_recording *each = (world)->recordings.all;                                   \
+    for (struct known_recording * (each) = (world)->recordings.all;                                \
          (each) < (world)->recordings.all + ARRAY_LENGTH((world)->recordings.all); (each)++)
 
 static uint64_t now_ms(const struct known_recording *self)
