@@ -212,8 +212,8 @@ RUN_TESTS(cmocka_unit_test(each_caller_in_each_state_of_the_turn),
           cmocka_unit_test(flags_and_view_only_narrow_people_and_leave_the_api_its_clipboard),
           cmocka_unit_test(a_link_that_is_bound_to_a_window_works_only_while_that_is_streamed),
           cmocka_unit_test(a_denial_names_its_first_cause),
+          cmocka_unit_test(recordings_are_the_apps_in_any_turn_and_a_link_to_one_only_reads),
           cmocka_unit_test(
-              recordings_are_the_apps_in_any_turn_and_a_link_to_one_only_reads),
               commands_and_files_need_their_flags_and_a_page_moves_files_only_while_it_drives),
           cmocka_unit_test(mcp_servers_need_their_flag_and_a_token_and_are_closed_in_any_turn),
           cmocka_unit_test(the_promises_hold_under_every_flag_and_naming_no_right_is_refused))
