@@ -62,14 +62,14 @@ build/$(1)/%.o: %.c Makefile | check-libraries
 	@echo CC $$< '($(1))'
 	@$(3) $$(COMPILE_FLAGS) -MMD -MP -c $$< -o $$@
 
-build/$(1)/gateway/encode/h264.o build/$(1)/gateway/encode/movie.o: build/h264-$$(H264)
+build/$(1)/gateway/encode/h264.o build/$(1)/gateway/encode/movie.o: build/h264-choice
 endef
 
 $(eval $(call variant,release,build/porthole,$$(CC) $$(CFLAGS) $$(HARDENING)))
 
-# So that it is compiled again when that choice changes.
-build/h264-%:
-	@mkdir -p $(@D) && rm -f build/h264-* && touch $@
+# It changes only with that choice, so that what depends on it is then compiled again.
+build/h264-choice: check-libraries
+	@mkdir -p $(@D) && { echo $(H264) | cmp -s - $@ || echo $(H264) >$@; }
 
 build/assets.c: $(wildcard web/*.* web/*/*) $(NPM_STAMP)
 	@mkdir -p $(@D)

@@ -109,7 +109,7 @@ void access_open(struct access *self, struct stream_rules rules)
     assert(!self->is_open);
     rules.view_only |= self->settings.defaults.view_only;
     self->situation->stream = rules;
-    self->is_open = true;
+    self->is_open = self->situation->is_streaming = true;
 
     /* Where anyone may control, an observer's link would protect nothing. */
     for (int role = ROLE_CONTROL; role >= (rules.require_auth ? ROLE_VIEW : ROLE_CONTROL); role--)
@@ -119,7 +119,7 @@ void access_open(struct access *self, struct stream_rules rules)
 
 void access_close(struct access *self, enum close_code code, const char *reason)
 {
-    self->is_open = false;
+    self->is_open = self->situation->is_streaming = false;
     sessions_end_of_link(&self->sessions, NULL, code, reason);
     while (!TAILQ_EMPTY(&self->links.all))
         end_link(self, TAILQ_FIRST(&self->links.all), code, reason);

@@ -82,7 +82,8 @@ struct stream_rules {
 struct situation {
     struct gateway_rules gateway;
     struct stream_rules stream; /* while none runs, those that the next would have */
-    uint32_t window;            /* that is streamed; 0 for the desktop */
+    bool is_streaming;
+    uint32_t window; /* that is streamed; 0 for the desktop */
     struct control control;
 };
 

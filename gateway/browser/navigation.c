@@ -8,7 +8,8 @@
 #include "util/clock.h"
 
 #define TIMEOUT_US (30 * SECOND_US)
-#define START_TIMEOUT_US (3 * SECOND_US) /* for a page to show any sign of leaving */
+#define SET_UP_TIMEOUT_US (2 * SECOND_US) /* a page that hangs never answers */
+#define START_TIMEOUT_US (3 * SECOND_US)  /* for a page to show any sign of leaving */
 
 /* Others, such as javascript: and view-source:, could get at what the text leaves out. */
 static bool has_allowed_scheme(const char *url)
@@ -128,12 +129,20 @@ static void follow(struct navigation *self, const struct tab *tab)
             (is_answered && (has_stayed || is_at_rest || tab->navigations != self->navigations));
 }
 
+/* A tab that has just been attached would load a page without telling of it. */
+static bool is_being_set_up(const struct tab *tab)
+{
+    return tab->frame_tree.state == REPLY_AWAITED &&
+           clock_now_us() - tab->frame_tree.sent_us < SET_UP_TIMEOUT_US;
+}
+
 static void advance(struct navigation *self)
 {
     struct browser *browser = self->browser;
     struct tab *tab;
     if (self->state == NAVIGATION_FINDING_TAB) {
-        if ((tab = browser_find_tab(browser, &self->search, &self->outcome)))
+        if ((tab = browser_find_tab(browser, &self->search, &self->outcome)) &&
+            !is_being_set_up(tab))
             begin(self, tab);
         return;
     }

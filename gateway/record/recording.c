@@ -75,7 +75,9 @@ static void on_progress(void *context)
     }
     bool is_at_limit = self->size + SIZE_MARGIN > self->parts->max_size;
     if (!self->cause && (is_at_limit || self->track.has_lost_window)) {
-        self->cause = is_at_limit ? "size_limit" : "window_closed";
+        self->cause = is_at_limit          ? "size_limit"
+                      : self->track.window ? "window_closed"
+                                           : "stream_ended";
         video_track_finish(&self->track, false);
     }
     if (!self->has_ended && video_track_is_finished(&self->track))

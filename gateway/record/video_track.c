@@ -251,6 +251,7 @@ void video_track_init(struct video_track *self, struct timeline *timeline, struc
                                  .on_change = on_change,
                                  .mp4.storage = timeline->storage};
     record_source_init(&self->source, display, (struct callback){on_frame, self});
+    self->source.window = video_track_window(self); /* the display may be away */
     timer_init(&self->pace, loop, on_timer, self);
     timer_init(&self->rest, loop, on_timer, self);
     timer_init(&self->tick, loop, on_tick, self);
@@ -278,6 +279,9 @@ void video_track_update(struct video_track *self)
         return;
     if (self->window && record_source_has_lost_window(source))
         self->has_lost_window = true;
+    if (!window && source->window && !self->timeline->situation->is_streaming)
+        self->has_lost_window |= !self->may_show_desktop;
+    self->may_show_desktop |= !window && !self->has_lost_window;
     /* A capture that is under way may be read after the change, so none outlasts one. */
     if (is_hidden != self->is_hidden || window != source->window || self->has_lost_window)
         record_source_close(source);

@@ -39,9 +39,10 @@ struct video_track {
     struct frame_job job;
     bool is_encoding;
 
-    uint32_t window; /* the only one that it shows; 0 to show whatever the stream does */
-    bool has_lost_window;
-    box_t size; /* of the video's last frame */
+    uint32_t window;       /* the only one that it shows; 0 to show whatever the stream does */
+    bool may_show_desktop; /* it was asked to once, so it may when a window's stream ends */
+    bool has_lost_window;  /* it has nothing left that it may show */
+    box_t size;            /* of the video's last frame */
     uint32_t shown_window;
     bool is_hidden; /* the recorder may not see the picture */
     struct curtains curtains;

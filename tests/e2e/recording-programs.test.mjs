@@ -93,7 +93,6 @@ test('the timeline has pages and actions on elements, and no text, query or priv
     '/hunter3': `<script>note('arrived')</script>`,
   });
   const page = browse(gateway, site);
-  await page.go('/');
   const recording = await record(t, gateway);
   await page.go('/form?hunter4#hunter5');
   await page.act('type', 'Name', { text: 'hunter6' });

@@ -142,7 +142,15 @@ test('recordings', async (t) => {
     const [one, all] = [await record(t, gateway, { window }), await record(t, gateway)];
     await gateway.api('PATCH', '/stream', { window });
     await all.untilLastFrame('the window', (frame) => frame.width === 202 && shows(BLUE)(frame));
-    await gateway.api('PATCH', '/stream', { window: null });
+    const streamed = await record(t, gateway);
+    await gateway.api('DELETE', '/stream');
+    await gateway.untilEvent({
+      type: 'recording_ended',
+      recording: streamed.id,
+      cause: 'stream_ended',
+    });
+    assert.ok(!(await streamed.frames()).some(shows(MARKER)));
+    await gateway.api('POST', '/stream', {});
     await all.untilLastFrame('the desktop', (frame) => frame.width === 640 && shows(MARKER)(frame));
     await all.stop();
 

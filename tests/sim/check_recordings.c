@@ -53,6 +53,8 @@ static bool is_true_cause(const struct known_recording *self, const char *cause)
         return self->is_stop_asked;
     if (strcmp(cause, "window_closed") == 0 || strcmp(cause, "display_lost") == 0)
         return self->window && self->window != self->world->desktop.window;
+    if (strcmp(cause, "stream_ended") == 0)
+        return !self->window && ((const struct stretch *)self->stretches.data)->streamed;
     if (strcmp(cause, "disk_slow") == 0)
         return missed_pauses_us(self->started, 10 * SECOND_US) > 8 * SECOND_US;
     return strcmp(cause, "disk_full") == 0 && kernel_has_refused_write();
