@@ -1,6 +1,24 @@
 #include "x11/display.h"
 
 #include <stdlib.h>
+#include <xcb/composite.h>
+#include <xcb/shape.h>
+#include <xcb/shm.h>
+#include <xcb/xc_misc.h>
+#include <xcb/xfixes.h>
+#include <xcb/xinput.h>
+#include <xcb/xkb.h>
+#include <xcb/xtest.h>
+
+/* The parts would otherwise take a round trip for each. */
+static void ask_for_extensions(xcb_connection_t *xcb)
+{
+    xcb_extension_t *const all[] = {
+        &xcb_xc_misc_id, &xcb_shape_id, &xcb_damage_id, &xcb_composite_id, &xcb_randr_id,
+        &xcb_test_id,    &xcb_input_id, &xcb_xkb_id,    &xcb_xfixes_id,    &xcb_shm_id};
+    for (size_t i = 0; i < ARRAY_LENGTH(all); i++)
+        xcb_prefetch_extension_data(xcb, all[i]);
+}
 
 /* Builds the parts that may undo what a killed gateway has left, which takes the instance lock. */
 static bool init_parts(struct x11_display *self, const char *name, struct error *error)
@@ -33,6 +51,7 @@ struct x11_display *x11_display_open(const char *name, enum x11_failure *failure
         free(self);
         return NULL;
     }
+    ask_for_extensions(self->connection.xcb);
     if (!x11_connection_prepare(&self->connection, error)) {
         *failure = X11_NOT_THERE;
         x11_connection_destroy(&self->connection);

@@ -1,5 +1,8 @@
 #include "x11/core/atoms.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 void x11_intern_atoms(struct x11_connection *connection, xcb_atom_t atoms[static ATOM_COUNT])
 {
     static const char *const names[ATOM_COUNT] = {
@@ -20,6 +23,12 @@ void x11_intern_atoms(struct x11_connection *connection, xcb_atom_t atoms[static
         [ATOM_IMAGE_PNG] = "image/png",
         [ATOM_INCR] = "INCR",
     };
+    xcb_intern_atom_cookie_t cookies[ATOM_COUNT];
     for (int i = 0; i < ATOM_COUNT; i++)
-        atoms[i] = x11_intern(connection, names[i]);
+        cookies[i] = xcb_intern_atom(connection->xcb, false, (uint16_t)strlen(names[i]), names[i]);
+    for (int i = 0; i < ATOM_COUNT; i++) {
+        xcb_intern_atom_reply_t *reply = xcb_intern_atom_reply(connection->xcb, cookies[i], NULL);
+        atoms[i] = reply ? reply->atom : XCB_NONE;
+        free(reply);
+    }
 }
