@@ -169,7 +169,7 @@ export const recording = {
     { title: 'browsing: MB', key: 'size', unit: 1e6, ...timesLess('x11grab', 2) },
     { title: 'pages at rest: PSNR of luma, median in dB', key: 'psnr' },
     { title: 'the same, on the worst page', key: 'worstPsnr', ...atLeast(38) },
-    { title: 'pages at rest: PSNR of RGB, median in dB', key: 'rgbPsnr' },
+    { title: 'pages at rest: PSNR of RGB, median in dB', key: 'rgbPsnr', ...atLeast(38) },
     { title: 'a still screen: CPU, % of a core', key: 'stillCpu', ...under(0.1) },
     {
       title: 'a still screen: MB an hour',
