@@ -200,8 +200,8 @@ TEST(the_promises_hold_under_every_flag_and_naming_no_right_is_refused)
             struct situation situation = {
                 {.clipboard = flags & 3, .allows_resize = flags & 4, .allows_launch = flags & 8},
                 {true, flags & 16},
-                flags & 32 ? WINDOW : 0,
-                controls[i]};
+                .window = flags & 32 ? WINDOW : 0,
+                .control = controls[i]};
             for (size_t who = 0; who < ARRAY_LENGTH(callers); who++)
                 check_invariants(callers[who], &situation);
         }
