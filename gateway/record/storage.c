@@ -10,8 +10,7 @@
 #include "util/clock.h"
 
 #define WRITE_TIMEOUT_US (10 * SECOND_US)
-#define LAST_WRITE_TIMEOUT_US (30 * SECOND_US) /* it waits for all that the kernel has held back   \
-                                                */
+#define LAST_WRITE_TIMEOUT_US (30 * SECOND_US) /* it waits for all that the kernel holds */
 #define MAX_QUEUED_VIDEO (4 * MIB)
 #define LAST_LINE_ROOM (4 * KIB) /* kept free in the timeline, for saying that the disk is full */
 

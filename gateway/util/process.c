@@ -116,8 +116,10 @@ static enum step become(const struct process_spec *spec, char **environment, int
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    /* glibc will not touch its own two, which its posix_spawn leaves ignored. Zeros mean SIG_DFL.
+     */
     for (int number = 1; number < NSIG; number++) /* we, or whoever started us, may ignore some */
-        signal(number, SIG_DFL);
+        syscall(SYS_rt_sigaction, number, (const uint64_t[4]){0}, NULL, sizeof(uint64_t));
     setsid();
     set_descriptors(spec, report_fd);
     if (spec->user && !account_become(spec->user))
