@@ -116,8 +116,7 @@ static enum step become(const struct process_spec *spec, char **environment, int
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    /* glibc will not touch its own two, which its posix_spawn leaves ignored. Zeros mean SIG_DFL.
-     */
+    /* signal() refuses glibc's own two, which posix_spawn leaves ignored. Zeros are SIG_DFL. */
     for (int number = 1; number < NSIG; number++) /* we, or whoever started us, may ignore some */
         syscall(SYS_rt_sigaction, number, (const uint64_t[4]){0}, NULL, sizeof(uint64_t));
     setsid();

@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 600
 $(eval $(call variant,fuzz,build/fuzz/porthole,$$(FUZZ_CC) -fsanitize=fuzzer-no-link))
 
 # Less than the whole gateway, which would take CI a minute more to compile.
-FUZZED := $(wildcard gateway/rfb/*.c gateway/util/*.c) $(addprefix gateway/,api/routes/actions.c api/core/fields.c \
+FUZZED := $(wildcard gateway/rfb/*.c gateway/util/*.c) $(addprefix gateway/,api/routes/actions.c api/core/fields.c api/core/values.c \
 	encode/cut_text.c encode/deflate.c net/origins.c screen/region.c access/links.c agent/script.c \
 	access/secret.c access/signed_key.c display/key_names.c)
 
