@@ -13,7 +13,7 @@ enum {
 
     /* Small text can still be read at the first, and has lost its ringing at the second. */
     COARSE_QUANTISER = 37,
-    FINE_QUANTISER = 22,
+    FINE_QUANTISER = 23,
 };
 
 struct movie {

@@ -7,11 +7,13 @@ import { test } from 'node:test';
 import { startChromium, startFirefox } from './lib/browser.mjs';
 import { MARKER, startManager } from './lib/desks.mjs';
 import { browse, startBrowserDesktop, startSite, takePrivateTurn } from './lib/pages.mjs';
+import { crop } from './lib/painter.mjs';
 import { temporaryFolder, until } from './lib/process.mjs';
 import {
   BLUE,
   GREEN,
   YELLOW,
+  countColour,
   hasColourAt,
   isCurtain,
   probeDuration,
@@ -218,4 +220,20 @@ test('the bare video plays and seeks across a change of size', async (t) => {
       await open(t, site.url('/', '127.0.0.1'));
       assert.deepEqual(await until('its report', () => report, 90_000), expected);
     });
+});
+
+test('the pointer shows where it is over Chromium, and not where it was', async (t) => {
+  const gateway = await startBrowserDesktop(t, { flags: ['--record-dir', temporaryFolder(t)] });
+  await gateway.api('POST', '/page', { url: 'about:blank' });
+  const recording = await record(t, gateway);
+  for (const [x, y] of [
+    [200, 500],
+    [800, 400],
+  ]) {
+    await gateway.act({ type: 'move', x, y });
+    await recording.untilLastFrame(
+      `an arrow at ${x}`,
+      (frame) => countColour(crop(frame, [x, y, 12, 16]), 0) > 10,
+    );
+  }
 });

@@ -85,6 +85,7 @@ test('recordings', async (t) => {
       const frames = await recording.frames();
       const last = frames.at(-1);
       assert.ok(frames[0].t === 0 && shows(GREEN)(frames[0]) && !shows(BLUE)(frames[0]));
+      assert.ok(hasColourAt(frames[0], 328, 206, YELLOW), 'the pointer starts in the middle');
       assert.ok(hasColourAt(last, 50, 50, BLUE) && hasColourAt(last, 508, 306, YELLOW));
       assert.ok(countColour(last, YELLOW) <= 24 * 24, 'the pointer has left a trace');
       const video = join(folder, recording.id, 'video.mp4');
