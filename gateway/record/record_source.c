@@ -47,6 +47,7 @@ bool record_source_capture(struct record_source *self)
     struct snapshot *snapshot = self->snapshot;
     if (!(self->is_showing = snapshot->aim(snapshot)))
         return false;
+    self->display->frames.refresh_cursor(&self->display->frames); /* it comes before the frame */
     if (!snapshot->is_capturing(snapshot) && snapshot->can_capture(snapshot))
         snapshot->capture(snapshot);
     return snapshot->is_capturing(snapshot);
@@ -62,7 +63,6 @@ static void add_pointer_to_changed(struct record_source *self)
 void record_source_follow_pointer(struct record_source *self)
 {
     struct display_frames *frames = &self->display->frames;
-    frames->refresh_cursor(frames);
     const struct cursor *cursor = frames->cursor(frames);
     struct pointer_place now = self->snapshot->find_pointer(self->snapshot);
     bool is_new_shape = cursor->width > 0 && cursor->serial != self->cursor.serial;

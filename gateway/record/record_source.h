@@ -34,7 +34,8 @@ void record_source_close(struct record_source *self);
 
 bool record_source_has_lost_window(const struct record_source *self);
 
-/* Starts a capture if there is damage. Returns whether one is under way, or has to be waited for.
+/* Starts to fetch any damage, and a new cursor. Returns whether a capture is under way, or has to
+ * be waited for.
  */
 bool record_source_capture(struct record_source *self);
 
