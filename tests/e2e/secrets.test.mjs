@@ -311,6 +311,16 @@ test('a slow Chromium', async (t) => {
     assert.deepEqual(await gateway.api('GET', '/clipboard'), { text: '' });
   }
 
+  // This comes first: a copy that a later turn still owes would be taken for the agent's.
+  await t.test("keeps the agent's own copy straight after a turn", async (t) => {
+    const turn = await begin(t, AGENTS);
+    turn.viewer.tap(KEY.shift);
+    await turn.done();
+    await gateway.act({ type: 'key', keys: 'ctrl+a' }, { type: 'key', keys: 'ctrl+c' });
+    await untilRead('clipboard', AGENTS);
+    assert.deepEqual(await gateway.api('GET', '/clipboard'), { text: AGENTS });
+  });
+
   await t.test('holds Done up until it has copied, and the copy goes', async (t) => {
     const turn = await begin(t, SECRET);
     const thaw = freeze(t, pid);
@@ -362,14 +372,5 @@ test('a slow Chromium', async (t) => {
     thaw();
     await untilText(UNUSUAL + UNUSUAL);
     await until('the map', async () => `${await readKeymap(x)}` === `${keymap}`);
-  });
-
-  await t.test("keeps the agent's own copy straight after a turn", async (t) => {
-    const turn = await begin(t, AGENTS);
-    turn.viewer.tap(KEY.shift);
-    await turn.done();
-    await gateway.act({ type: 'key', keys: 'ctrl+a' }, { type: 'key', keys: 'ctrl+c' });
-    await untilRead('clipboard', AGENTS);
-    assert.deepEqual(await gateway.api('GET', '/clipboard'), { text: AGENTS });
   });
 });

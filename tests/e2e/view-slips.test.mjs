@@ -172,6 +172,7 @@ test('a sign-in', async (t) => {
       await gateway.untilControl({ private: false });
 
       await ask();
+      await view.part('accept').waitFor();
       await view.part('accept').focus();
       const slip = await slipSoon(view);
       await view.page.keyboard.down(' ');
