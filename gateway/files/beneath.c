@@ -40,7 +40,7 @@ static int resolve(int folder, const char *path, int flags, uint64_t rules)
     struct open_how how = {.flags = (unsigned)flags | O_CLOEXEC, .resolve = rules};
     long fd = fail(EAGAIN);
     for (int i = 0; i < MAX_TRIES && fd < 0 && errno == EAGAIN; i++)
-        fd = syscall(SYS_openat2, folder, path, &how, sizeof how);
+        fd = syscall(__NR_openat2, folder, path, &how, sizeof how);
     return (int)fd;
 }
 

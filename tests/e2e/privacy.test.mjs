@@ -92,6 +92,7 @@ test("a page's held turn waits for its resume token, and for nothing else", asyn
   await beginPrivateTurn(gateway, page.viewer);
   await showSecret(painter);
   page.viewer.send(MESSAGE.pointer(5, 5, 1));
+  await until('the press', () => painter.events().length === 3);
   await page.viewer.close();
   await gateway.untilControl({ private: true, viewer: null });
   await until('the button to be released', () => painter.events().length === 4);
